@@ -1,0 +1,13 @@
+// On the hook's path: no `node:` imports here.
+
+export function homeDir(): string | undefined {
+  return Deno.env.get(Deno.build.os === "windows" ? "USERPROFILE" : "HOME") || undefined;
+}
+
+/** Where cocktail keeps what must stay out of git: cooldowns, the local record, caches. */
+export function userStateDir(): string {
+  const home = homeDir();
+  const base = Deno.env.get("XDG_STATE_HOME") || Deno.env.get("LOCALAPPDATA") ||
+    (home ? `${home}/.local/state` : Deno.env.get("TMPDIR") || "/tmp");
+  return `${base}/cocktail`;
+}

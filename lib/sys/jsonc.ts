@@ -1,0 +1,92 @@
+// The one module that reads and edits JSON as people save it: comments, trailing commas, CRLF.
+import * as jsonc from "jsonc-parser";
+import { CocktailError } from "./errors.ts";
+import { readText } from "./read.ts";
+import { tryParseJson } from "./values.ts";
+
+export type JsonPath = readonly PropertyKey[];
+
+export interface JsonDocument {
+  file: string;
+  text: string;
+  /** Undefined when the file holds nothing but white space and comments. */
+  value: unknown;
+  /** Names a field for an error message, as `file:line: rules[3].when`. */
+  locate(path: JsonPath): string;
+}
+
+const LENIENT = { allowTrailingComma: true, allowEmptyContent: true };
+
+export function readJsonc(file: string): JsonDocument | undefined {
+  const text = readText(file);
+  return text === undefined ? undefined : parseJsonc(text, file);
+}
+
+export function parseJsonc(text: string, file: string): JsonDocument {
+  const place = (offset: number) => `${file}:${text.slice(0, offset).split("\n").length}`;
+  const refuse = (why: string, at: string, hint: string) =>
+    new CocktailError("invalid_json", `Not valid JSON: ${why}`, { at, hint, exit: 2 });
+  if (text.includes("\0")) throw refuse("it holds NUL bytes", file, "Save it as UTF-8");
+  let value = tryParseJson(text);
+  if (value === undefined) {
+    const errors: jsonc.ParseError[] = [];
+    try {
+      value = jsonc.parse(text, errors, LENIENT);
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      throw refuse("it is nested too deeply", file, "Check for brackets that are never closed");
+    }
+    const [first] = errors;
+    if (first) {
+      const what = jsonc.printParseErrorCode(first.error).replace(/\B[A-Z]/g, " $&").toLowerCase();
+      const near = JSON.stringify(text.slice(first.offset, first.offset + Math.min(first.length, 30)));
+      throw refuse(`${what} at ${first.length ? near : "the end"}`, place(first.offset), "Fix that line and try again");
+    }
+  }
+  let tree: jsonc.Node | undefined;
+  const locate = (path: JsonPath) => {
+    tree ??= jsonc.parseTree(text, [], LENIENT);
+    let node: jsonc.Node | undefined;
+    for (let depth = path.length; tree && !node && depth >= 0; depth--) {
+      node = jsonc.findNodeAtLocation(tree, segments(path.slice(0, depth)));
+    }
+    const field = path.map((key) => typeof key === "number" ? `[${key}]` : `.${String(key)}`).join("");
+    return place(node?.offset ?? 0) + (field && `: ${field.replace(/^\./, "")}`);
+  };
+  return { file, text, value, locate };
+}
+
+/** Sets a value and keeps the rest of the text. Index -1 appends to a list; undefined removes the value. */
+export function editJsonc(text: string, path: JsonPath, value: unknown): string {
+  if (value === undefined) return remove(text, path);
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+  const formattingOptions = { insertSpaces: !indent.startsWith("\t"), tabSize: indent.length };
+  return jsonc.applyEdits(text, jsonc.modify(text, segments(path), value, { formattingOptions }));
+}
+
+// The library's own removal also takes the comments between an entry and its neighbours.
+function remove(text: string, path: JsonPath): string {
+  const tree = jsonc.parseTree(text, [], LENIENT);
+  const found = tree && jsonc.findNodeAtLocation(tree, segments(path));
+  const entry = found?.parent?.type === "property" ? found.parent : found;
+  const siblings = entry?.parent?.children;
+  if (!entry || !siblings) return text;
+  const commaAfter = (node: jsonc.Node | undefined): jsonc.Edit | undefined => {
+    if (!node) return undefined;
+    const scanner = jsonc.createScanner(text, true);
+    scanner.setPosition(node.offset + node.length);
+    scanner.scan();
+    const offset = scanner.getTokenOffset();
+    return text[offset] === "," ? { offset, length: 1, content: "" } : undefined;
+  };
+  const comma = commaAfter(entry) ?? commaAfter(siblings[siblings.indexOf(entry) - 1]);
+  const end = entry.offset + entry.length;
+  const endsLine = /^,?[ \t]*\r?\n/.test(text.slice(end, end + 80));
+  const lineStart = /\r?\n[ \t]*$/.exec(text.slice(Math.max(0, entry.offset - 200), entry.offset));
+  const start = entry.offset - (endsLine ? lineStart?.[0].length ?? 0 : 0);
+  return jsonc.applyEdits(text, [{ offset: start, length: end - start, content: "" }, ...(comma ? [comma] : [])]);
+}
+
+function segments(path: JsonPath): jsonc.JSONPath {
+  return path.map((key) => typeof key === "number" ? key : String(key));
+}

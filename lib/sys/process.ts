@@ -1,0 +1,141 @@
+import { CocktailError, messageOf } from "./errors.ts";
+import { which } from "./which.ts";
+
+const WINDOWS = Deno.build.os === "windows";
+
+export type Argv = readonly [string, ...string[]];
+
+export interface StartOptions {
+  cwd?: string;
+  /** Added to this process's environment, or all of it with `clearEnv`. */
+  env?: Record<string, string>;
+  clearEnv?: boolean;
+  stdin?: "piped" | "inherit" | "null";
+  stdout?: "piped" | "inherit" | "null";
+  stderr?: "piped" | "inherit" | "null";
+}
+
+export interface Child extends AsyncDisposable {
+  process: Deno.ChildProcess;
+  /** Ends the process and its descendants: SIGTERM, then SIGKILL after the grace period. */
+  stop(graceMs?: number): Promise<void>;
+}
+
+const running = new Set<number>();
+addEventListener("unload", () => running.forEach((pid) => signalTree(pid, "SIGKILL")));
+
+/** The argv that runs a command line through the system's shell. */
+export function shell(command: string): Argv {
+  return WINDOWS ? [Deno.env.get("COMSPEC") ?? "cmd.exe", "/d", "/s", "/c", command] : ["/bin/sh", "-c", command];
+}
+
+/** Starts a process in a group of its own, so that it can be ended with its children. At the latest, on exit. */
+export function start([command, ...args]: Argv, options: StartOptions = {}): Child {
+  const executable = which(command, options);
+  if (!executable) {
+    throw new CocktailError("command_not_found", `Cannot find the program "${command}"`, {
+      hint: "Install it, or give its full path",
+    });
+  }
+  let process: Deno.ChildProcess;
+  try {
+    const streams = { stdin: "null", stdout: "piped", stderr: "piped" } as const;
+    process = new Deno.Command(executable, { ...streams, ...options, args, detached: !WINDOWS }).spawn();
+  } catch (cause) {
+    throw new CocktailError("cannot_start", `Cannot start "${command}": ${messageOf(cause)}`, { cause });
+  }
+  running.add(process.pid);
+  const stop = async (graceMs = 500) => {
+    if (!running.has(process.pid)) return;
+    signalTree(process.pid, "SIGTERM");
+    await within(process.status, graceMs);
+    signalTree(process.pid, "SIGKILL");
+    running.delete(process.pid);
+    await within(process.status, 2000);
+  };
+  return { process, stop, [Symbol.asyncDispose]: () => stop() };
+}
+
+function signalTree(pid: number, signal: "SIGTERM" | "SIGKILL"): void {
+  try {
+    if (WINDOWS) new Deno.Command("taskkill", { args: ["/pid", String(pid), "/t", "/f"] }).outputSync();
+    else Deno.kill(-pid, signal);
+  } catch {
+    // The group has already gone.
+  }
+}
+
+/** The promise's value, or undefined if `ms` pass first. */
+export async function within<T>(promise: Promise<T>, ms: number): Promise<T | undefined> {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  try {
+    return await Promise.race([
+      promise,
+      new Promise<undefined>((give) => timer = setTimeout(() => give(undefined), ms)),
+    ]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+export interface RunOptions extends Pick<StartOptions, "cwd" | "env" | "clearEnv"> {
+  timeoutMs: number;
+  input?: string;
+  /** Kept from each of stdout and stderr; the rest is read and dropped. Default 8 MB. */
+  maxBytes?: number;
+  /** Ends the process, and makes `run` throw the signal's reason. */
+  signal?: AbortSignal;
+}
+
+export interface RunResult {
+  code: number;
+  stdout: string;
+  stderr: string;
+  timedOut: boolean;
+  truncated: boolean;
+  ms: number;
+}
+
+/** Runs a process to its end or its time limit. Whatever it left running is ended too. */
+export async function run(argv: Argv, options: RunOptions): Promise<RunResult> {
+  const { timeoutMs, input, maxBytes = 8 * 1024 * 1024, signal, ...rest } = options;
+  signal?.throwIfAborted();
+  const began = performance.now();
+  const { process, stop } = start(argv, { ...rest, stdin: input === undefined ? "null" : "piped" });
+  const abort = () => void stop();
+  signal?.addEventListener("abort", abort);
+  // A program may exit without reading its input.
+  if (input !== undefined) new Blob([input]).stream().pipeTo(process.stdin).catch(() => {});
+  const [stdout, stderr] = [capture(process.stdout, maxBytes), capture(process.stderr, maxBytes)];
+  const status = await within(process.status, timeoutMs);
+  const ms = performance.now() - began;
+  await stop();
+  signal?.removeEventListener("abort", abort);
+  const [out, err] = await Promise.all([stdout(), stderr()]);
+  signal?.throwIfAborted();
+  const truncated = out.truncated || err.truncated;
+  return { code: status?.code ?? 124, stdout: out.text, stderr: err.text, timedOut: !status, truncated, ms };
+}
+
+/** Starts draining a pipe. Call the result once the process has ended, to get what it wrote. */
+export function capture(
+  stream: ReadableStream<Uint8Array>,
+  maxBytes: number,
+): () => Promise<{ text: string; truncated: boolean }> {
+  const reader = stream.getReader();
+  const decoder = new TextDecoder();
+  let text = "";
+  let room = maxBytes;
+  const drained = (async () => {
+    for (let next = await reader.read(); !next.done; next = await reader.read()) {
+      if (room > 0) text += decoder.decode(next.value.subarray(0, room), { stream: true });
+      room -= next.value.length;
+    }
+  })();
+  return async () => {
+    // A daemon that left the process group can hold the pipe open for ever.
+    await within(drained, 1000);
+    await reader.cancel();
+    return { text, truncated: room < 0 };
+  };
+}

@@ -1,0 +1,28 @@
+// How this program was started, and how to start it again. Nothing else differs once it is compiled.
+import { basename } from "node:path";
+import process from "node:process";
+import { fileURLToPath } from "node:url";
+import type { Argv } from "./process.ts";
+
+/** All that cocktail may do. Child processes are not confined by these. */
+export const PERMISSIONS: readonly string[] = [
+  "--allow-run",
+  "--allow-read",
+  "--allow-write",
+  "--allow-env",
+  "--allow-net=127.0.0.1",
+  "--allow-sys=hostname,uid",
+];
+
+/** The argv that starts this same cocktail. */
+export function selfCommand(): Argv {
+  if (Deno.build.standalone) return [Deno.execPath()];
+  const entry = Deno.mainModule.startsWith("file:") ? fileURLToPath(Deno.mainModule) : Deno.mainModule;
+  return [Deno.execPath(), "run", "--quiet", ...PERMISSIONS, entry];
+}
+
+/** The name that the program was started under, such as `cocoon` for a link of that name. */
+export function invokedName(): string {
+  const started = Deno.build.standalone ? process.argv0 : Deno.mainModule;
+  return Deno.env.get("COCKTAIL_INVOKED_AS") ?? basename(started).replace(/\.\w+$/, "");
+}
