@@ -1,0 +1,78 @@
+import { delimiter, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { terminalIo } from "../../lib/commands/io.ts";
+import { wrap } from "../../lib/commands/layout.ts";
+import { type Argv, run, type RunResult } from "../../lib/sys/process.ts";
+import { PERMISSIONS } from "../../lib/sys/self.ts";
+import { shellQuote } from "../../lib/sys/text.ts";
+import { writeAtomic } from "../../lib/sys/write.ts";
+
+interface Turn {
+  input?: string;
+  env?: Record<string, string>;
+  /** The exit status that the step expects. Any other ends the demo. */
+  exit?: number;
+}
+
+/** A temporary home and project in which the demo runs the real, built cocktail. */
+export class Stage implements Disposable {
+  readonly root = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "cocktail-demo-" }));
+  readonly home = join(this.root, "home");
+  readonly project = join(this.root, "shop");
+  /** First on the stage's PATH. */
+  readonly bin = join(this.root, "bin");
+  readonly #io = terminalIo(new AbortController().signal);
+  #steps = 0;
+
+  constructor() {
+    for (const folder of [this.home, this.project]) Deno.mkdirSync(folder);
+    const entry = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
+    const cocktail = [Deno.execPath(), "run", "--quiet", "--no-config", ...PERMISSIONS, entry];
+    const script = `#!/bin/sh\nexec ${cocktail.map(shellQuote).join(" ")} "$@"\n`;
+    writeAtomic(join(this.bin, "cocktail"), script, { mode: 0o755 });
+  }
+
+  heading(title: string): void {
+    this.#io.out(this.#io.paint("bold", `\n${++this.#steps}. ${title}`));
+  }
+
+  say(text: string): void {
+    this.#io.out(wrap(text, this.#io.width, "   "));
+  }
+
+  write(name: string, content: string): void {
+    writeAtomic(join(this.project, name), content);
+  }
+
+  /** Runs a program without showing it. */
+  async quietly(argv: Argv, { input, env, exit = 0 }: Turn = {}): Promise<RunResult> {
+    const result = await run(argv, {
+      cwd: this.project,
+      clearEnv: true,
+      env: {
+        PATH: [this.bin, dirname(Deno.execPath()), Deno.env.get("PATH")].join(delimiter),
+        HOME: this.home,
+        COLUMNS: String(this.#io.width - 3),
+        DENO_NO_UPDATE_CHECK: "1",
+        ...env,
+      },
+      input,
+      timeoutMs: 60_000,
+    });
+    if (result.code === exit) return result;
+    throw new Error(`${argv.join(" ")} exited with ${result.code}:\n${result.stdout}${result.stderr}`);
+  }
+
+  /** Runs a program, showing its command line and its output. */
+  async show(argv: Argv, turn?: Turn): Promise<RunResult> {
+    this.#io.out(this.#io.paint("cyan", `   $ ${argv.map(shellQuote).join(" ")}`));
+    const result = await this.quietly(argv, turn);
+    const output = (result.stdout + result.stderr).trimEnd();
+    if (output) this.#io.out(output.replace(/^(?=.)/gm, "   "));
+    return result;
+  }
+
+  [Symbol.dispose](): void {
+    Deno.removeSync(this.root, { recursive: true });
+  }
+}

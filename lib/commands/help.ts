@@ -1,0 +1,43 @@
+import type { Command, Flag } from "./command.ts";
+import { columns, wrap } from "./layout.ts";
+import { COMMANDS } from "./table.ts";
+
+/** Lists the commands: all of them, or those of one group such as `rules`. */
+export function overview(width: number, group?: string): string {
+  const rows = Object.entries(COMMANDS)
+    .filter(([name]) => !group || name.startsWith(`${group} `))
+    .map(([name, { summary }]) => [name, summary]);
+  return [
+    ...(group ? [] : [wrap("cocktail stops coding agents from stepping into known tool traps.", width), ""]),
+    `Usage: cocktail ${group ? `${group} ` : ""}COMMAND [FLAGS]`,
+    "",
+    columns(rows, width, "  "),
+    "",
+    "Example:",
+    `  cocktail ${group ? `${rows[0]?.[0]} --help` : "setup --preset git"}`,
+    "",
+    "Every command takes --help.",
+  ].join("\n");
+}
+
+export function commandHelp(name: string, command: Command, width: number): string {
+  const flags = Object.entries(command.flags).map(([flagName, flag]) => [
+    `--${flagName}${flag.type === "boolean" ? "" : ` ${flag.value ?? "VALUE"}${flag.variadic ? "..." : ""}`}`,
+    describe(flag),
+  ]);
+  return [
+    wrap([`${COMMANDS[name]?.summary}.`, command.details].filter(Boolean).join("\n\n"), width),
+    `Usage: cocktail ${name}${flags.length ? " [FLAGS]" : ""} ${command.args?.usage ?? ""}`.trimEnd(),
+    ...(flags.length ? [columns(flags, width, "  ")] : []),
+    `Example${command.examples.length > 1 ? "s" : ""}:\n${command.examples.map((line) => `  ${line}`).join("\n")}`,
+  ].join("\n\n");
+}
+
+function describe(flag: Flag): string {
+  const notes = [
+    flag.choices?.join(", "),
+    flag.default === undefined ? undefined : `default: ${flag.default}`,
+    flag.multiple && !flag.variadic ? "repeatable" : undefined,
+  ].filter(Boolean);
+  return notes.length ? `${flag.help} (${notes.join("; ")})` : flag.help;
+}

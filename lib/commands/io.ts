@@ -1,0 +1,72 @@
+import { stripVTControlCharacters, styleText } from "node:util";
+import { CocktailError } from "../sys/errors.ts";
+import { readBounded } from "../sys/read.ts";
+import { writeAll } from "../sys/write.ts";
+
+export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
+
+/** All that a command knows of the outside: where it runs, and where its words go. */
+export interface Io {
+  cwd: string;
+  /** Aborts on Ctrl-C or SIGTERM. */
+  signal: AbortSignal;
+  /** Columns to wrap text at. */
+  width: number;
+  /** A line on stdout. Control characters other than `paint`'s are dropped, since text may come from anywhere. */
+  out(text: string): void;
+  /** A line on stderr. */
+  err(text: string): void;
+  json(value: unknown): void;
+  /** Shows a transient line on a terminal's stderr. The next output, or an empty text, clears it. */
+  progress(text: string): void;
+  paint(style: Style, text: string): string;
+  readStdin(maxBytes: number): Promise<string>;
+}
+
+export function terminalIo(signal: AbortSignal): Io {
+  const terminal = Deno.stdout.isTerminal();
+  const colour = terminal && !Deno.noColor;
+  const width = Math.min((terminal && Deno.consoleSize().columns) || Number(Deno.env.get("COLUMNS")) || 100, 120);
+  let showingProgress = false;
+  const progress = (text: string) => {
+    if (!Deno.stderr.isTerminal() || (!text && !showingProgress)) return;
+    write(Deno.stderr, `\r\x1b[K${printable(text, false).slice(0, width - 1)}`);
+    showingProgress = text !== "";
+  };
+  const line = (sink: Sink, text: string) => {
+    progress("");
+    write(sink, `${text}\n`);
+  };
+  return {
+    cwd: Deno.cwd(),
+    signal,
+    width,
+    out: (text) => line(Deno.stdout, printable(text, colour)),
+    err: (text) => line(Deno.stderr, printable(text, colour && Deno.stderr.isTerminal())),
+    json: (value) => line(Deno.stdout, JSON.stringify(value, null, 2)),
+    progress,
+    paint: (style, text) => colour ? styleText(style, text, { validateStream: false }) : text,
+    async readStdin(maxBytes) {
+      const { text, truncated } = await readBounded(Deno.stdin.readable, maxBytes);
+      if (!truncated) return text;
+      throw new CocktailError("input_too_large", `The input is over the limit of ${maxBytes / 2 ** 20} MB`, {
+        exit: 2,
+      });
+    },
+  };
+}
+
+type Sink = Parameters<typeof writeAll>[0];
+
+function write(sink: Sink, text: string): void {
+  try {
+    writeAll(sink, text);
+  } catch (error) {
+    // A reader such as `head` has seen enough.
+    if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
+  }
+}
+
+function printable(text: string, keepColour: boolean): string {
+  return (keepColour ? text : stripVTControlCharacters(text)).replace(/(?![\n\t])\p{Cc}(?!\[\d+m)/gu, "");
+}

@@ -1,0 +1,83 @@
+import { CocktailError, messageOf, usageError } from "../sys/errors.ts";
+import { nearest } from "../sys/nearest.ts";
+import { invokedName } from "../sys/self.ts";
+import { VERSION } from "../sys/version.ts";
+import { parseInput } from "./flags.ts";
+import { commandHelp, overview } from "./help.ts";
+import { type Io, terminalIo } from "./io.ts";
+import { COMMANDS } from "./table.ts";
+
+const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
+const WIND_DOWN_MS = 10_000;
+
+/** Runs one command line and returns its exit status. Errors are printed here and nowhere else. */
+export async function main(words: string[]): Promise<number> {
+  const argv = invokedName() === "cocoon" ? ["api", ...words] : words;
+  const interrupt = new AbortController();
+  const io = terminalIo(interrupt.signal);
+  try {
+    return await dispatch(argv, io, interrupt);
+  } catch (error) {
+    const asJson = argv.includes("--json") || (argv[0] === "api" && Deno.env.get("COCOON_AGENT_MODE") === "1");
+    return report(interrupt.signal.aborted ? interrupt.signal.reason : error, asJson, io);
+  } finally {
+    io.progress("");
+  }
+}
+
+async function dispatch(argv: string[], io: Io, interrupt: AbortController): Promise<number> {
+  const names = Object.keys(COMMANDS);
+  let depth = 0;
+  while (depth < argv.length && names.some((name) => `${name} `.startsWith(`${argv.slice(0, depth + 1).join(" ")} `))) {
+    depth++;
+  }
+  const name = argv.slice(0, depth).join(" ");
+  const entry = COMMANDS[name];
+  if (!entry) return answerGroup(name, argv[depth], io);
+
+  const { default: command } = await entry.load();
+  const input = parseInput(name, command, argv.slice(depth));
+  if (input === "help") {
+    io.out(commandHelp(name, command, io.width));
+    return 0;
+  }
+  // Leaving through `Deno.exit` lets `sys/process.ts` end the children, which a signal's default action would not.
+  for (const [signal, exit] of Object.entries(SIGNALS)) {
+    if (Deno.build.os === "windows" && signal !== "SIGINT") continue;
+    Deno.addSignalListener(signal as Deno.Signal, () => {
+      if (!command.interruptible || interrupt.signal.aborted) Deno.exit(exit);
+      interrupt.abort(new CocktailError("interrupted", `Stopped by ${signal}`, { exit }));
+      setTimeout(() => Deno.exit(exit), WIND_DOWN_MS);
+    });
+  }
+  return await command.run(input, io);
+}
+
+function answerGroup(group: string, word: string | undefined, io: Io): number {
+  if (word === "--version") io.out(`cocktail ${VERSION}`);
+  else if (word === undefined || ["--help", "-h", "help"].includes(word)) io.out(overview(io.width, group));
+  else {
+    const prefix = group && `${group} `;
+    const siblings = Object.keys(COMMANDS).filter((name) => name.startsWith(prefix));
+    const meant = nearest(word, siblings.map((name) => name.slice(prefix.length).replace(/ .*/, "")));
+    throw usageError(
+      `Unknown ${word.startsWith("-") ? "flag" : "command"} "${prefix}${word}"`,
+      meant ? `Did you mean "${prefix}${meant}"?` : `See "cocktail ${prefix}--help"`,
+    );
+  }
+  return 0;
+}
+
+function report(thrown: unknown, asJson: boolean, io: Io): number {
+  const fromSystem = thrown instanceof Error && /\(os error \d+\)/.test(thrown.message);
+  const error = thrown instanceof CocktailError
+    ? thrown
+    : new CocktailError(fromSystem ? "system_error" : "internal_error", messageOf(thrown), {
+      hint: fromSystem ? "Check the path and its permissions" : "This is a bug. COCKTAIL_DEBUG=1 shows where",
+    });
+  const { code, message, at, hint, detail } = error;
+  if (asJson) io.err(JSON.stringify({ error: code, message, at, hint, detail: detail ?? {} }));
+  else io.err([`error[${code}]: ${message}`, at && `  at ${at}`, hint && `  hint: ${hint}`].filter(Boolean).join("\n"));
+  if (Deno.env.get("COCKTAIL_DEBUG") && thrown instanceof Error) io.err(thrown.stack ?? "");
+  return error.exit;
+}

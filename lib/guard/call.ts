@@ -1,0 +1,44 @@
+import { isRecord } from "../sys/values.ts";
+
+/** One use of a tool. A hook payload, a proxied request and a transcript row all become this. */
+export interface ToolCall {
+  /** The name that rules use, which is Claude Code's: `Bash`, `PowerShell`, `Edit`, `mcp__SERVER__TOOL`. */
+  tool: string;
+  /** The arguments. A shell call has `command`, and a call on a file has `file_path`. */
+  input: Record<string, unknown>;
+  /** Set for a call to an MCP server. `server` is absent where the harness does not say which. */
+  mcp?: { server?: string; tool: string };
+  /** Other names that rules may use for this call, such as the harness's own. */
+  aliases?: readonly string[];
+  /** The files that it changes, where `file_path` cannot hold them all, as with a patch. */
+  paths?: readonly string[];
+}
+
+/** A call from a name and arguments in Claude Code's spelling, which rule examples share. */
+export function toolCall(tool: string, input: unknown): ToolCall {
+  const [, server, name] = /^mcp__(.+?)__(.+)$/.exec(tool) ?? [];
+  return name ? mcpCall(server, name, input) : { tool, input: isRecord(input) ? input : {} };
+}
+
+export function mcpCall(server: string | undefined, tool: string, input: unknown): ToolCall {
+  return {
+    tool: server ? `mcp__${server}__${tool}` : tool,
+    input: isRecord(input) ? input : {},
+    mcp: { server, tool },
+  };
+}
+
+export function shellCall(command: string): ToolCall {
+  return { tool: "Bash", input: { command } };
+}
+
+/** The command line of a shell call. */
+export function commandLine(call: ToolCall): string | undefined {
+  const { command } = call.input;
+  return (call.tool === "Bash" || call.tool === "PowerShell") && typeof command === "string" ? command : undefined;
+}
+
+/** The call on one line, for people: the command, or the tool and its arguments. */
+export function describeCall(call: ToolCall): string {
+  return commandLine(call) ?? `${call.tool} ${JSON.stringify(call.input)}`;
+}

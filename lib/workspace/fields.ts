@@ -1,0 +1,39 @@
+// What the manifest and the rule file share in how they are checked.
+import type { z } from "zod";
+import type { Problem } from "../sys/errors.ts";
+import type { JsonDocument, JsonPath } from "../sys/jsonc.ts";
+import { nearest } from "../sys/nearest.ts";
+import { isRecord } from "../sys/values.ts";
+
+/** mcp-cocktail writes null for a field that is not set. */
+export function withoutNulls(value: unknown): unknown {
+  return isRecord(value) ? Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null)) : value;
+}
+
+/** The first fault that zod found in the value at `base`, with its line and field. `keys` are offered for a typo. */
+export function problemOf(
+  error: z.ZodError,
+  document: Pick<JsonDocument, "locate">,
+  base: JsonPath,
+  keys: readonly string[] = [],
+): Problem {
+  const { path, message } = explain(error.issues, keys);
+  return { at: document.locate([...base, ...path]), message };
+}
+
+function explain(issues: readonly z.core.$ZodIssue[], keys: readonly string[]): { path: JsonPath; message: string } {
+  const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];
+  if (!issue) return { path: [], message: "Invalid value" };
+  if (issue.code === "unrecognized_keys") {
+    const [key = ""] = issue.keys;
+    const meant = nearest(key, keys);
+    return { path: [...issue.path, key], message: `Unknown key "${key}"${meant ? `; did you mean "${meant}"?` : ""}` };
+  }
+  if (issue.code === "invalid_union") {
+    // The alternative that got furthest is the one that the author meant.
+    const [deepest] = issue.errors.map((branch) => explain(branch, keys)).sort((a, b) => b.path.length - a.path.length);
+    if (deepest) return { path: [...issue.path, ...deepest.path], message: deepest.message };
+  }
+  const message = issue.message.replace(/^Invalid input: expected \w+, received undefined$/, "This field is required");
+  return { path: issue.path, message: message.replace(/^Invalid (input|option): expected/, "Expected") };
+}

@@ -1,0 +1,56 @@
+// On the hook's path: no `node:` imports here.
+import { userStateDir } from "../sys/home.ts";
+import { exists } from "../sys/read.ts";
+import { fingerprint } from "../sys/text.ts";
+
+export interface Workspace {
+  /** Absolute, with links resolved. */
+  root: string;
+  /** The manifest, or where a new one belongs. */
+  manifestFile: string;
+  /** The rule file by convention, or where a new one belongs. A manifest's `traps_file` overrides it. */
+  rulesFile: string;
+  /** False when neither file exists, and `root` is only the likeliest place for them. */
+  found: boolean;
+}
+
+const MANIFESTS = [
+  ".agents/manifest.json",
+  ".agents/mcp-cocktail.json",
+  ".agents/cocktail.json",
+  "mcp-cocktail.json",
+  "cocktail.json",
+];
+const RULE_FILES = [".agents/traps.json", "traps.json"];
+
+/** The nearest workspace at or above `start`; failing that, the enclosing repository, or `start` itself. */
+export function findWorkspace(start: string): Workspace {
+  const folders = [Deno.realPathSync(start)];
+  for (const folder of folders) {
+    const workspace = workspaceAt(folder);
+    if (workspace.found) return workspace;
+    const parent = folder.replace(/[\\/][^\\/]*$/, "");
+    if (/[\\/]/.test(parent)) folders.push(parent);
+  }
+  const marked = folders.find((folder) => exists(`${folder}/docs/findings-inbox.md`) || exists(`${folder}/.git`));
+  return workspaceAt(marked ?? folders[0] ?? start);
+}
+
+/** The workspace whose root is exactly this folder. */
+export function workspaceAt(root: string): Workspace {
+  const first = (names: string[]) => names.find((name) => exists(`${root}/${name}`));
+  const [manifest, rules] = [first(MANIFESTS), first(RULE_FILES)];
+  const inAgents = (manifest ?? rules)?.startsWith(".agents/");
+  return {
+    root,
+    manifestFile: `${root}/${manifest ?? (inAgents ? ".agents/manifest.json" : "mcp-cocktail.json")}`,
+    rulesFile: `${root}/${rules ?? (inAgents ? ".agents/traps.json" : "traps.json")}`,
+    found: manifest !== undefined || rules !== undefined,
+  };
+}
+
+/** This user's private folder for a workspace, outside the project and so outside git. */
+export function stateDir(root: string): string {
+  const name = root.replace(/.*[\\/]/, "").replace(/[^\w-]/g, "_").slice(0, 40);
+  return `${userStateDir()}/${name}-${fingerprint(root)}`;
+}

@@ -1,0 +1,1 @@
+export { CocktailError } from "./lib/sys/errors.ts";

@@ -1,0 +1,59 @@
+// The real clients and servers that the live suite and the benchmarks use, each installed from npm at a fixed version.
+import { dirname, join } from "node:path";
+import { withLock } from "../../../lib/sys/lock.ts";
+import { run } from "../../../lib/sys/process.ts";
+import { exists } from "../../../lib/sys/read.ts";
+import { which } from "../../../lib/sys/which.ts";
+import { REPO } from "../../support/sandbox.ts";
+
+export const PACKAGES = {
+  "@anthropic-ai/claude-code": "2.1.358",
+  "@google/gemini-cli": "0.72.0",
+  "@openai/codex": "0.177.3",
+  "cc-safety-net": "2.4.5",
+};
+
+export type PackageName = keyof typeof PACKAGES;
+
+const TOOLS = Deno.env.get("COCKTAIL_TEST_TOOLS") ?? join(REPO, ".cache/tools");
+
+/** The folder whose `node_modules` holds the package, installed on first use. */
+export async function installed(name: PackageName): Promise<string> {
+  const folder = join(TOOLS, `${name.replace("/", "+")}@${PACKAGES[name]}`);
+  const done = join(folder, ".installed");
+  await withLock(`${folder}.lock`, async () => {
+    if (exists(done)) return;
+    Deno.mkdirSync(folder, { recursive: true });
+    // Install scripts stay off, except that these two packages put their binary in place with one.
+    const scripts = ["@anthropic-ai/claude-code", "bun"].includes(name);
+    Deno.writeTextFileSync(join(folder, "package.json"), JSON.stringify({ allowScripts: { [name]: scripts } }));
+    const args = ["install", "--no-audit", "--no-fund", `--ignore-scripts=${!scripts}`, `${name}@${PACKAGES[name]}`];
+    const { code, stderr } = await run(["npm", ...args], { cwd: folder, timeoutMs: 300_000 });
+    if (code !== 0) throw new Error(`Cannot install ${name}: ${stderr}`);
+    Deno.writeTextFileSync(done, "");
+  }, { timeoutMs: 600_000 });
+  return folder;
+}
+
+/** The path of one of a package's commands. Most need `nodeFolder()` on their PATH. */
+export async function packageBin(name: PackageName, command: string): Promise<string> {
+  return join(await installed(name), "node_modules/.bin", command);
+}
+
+export function nodeFolder(): string {
+  return dirname(required("node"));
+}
+
+/** A program that the live suite cannot do without. A missing one fails the test. */
+export function required(program: string): string {
+  const path = which(program);
+  if (!path) throw new Error(`The live suite needs "${program}" on PATH; .ci/run installs it`);
+  return path;
+}
+
+if (import.meta.main) {
+  const waiting = Object.keys(PACKAGES) as PackageName[];
+  await Promise.all([1, 2, 3].map(async () => {
+    for (let name = waiting.pop(); name; name = waiting.pop()) await installed(name);
+  }));
+}
