@@ -1,6 +1,6 @@
 // On the hook's path: no `node:` imports here.
 import { userStateDir } from "../sys/home.ts";
-import { exists } from "../sys/read.ts";
+import { exists, statOf } from "../sys/read.ts";
 import { fingerprint } from "../sys/text.ts";
 
 export interface Workspace {
@@ -10,6 +10,8 @@ export interface Workspace {
   manifestFile: string;
   /** The rule file by convention, or where a new one belongs. A manifest's `traps_file` overrides it. */
   rulesFile: string;
+  /** `rulesFile` was named with `--traps`, and the manifest has no say. */
+  rulesChosen?: boolean;
   /** False when neither file exists, and `root` is only the likeliest place for them. */
   found: boolean;
 }
@@ -47,6 +49,16 @@ export function workspaceAt(root: string): Workspace {
     rulesFile: `${root}/${rules ?? (inAgents ? ".agents/traps.json" : "traps.json")}`,
     found: manifest !== undefined || rules !== undefined,
   };
+}
+
+/** The workspace for a command that takes `--traps`: a rule file, or a folder that is searched as a workspace. */
+export function chooseWorkspace(cwd: string, traps: string | undefined): Workspace {
+  if (!traps) return findWorkspace(cwd);
+  const path = /^([A-Za-z]:)?[\\/]/.test(traps) ? traps : `${cwd}/${traps}`;
+  const info = statOf(path);
+  if (info?.isDirectory) return workspaceAt(Deno.realPathSync(path));
+  const home = info && findWorkspace(path.replace(/[^\\/]+$/, ""));
+  return { ...(home?.found ? home : findWorkspace(cwd)), rulesFile: path, rulesChosen: true };
 }
 
 /** This user's private folder for a workspace, outside the project and so outside git. */

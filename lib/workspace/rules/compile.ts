@@ -1,0 +1,164 @@
+import { messageOf } from "../../sys/errors.ts";
+import type { JsonPath } from "../../sys/jsonc.ts";
+import { nearest } from "../../sys/nearest.ts";
+import { isRecord, listOf } from "../../sys/values.ts";
+import type { Arm } from "../manifest-schema.ts";
+import { folded, type Rule, type Test, type ValueCheck } from "./compiled.ts";
+import { compileRegex, compileTargetRegex, compileToolRegex } from "./regex.ts";
+import type { Condition, NamedTest, RuleDefinition, ValueTest } from "./schema.ts";
+
+export type ArmNames = Pick<Arm, "id" | "type" | "command" | "mcp_server" | "tool_prefix">;
+
+/** A fault in one field of a rule. */
+export class RuleFault extends Error {
+  constructor(readonly path: JsonPath, message: string) {
+    super(message);
+  }
+}
+
+export function compileRule(definition: RuleDefinition, arms: readonly ArmNames[]): Rule {
+  const { id, action, message, instead, home_url, tool_matcher, target_matcher } = definition;
+  const tool = tool_matcher ? checked(compileToolRegex, tool_matcher, ["tool_matcher"]) : undefined;
+  const target = target_matcher ? checked(compileTargetRegex, target_matcher, ["target_matcher"]) : undefined;
+  const when = definition.when && compileCondition(definition.when, { arms, path: ["when"], subcommands: [] });
+  return {
+    id,
+    action,
+    lesson: [message, instead && `Instead: ${instead}`, home_url && `Reference: ${home_url}`].filter(Boolean).join(
+      "\n",
+    ),
+    cooldownSeconds: definition.cooldown_seconds,
+    ignoresReading: definition.read_only_ignore,
+    needles: [...(when ? needlesOf(when) : []), ...(target?.needles ?? tool?.needles ?? [])],
+    tool: tool?.regex,
+    target: target?.regex,
+    when,
+  };
+}
+
+/** The names under which a harness may know an arm's MCP server. */
+export function serversOf(arm: ArmNames): string[] {
+  const named = [arm.mcp_server, /^mcp__(.+?)_*$/.exec(arm.tool_prefix ?? "")?.[1]].filter((name) =>
+    name !== undefined
+  );
+  return named.length || arm.type !== "mcp" ? [...new Set(named)] : [arm.id];
+}
+
+function checked<T>(compile: (pattern: string) => T, pattern: string, path: JsonPath): T {
+  try {
+    return compile(pattern);
+  } catch (error) {
+    const why = messageOf(error).replace(/^Invalid regular expression: \/[^]*\/\w*: /, "");
+    throw new RuleFault(path, `Not a valid regular expression: ${why}`);
+  }
+}
+
+interface Place {
+  arms: readonly ArmNames[];
+  path: JsonPath;
+  /** What the enclosing conditions say about the same command. */
+  subcommands: string[];
+  namesTool?: boolean;
+}
+
+function compileCondition(condition: Condition, outer: Place): Test {
+  const list = (names: string | string[] | undefined) => [...listOf(names)];
+  const place: Place = {
+    ...outer,
+    subcommands: condition.subcommand ? list(condition.subcommand) : outer.subcommands,
+    namesTool: outer.namesTool || condition.tool !== undefined,
+  };
+  const at = (...keys: PropertyKey[]): Place => ({ ...place, path: [...place.path, ...keys] });
+  const each = (key: "all" | "any" | "not") =>
+    listOf(condition[key]).map((part, index) =>
+      compileCondition(part, Array.isArray(condition[key]) ? at(key, index) : at(key))
+    );
+  const holds = (wanted: boolean, test: Test): Test => wanted ? test : { is: "not", test };
+
+  // The most telling tests come first: they fail soonest, and make the clearest account of a near miss.
+  const tests: Test[] = [];
+  const { server, arm, operand, stdin, path, sql, status_used } = condition;
+  for (const is of ["program", "tool", "subcommand", "wrapper"] as const) {
+    if (condition[is]) tests.push({ is, names: list(condition[is]) });
+  }
+  if (server) tests.push({ is: "server", names: list(server), orUnknown: place.namesTool ?? false });
+  if (arm) tests.push({ is: "any", of: list(arm).flatMap((id) => armTests(id, at("arm"))) });
+  for (const is of ["flag", "env", "argument"] as const) {
+    const test: NamedTest | undefined = condition[is];
+    if (isValueTest(test)) tests.push({ is, names: list(test.name), ...valueCheck(test, at(is)) });
+    else if (test) tests.push({ is, names: list(test) });
+  }
+  if (operand) {
+    const check = valueCheck(isValueTest(operand) ? operand : { equals: operand }, at("operand"));
+    tests.push({ is: "operand", after: place.subcommands, ...check });
+  }
+  if (typeof stdin === "boolean") tests.push(holds(stdin, { is: "stdin" }));
+  else if (stdin) tests.push({ is: "stdin", ...valueCheck(stdin, at("stdin")) });
+  if (path) tests.push({ is: "path", globs: list(path), regex: compileRegex(list(path).map(globPattern).join("|")) });
+  if (sql !== undefined) tests.push({ is: "sql", regex: checked(compileRegex, sql, at("sql").path) });
+  if (status_used !== undefined) tests.push(holds(status_used, { is: "status_used" }));
+  tests.push(...each("all"));
+  if (condition.any) tests.push({ is: "any", of: each("any") });
+  tests.push(...each("not").map((test) => holds(false, test)));
+  for (const is of ["piped_to", "preceded_by", "followed_by", "next"] as const) {
+    const other = condition[is];
+    if (other) tests.push({ is, test: compileCondition(other, { ...at(is), subcommands: [] }) });
+  }
+  return tests.length === 1 && tests[0] ? tests[0] : { is: "all", of: tests };
+}
+
+function isValueTest<T>(test: T): test is Exclude<T, string | string[] | undefined> {
+  return isRecord(test);
+}
+
+function valueCheck({ equals, matches, typed }: ValueTest, { path }: Place): ValueCheck {
+  return {
+    equals: equals === undefined ? undefined : listOf(equals).map(String),
+    matches: matches === undefined ? undefined : checked(compileRegex, matches, [...path, "matches"]),
+    typed: typed === undefined ? undefined : checked(compileRegex, typed, [...path, "typed"]),
+  };
+}
+
+function armTests(id: string, { arms, path, namesTool = false }: Place): Test[] {
+  const arm = arms.find((arm) => arm.id === id);
+  if (!arm) {
+    const meant = nearest(id, arms.map((arm) => arm.id));
+    throw new RuleFault(path, `The manifest has no arm "${id}"${meant ? `; did you mean "${meant}"?` : ""}`);
+  }
+  const names = serversOf(arm);
+  const program = (arm.command ?? arm.id).replace(/^.*[\\/]|\.(exe|cmd|bat)$/gi, "");
+  return [
+    ...(names.length ? [{ is: "server", names, orUnknown: namesTool } as const] : []),
+    ...(arm.type === "mcp" ? [] : [{ is: "program" as const, names: [program] }]),
+  ];
+}
+
+/** `node:path` can match globs too, but the hook cannot afford to load it. */
+function globPattern(glob: string): string {
+  const wild: Record<string, string> = { "**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]" };
+  const body = glob.replaceAll("\\", "/").replace(/^\.\//, "")
+    .replace(
+      /\*\*\/?|[*?]|[.+^$()|[\]]|\{[^{}]*\}/g,
+      (token) =>
+        wild[token] ??
+          (token.length > 1 ? `(?:${token.slice(1, -1).split(",").map(RegExp.escape).join("|")})` : `\\${token}`),
+    );
+  return `(?:^|/)${body}$`;
+}
+
+function needlesOf(test: Test): string[][] {
+  switch (test.is) {
+    case "program":
+      return [test.names.map(folded)];
+    case "tool":
+      return [test.names.map((name) => folded(name).replace(/^mcp__.+__/, ""))];
+    case "all":
+      return test.of.flatMap(needlesOf);
+    case "any": {
+      const firsts = test.of.map((part) => needlesOf(part)[0]);
+      return firsts.every((first) => first !== undefined) ? [firsts.flat()] : [];
+    }
+    default:
+      return [];
+  }
+}

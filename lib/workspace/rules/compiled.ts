@@ -1,0 +1,64 @@
+// Rules as the guard runs them: checked, analysed, and plain JSON, so that the hook can cache them.
+
+export type Action = "warn" | "pause" | "deny";
+
+export interface Regex {
+  source: string;
+  flags: string;
+  /** A search takes at most about `factor * length ** exponent` steps. No bound is known when `exponent` is -1. */
+  exponent: number;
+  factor: number;
+}
+
+export interface TargetRegex extends Regex {
+  /** The flags that it names, in its order. */
+  mentions: string[];
+  /** It names `|`, `&` or `;`, and so may be about several commands. */
+  spansCommands: boolean;
+  /** The same without its negative lookarounds, if it has any. */
+  positive?: Regex;
+}
+
+export interface ToolRegex extends Regex {
+  /** The MCP servers that it names. */
+  servers: string[];
+}
+
+export interface ValueCheck {
+  equals?: string[];
+  matches?: Regex;
+  typed?: Regex;
+}
+
+export type Test =
+  | { is: "all" | "any"; of: Test[] }
+  | { is: "not" | "piped_to" | "preceded_by" | "followed_by" | "next"; test: Test }
+  | { is: "tool" | "program" | "subcommand" | "wrapper"; names: string[] }
+  /** With `orUnknown`, it also holds when the harness does not say which server a call goes to. */
+  | { is: "server"; names: string[]; orUnknown: boolean }
+  | ({ is: "flag" | "env" | "argument"; names: string[] } & ValueCheck)
+  /** `after` lists the subcommands whose words are not operands. */
+  | ({ is: "operand"; after: string[] } & ValueCheck)
+  | ({ is: "stdin" } & ValueCheck)
+  | { is: "path"; globs: string[]; regex: Regex }
+  | { is: "sql"; regex: Regex }
+  | { is: "status_used" };
+
+export interface Rule {
+  id: string;
+  action: Action;
+  /** The message, with the safe way and the reference. */
+  lesson: string;
+  cooldownSeconds: number;
+  ignoresReading: boolean;
+  /** A quick way out: the call's text must hold a word of each list, or the rule cannot fire. */
+  needles: string[][];
+  tool?: ToolRegex;
+  target?: TargetRegex;
+  when?: Test;
+}
+
+/** The form in which names are compared: harnesses differ in case, and some turn `-` into `_`. */
+export function folded(text: string): string {
+  return text.toLowerCase().replaceAll("-", "_");
+}

@@ -1,0 +1,43 @@
+import { dirname, resolve } from "node:path";
+import { CocktailError, type Problem } from "../../sys/errors.ts";
+import { readJsonc } from "../../sys/jsonc.ts";
+import { exists } from "../../sys/read.ts";
+import type { Workspace } from "../locate.ts";
+import { type LoadedManifest, loadManifest } from "../manifest.ts";
+import { parseRules, type RuleSet } from "./parse.ts";
+
+export interface LoadedRules extends RuleSet {
+  file: string;
+  /** False when there is no such file. */
+  found: boolean;
+}
+
+/** The workspace's rules. Throws only when the rule file as a whole cannot be read. */
+export function loadRules(workspace: Workspace): LoadedRules {
+  const problems: Problem[] = [];
+  const manifest = readableManifest(workspace, problems);
+  const file = ruleFileOf(workspace, manifest);
+  const document = readJsonc(file);
+  const set = parseRules(document ?? { value: {}, locate: () => file }, manifest?.arms);
+  return { ...set, problems: [...problems, ...set.problems], file, found: document !== undefined };
+}
+
+/** The file that holds the workspace's rules, or where it belongs. */
+export function ruleFileOf(workspace: Workspace, manifest = readableManifest(workspace, [])): string {
+  const named = manifest?.traps_file;
+  // mcp-cocktail wrote the default name into every manifest, wherever the file was.
+  if (workspace.rulesChosen || !named || named === "traps.json") return workspace.rulesFile;
+  const beside = resolve(dirname(workspace.manifestFile), named);
+  const fromRoot = resolve(workspace.root, named);
+  return exists(fromRoot) && !exists(beside) ? fromRoot : beside;
+}
+
+// A slip in the manifest must not switch the guard off.
+function readableManifest(workspace: Workspace, problems: Problem[]): LoadedManifest | undefined {
+  try {
+    return loadManifest(workspace);
+  } catch (error) {
+    if (!(error instanceof CocktailError)) throw error;
+    problems.push({ at: error.at ?? workspace.manifestFile, message: `The manifest was not read. ${error.message}` });
+  }
+}

@@ -1,0 +1,151 @@
+// Works out once, when a rule is loaded, what the guard needs to know about its regular expressions.
+import { type AST, RegExpParser, visitRegExpAST } from "@eslint-community/regexpp";
+import type { Regex, TargetRegex, ToolRegex } from "./compiled.ts";
+import { fromPython } from "./python-regex.ts";
+
+const MAX_LENGTH = 20_000;
+const parser = new RegExpParser();
+const parse = (source: string) => parser.parsePattern(source, 0, source.length, { unicode: false });
+
+type Edit = [start: number, end: number, text: string];
+
+/** Throws a SyntaxError for a pattern that is not valid. */
+export function compileRegex(pattern: string): Regex {
+  const { source, flags, tree } = translate(pattern);
+  return { source, flags, ...costOf(tree) };
+}
+
+/** In a tool's name, `-` and `_` are the same. */
+export function compileToolRegex(pattern: string): { regex: ToolRegex; needles: string[][] } {
+  const { source, flags, tree } = translate(pattern);
+  const edits: Edit[] = [];
+  visitRegExpAST(tree, {
+    onCharacterEnter(node) {
+      if (/[-_]/.test(charOf(node)) && !node.parent.type.startsWith("CharacterClass")) {
+        edits.push([node.start, node.end, "[-_]"]);
+      }
+    },
+  });
+  const servers = [...pattern.replaceAll("\\-", "-").matchAll(/mcp__(?:\((?:\?:)?([\w|-]+)\)|([\w-]+?))__/g)]
+    .flatMap(([, several, one]) => (several ?? one ?? "").split("|"));
+  const regex = { source: edited(source, edits), flags, ...costOf(tree), servers };
+  return { regex, needles: needlesOf(tree.alternatives) };
+}
+
+/** Case is ignored except in one-letter flags, where `-d` and `-D` are different things. */
+export function compileTargetRegex(pattern: string): { regex: TargetRegex; needles: string[][] } {
+  const { source, flags, tree } = translate(pattern);
+  const edits: Edit[] = [];
+  const negatives: Edit[] = [];
+  const mentions: string[] = [];
+  let spansCommands = false;
+  visitRegExpAST(tree, {
+    onAssertionEnter(node) {
+      if (node.kind.startsWith("look") && "negate" in node && node.negate) negatives.push([node.start, node.end, ""]);
+    },
+    onCharacterEnter(node) {
+      const excluded = node.parent.type === "CharacterClass" && node.parent.negate;
+      spansCommands ||= /[|&;\n]/.test(charOf(node)) && !excluded;
+    },
+    onAlternativeEnter({ elements, start }) {
+      if (negatives.some(([from, to]) => from <= start && start < to)) return;
+      const literal = elements.map((element) => element.type === "Character" ? charOf(element) : " ").join("");
+      for (const { 0: flag, index } of literal.matchAll(/(?<![\w-])--?[A-Za-z][\w-]*/g)) {
+        mentions.push(flag);
+        const letter = elements[index + 1];
+        if (flag.length === 2 && letter && !pattern.startsWith("(?i)")) {
+          edits.push([letter.start, letter.end, `(?-i:${letter.raw})`]);
+        }
+      }
+    },
+  });
+  // A leading `.*` changes nothing in a search, except to move the match's start away from what it is about.
+  const leading = /^(?:\^|\(\?<!\[\^\]\))?\.\*\??/.exec(source);
+  const cost = costOf(tree);
+  if (leading && negatives.length === 0) edits.push([0, leading[0].length, ""]);
+  const regex: TargetRegex = { source: edited(source, edits), flags, ...cost, mentions, spansCommands };
+  if (negatives.length > 0) regex.positive = { source: edited(source, [...edits, ...negatives]), flags, ...cost };
+  return { regex, needles: needlesOf(tree.alternatives) };
+}
+
+function translate(pattern: string): { source: string; flags: string; tree: AST.Pattern } {
+  if (pattern.length > MAX_LENGTH) throw new SyntaxError(`It is over the limit of ${MAX_LENGTH} characters`);
+  const { source, flags } = fromPython(pattern);
+  return { source, flags, tree: parse(source) };
+}
+
+const charOf = (node: AST.Character) => String.fromCharCode(node.value);
+
+function edited(source: string, edits: Edit[]): string {
+  let result = "";
+  let at = 0;
+  for (const [start, end, text] of edits.toSorted(([a], [b]) => a - b)) {
+    if (start < at) continue;
+    result += source.slice(at, start) + text;
+    at = end;
+  }
+  return result + source.slice(at);
+}
+
+/** An upper bound on backtracking. Only a search that might be slow pays for being run under a timer. */
+function costOf(tree: AST.Pattern): Pick<Regex, "exponent" | "factor"> {
+  let [ambiguous, scans, factor, repeating, unbounded] = [0, 0, 1, 0, false];
+  const choice = (ways: number) => {
+    if (ways > 1 && repeating > 0) unbounded = true;
+    factor = Math.min(factor * ways, 1e12);
+  };
+  visitRegExpAST(tree, {
+    onQuantifierEnter(node) {
+      if (node.max - node.min > 16) {
+        if (repeating > 0) unbounded = true;
+        if (stopsByItself(node)) scans = 1;
+        else ambiguous++;
+      } else choice(node.max - node.min + 1);
+      if (node.max > 1) repeating++;
+    },
+    onQuantifierLeave: (node) => void (node.max > 1 && repeating--),
+    onGroupEnter: (node) => choice(node.alternatives.length),
+    onCapturingGroupEnter: (node) => choice(node.alternatives.length),
+    onBackreferenceEnter: () => void (unbounded = true),
+  });
+  return { exponent: unbounded ? -1 : 1 + scans + ambiguous, factor };
+}
+
+/** Whether what follows a repeat can never be taken by it, as in `\s+push`, so that giving back gains nothing. */
+function stopsByItself(node: AST.Quantifier): boolean {
+  if (!node.element.type.startsWith("Character")) return false;
+  const { elements, parent } = node.parent;
+  const next = elements[elements.indexOf(node) + 1];
+  if (!next) return parent.type === "Pattern";
+  const repeated = new RegExp(node.element.raw, "is");
+  const startsApart = (element: AST.Element | undefined): boolean =>
+    element?.type === "Character"
+      ? !repeated.test(charOf(element))
+      : (element?.type === "Group" || element?.type === "CapturingGroup") &&
+        element.alternatives.every(({ elements }) => startsApart(elements[0]));
+  return startsApart(next);
+}
+
+/** Lists of words such that any match holds one word of each. Flags give none, since they have other spellings. */
+function needlesOf(alternatives: AST.Alternative[]): string[][] {
+  const strength = (words: string[]) => Math.min(...words.map(({ length }) => length));
+  const each = alternatives.map(({ elements }) => {
+    const lists: string[][] = [];
+    let [run, inFlag] = ["", false];
+    for (const element of [...elements, undefined]) {
+      const char = element?.type === "Character" ? charOf(element).toLowerCase() : "";
+      if (/[a-z\d]/.test(char)) {
+        if (!inFlag) run += char;
+        continue;
+      }
+      if (run) lists.push([run]);
+      const isGroup = element?.type === "Group" || element?.type === "CapturingGroup";
+      if (isGroup && !inFlag) lists.push(...needlesOf(element.alternatives));
+      inFlag = /^(?: |\\s)/.test(element?.raw ?? "") ? false : inFlag || /-/.test(element?.raw ?? "");
+      run = "";
+    }
+    return lists.sort((a, b) => strength(b) - strength(a));
+  });
+  if (each.length === 1) return each.flat().slice(0, 3);
+  return each.every(([best]) => best) ? [each.flatMap(([best]) => best ?? [])] : [];
+}

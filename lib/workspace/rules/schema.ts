@@ -1,0 +1,122 @@
+import { z } from "zod";
+
+type Names = string | string[];
+type Scalar = string | number | boolean;
+
+export interface ValueTest {
+  equals?: Scalar | Scalar[];
+  matches?: string;
+  typed?: string;
+}
+
+export type NamedTest = Names | (ValueTest & { name: Names });
+
+/** What a call must be like. Every key given must hold; a list of names is a choice of spellings. */
+export interface Condition {
+  tool?: Names;
+  server?: Names;
+  arm?: Names;
+  program?: Names;
+  subcommand?: Names;
+  wrapper?: Names;
+  flag?: NamedTest;
+  env?: NamedTest;
+  argument?: NamedTest;
+  operand?: Names | ValueTest;
+  stdin?: boolean | ValueTest;
+  path?: Names;
+  sql?: string;
+  status_used?: boolean;
+  piped_to?: Condition;
+  preceded_by?: Condition;
+  followed_by?: Condition;
+  next?: Condition;
+  all?: Condition[];
+  any?: Condition[];
+  not?: Condition | Condition[];
+}
+
+const oneOrMore = <T extends z.ZodType>(item: T) => z.union([item, z.array(item).min(1)]);
+const names = oneOrMore(z.string().trim().min(1));
+const regex = z.string().describe("A regular expression, in Python or JavaScript syntax. It ignores case.");
+const valueTests = {
+  equals: oneOrMore(z.union([z.string(), z.number(), z.boolean()])).optional().describe("The value, or one of these."),
+  matches: regex.optional(),
+  typed: regex.optional().describe("A regular expression for the value as it was typed, quotes included."),
+};
+const hasKeys = (value: object) => Object.keys(value).length > 0;
+const valueTest = z.strictObject(valueTests).refine(hasKeys, "Give equals, matches or typed");
+const named = (name: typeof names) => z.union([name, z.strictObject({ name, ...valueTests })]);
+const flagNames = oneOrMore(
+  z.string().regex(/^-[^\s=]+$/, 'A flag starts with "-"; give its value under "equals"').min(1),
+);
+
+const nested: z.ZodType<Condition> = z.lazy(() => conditionSchema);
+const conditionKeys = {
+  tool: names.describe("A tool such as Edit, or an MCP tool's own name such as query."),
+  server: names.describe("The MCP server's name in the harness."),
+  arm: names.describe("An arm of the manifest: its MCP server, or its program."),
+  program: names.describe("The program that a command starts, without its folder."),
+  subcommand: names.describe('The first words after the program, such as "stash pop". Flags between them are passed.'),
+  wrapper: names.describe("A program that the command runs inside, such as sudo or timeout."),
+  flag: named(flagNames).describe("A flag is present, or has a value."),
+  env: named(names).describe("The call sets a variable for the command."),
+  argument: named(names).describe("A tool argument, at any depth, is present or has a value."),
+  operand: z.union([names, valueTest]).describe("A word after the subcommand that is not a flag."),
+  stdin: z.union([z.boolean(), valueTest]).describe("Something is piped or redirected into the command."),
+  path: names.describe("A glob for a file that the call changes, matched against the end of its path."),
+  sql: regex.describe("A regular expression for SQL that the call sends, on one line, without comments and strings."),
+  status_used: z.boolean().describe("&&, ||, if or while acts on the command's exit status."),
+  piped_to: nested.describe("The command that its output is piped to."),
+  preceded_by: nested.describe("Some earlier command of the same call."),
+  followed_by: nested.describe("Some later command of the same call."),
+  next: nested.describe("The very next command of the same call."),
+  all: z.array(nested).min(1).describe("Each of these holds."),
+  any: z.array(nested).min(1).describe("At least one of these holds."),
+  not: oneOrMore(nested).describe("None of these holds."),
+};
+const conditionSchema: z.ZodType<Condition> = z.strictObject(conditionKeys).partial()
+  .refine(hasKeys, "An empty condition would match every call").meta({ id: "condition" });
+
+export const CONDITION_KEYS: readonly string[] = [...Object.keys(conditionKeys), "name", ...Object.keys(valueTests)];
+
+const exampleSchema = z.union([
+  z.string().describe("A shell command."),
+  z.object({
+    arm: z.string().optional().describe("The arm whose MCP server has this tool."),
+    tool_name: z.string(),
+    tool_input: z.record(z.string(), z.unknown()).default({}),
+  }),
+]);
+
+export const ruleSchema = z.looseObject({
+  id: z.string().min(1).describe("Names the rule, and keys its cooldown."),
+  message: z.string().min(1).describe("The lesson that the agent is told."),
+  instead: z.string().optional().describe("The safe way to do it."),
+  action: z.enum(["warn", "pause", "deny"]).default("warn")
+    .describe("warn: advice with the result. pause: refuse once. deny: always refuse."),
+  pattern: z.enum(["P1", "P2", "P3", "P4", "P5"]).optional().describe("The shape of the failure."),
+  enabled: z.boolean().default(true),
+  when: nested.optional().describe("What the call must be like."),
+  tool_matcher: regex.optional().describe("A regular expression for the tool's name."),
+  target_matcher: regex.optional().describe("A regular expression for a command, a path or an MCP argument."),
+  read_only_ignore: z.boolean().default(true).describe("Stay quiet on calls that only read, ask for help or rehearse."),
+  cooldown_seconds: z.coerce.number().default(0).describe("How long an agent that was told is left alone."),
+  examples: z.strictObject({
+    fire: z.array(exampleSchema).default([]).describe("Calls on which the rule must fire."),
+    silent: z.array(exampleSchema).default([]).describe("Calls on which it must not."),
+  }).prefault({}),
+  evidence: z.string().optional().describe("How the trap is known."),
+  home_url: z.string().optional().describe("Where to read more."),
+});
+
+export const ruleFileSchema = z.looseObject({
+  version: z.union([z.string(), z.number()]).default("1.0"),
+  domain: z.string().default("general"),
+  rules: z.array(ruleSchema).default([]),
+});
+
+/** A rule as it is written in a file. */
+export type RuleInput = z.input<typeof ruleSchema>;
+export type RuleDefinition = z.output<typeof ruleSchema>;
+export type Example = z.output<typeof exampleSchema>;
