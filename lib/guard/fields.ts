@@ -1,0 +1,51 @@
+// The arguments of a call that is not a shell command, and what each is to the tool.
+import { isRecord } from "../sys/values.ts";
+import type { ToolCall } from "./call.ts";
+
+export interface Field {
+  /** Its keys from the top, joined by dots. Positions in lists are left out. */
+  path: string;
+  value: unknown;
+  /**
+   * - `path`: names a file.
+   * - `content`: is written into a file, or explains the call. Writing about a trap is not springing it.
+   * - `prose`: is posted for people to read.
+   */
+  role: "path" | "content" | "prose" | "data";
+}
+
+const PATH_KEY = /^(?:(?:file|notebook|relative|absolute|target)_?)?paths?$|^file(?:_?name)?$|^destination$/i;
+const CONTENT_KEY = /^(?:contents?|file_?text|(?:old|new)_?(?:str(?:ing)?|text|source)|patch|diff)$/i;
+const REMARK_KEY = /^(?:description|reason|explanation|justification|instruction|commit_?(?:message|title))$/i;
+const PROSE_KEY = /^(?:title|summary|comment|notes?|subject|observation)$/i;
+const POSTS_PROSE = /issue|comment|commit|pull_?request|review|message|mail|page|note|file/i;
+const READING_TOOL = /^(?:Read|Grep|Glob|LS|NotebookRead)$|^(?:read|get|list|search|view)(?![a-z])/;
+
+export function onlyReads(call: ToolCall): boolean {
+  return READING_TOOL.test(call.mcp?.tool ?? call.tool);
+}
+
+/** Every value in the call's arguments, at any depth. Null counts as absent. */
+export function fieldsOf(call: ToolCall): Field[] {
+  const fields: Field[] = (call.paths ?? []).map((value) => ({ path: "file_path", value, role: "path" }));
+  const postsProse = POSTS_PROSE.test(call.mcp?.tool ?? "");
+  const waiting = Object.entries(call.input).map(([key, value]) => ({ key, path: key, value, inList: false }));
+  for (const { key, path, value, inList } of waiting) {
+    if (value === null || value === undefined) continue;
+    if (!inList || typeof value !== "object") fields.push({ path, value, role: roleOf(key, call, postsProse) });
+    if (Array.isArray(value)) { for (const item of value) waiting.push({ key, path, value: item, inList: true }); }
+    else if (isRecord(value)) {
+      for (const [name, item] of Object.entries(value)) {
+        waiting.push({ key: name, path: `${path.slice(-200)}.${name}`, value: item, inList: false });
+      }
+    }
+  }
+  return fields;
+}
+
+function roleOf(key: string, call: ToolCall, postsProse: boolean): Field["role"] {
+  if (PATH_KEY.test(key)) return "path";
+  if (!call.mcp) return /^(?:command|code|url)$/.test(key) && !call.paths ? "data" : "content";
+  if (CONTENT_KEY.test(key) || REMARK_KEY.test(key)) return "content";
+  return PROSE_KEY.test(key) || (postsProse && /^(?:body|text|message)$/i.test(key)) ? "prose" : "data";
+}

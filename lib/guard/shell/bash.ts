@@ -1,0 +1,186 @@
+// Walks a POSIX or bash command line in the order that the shell would run it.
+import {
+  type Command as Simple,
+  parse,
+  type Redirection,
+  type SyntaxNode,
+  type Word as Node,
+  type WordPart,
+} from "unbash";
+import { splitWords } from "./arguments.ts";
+import { type Command, type Session, type Setting, UNKNOWN, type Word, word } from "./command.ts";
+
+const MAX_VARIABLE_LENGTH = 64 * 1024;
+
+export function readBash(source: string, session: Session, outer: Setting): Command[] {
+  // A function's body runs only if it is called.
+  const functions = new Map<string, SyntaxNode>();
+  const apart: Setting = { ...outer, stdin: undefined, reads: undefined, writes: [], statusUsed: false, joiner: ";" };
+
+  function visit(node: SyntaxNode | undefined, setting: Setting): Command[] {
+    switch (node?.type) {
+      case "Script":
+      case "CompoundList": {
+        let joiner = setting.joiner;
+        return node.commands.flatMap((statement, index) => {
+          const statusUsed = setting.statusUsed && index === node.commands.length - 1;
+          const commands = visit(statement.command, { ...setting, joiner, statusUsed });
+          joiner = statement.background ? "&" : ";";
+          return commands;
+        });
+      }
+      case "AndOr":
+        return node.commands.flatMap((part, index) =>
+          visit(part, {
+            ...setting,
+            joiner: node.operators[index - 1] ?? setting.joiner,
+            statusUsed: setting.statusUsed || index < node.commands.length - 1,
+          })
+        );
+      case "Pipeline": {
+        let previous: Command[] | undefined;
+        return node.commands.flatMap((stage, index) => {
+          const last = index === node.commands.length - 1;
+          const commands = visit(stage, {
+            ...setting,
+            ...(previous && { stdin: session.outputOf(previous), reads: undefined, joiner: "|" }),
+            ...(!last && { writes: [], statusUsed: false }),
+          });
+          previous?.forEach((command) => command.pipedTo.push(...commands));
+          return previous = commands;
+        });
+      }
+      case "Command":
+        return simple(node, setting);
+      case "Redirected":
+        return visit(node.command, redirected(node.redirects, setting));
+      case "Subshell":
+      case "BraceGroup":
+      case "Coproc":
+      case "ArithmeticFor":
+      case "Select":
+        return visit(node.body, setting);
+      case "If":
+        return [node, ...node.elif].flatMap((branch) => guarded(branch.clause, branch.then, setting))
+          .concat(visit(node.else, setting));
+      case "While":
+        return guarded(node.clause, node.body, setting);
+      case "For":
+        remember(node.name.value, (node.wordlist ?? []).map(valueOf).join(" ") || UNKNOWN);
+        return visit(node.body, setting);
+      case "Case":
+        valueOf(node.word);
+        return node.items.flatMap((item) => visit(item.body, setting));
+      case "Function":
+        functions.set(node.name.value, node.body);
+        return [];
+      case "TestCommand":
+        return visit(node.expression, setting);
+      case "TestGroup":
+        return visit(node.expression, setting);
+      case "TestLogical":
+        return node.operands.flatMap((operand) => visit(operand, setting));
+      case "TestNot":
+      case "TestUnary":
+        return visit(node.operand, setting);
+      case "TestBinary":
+        return [node.left, node.right].flatMap((side) => visit(side, setting));
+      case "Word":
+        valueOf(node);
+        return [];
+      default:
+        return [];
+    }
+  }
+
+  function guarded(clause: SyntaxNode, body: SyntaxNode, setting: Setting): Command[] {
+    return [...visit(clause, { ...setting, statusUsed: true }), ...visit(body, { ...setting, joiner: ";" })];
+  }
+
+  function simple(node: Simple, setting: Setting): Command[] {
+    const assigned = node.prefix.flatMap((item) => item.type === "Assignment" ? [assignment(item)] : []);
+    const words = [...(node.name ? [node.name] : []), ...node.args]
+      .flatMap((arg) => arg.type === "Assignment" ? [assignment(arg)] : expand(arg));
+    const name = words[0]?.value;
+    if (name === undefined || /^(export|declare|local|readonly)$/.test(name)) {
+      for (const { value } of name === undefined ? assigned : words.slice(1)) {
+        const [, variable = "", content = session.variables.get(variable) ?? ""] = /^(\w*)(?:=([^]*))?/.exec(value) ??
+          [];
+        remember(variable, content);
+        if (name === "export" || session.exported.has(variable)) session.exported.set(variable, content);
+      }
+    }
+    const called = [...functions].filter(([defined]) =>
+      name === defined || (name === "trap" && words[1]?.value === defined)
+    );
+    for (const [defined, body] of called) {
+      functions.delete(defined);
+      visit(body, apart);
+    }
+    const inner = redirected(node.redirects, setting);
+    if (words.length === 0 && assigned.length + inner.writes.length === 0) return [];
+    return session.run([...assigned, ...words], inner);
+  }
+
+  function assignment({ name, value, text }: Extract<SyntaxNode, { type: "Assignment" }>): Word {
+    const content = value.type === "Word" ? valueOf(value) : value.elements.map(valueOf).join(" ");
+    return { value: `${name}=${content}`, typed: text.includes("$(") ? `${name}=${content}` : text };
+  }
+
+  function remember(variable: string, value: string): void {
+    if (value.length <= MAX_VARIABLE_LENGTH && !value.includes(UNKNOWN)) session.variables.set(variable, value);
+    else session.variables.delete(variable);
+  }
+
+  function redirected(redirects: readonly Redirection[], setting: Setting): Setting {
+    const result = { ...setting, writes: [...setting.writes] };
+    for (const redirect of redirects) {
+      if (redirect.type === "HereDoc") {
+        result.stdin = redirect.body.parts ? redirect.body.parts.map(partValue).join("") : redirect.body.text;
+        continue;
+      }
+      const target = redirect.target ? valueOf(redirect.target) : "";
+      if (redirect.type === "HereString") result.stdin = target;
+      else if (/^\/dev\/(null|std|tty)|^nul:?$/i.test(target) || /^[<>]&(\d+|-)$/.test(redirect.operator + target)) {
+        continue;
+      } else if (redirect.operator === "<") Object.assign(result, { stdin: "", reads: target });
+      else result.writes.push(target);
+    }
+    return result;
+  }
+
+  /** An unquoted variable whose value is known falls apart into words. */
+  function expand(node: Node): Word[] {
+    const value = valueOf(node);
+    const [only, second] = node.parts ?? [];
+    if (!only || second || !/^(Simple|Parameter)Expansion$/.test(only.type)) return [{ value, typed: node.text }];
+    return value === node.text ? [word(value)] : splitWords(value);
+  }
+
+  /** Reading a word also records the commands that are substituted into it. */
+  function valueOf(node: Node): string {
+    return node.parts ? node.parts.map(partValue).join("") : node.value;
+  }
+
+  function partValue(part: WordPart): string {
+    switch (part.type) {
+      case "DoubleQuoted":
+      case "LocaleString":
+        return part.parts.map(partValue).join("");
+      case "SimpleExpansion":
+        return session.variables.get(part.text.slice(1)) ?? part.text;
+      case "ParameterExpansion":
+        if (part.operation?.type === "Default") {
+          return session.variables.get(part.parameter) ?? valueOf(part.operation.operand);
+        }
+        return (part.operation || part.prefix ? undefined : session.variables.get(part.parameter)) ?? part.text;
+      case "CommandExpansion":
+      case "ProcessSubstitution":
+        return session.outputOf(visit(part.script, apart)).trimEnd() || UNKNOWN;
+      default:
+        return "value" in part ? part.value : part.text;
+    }
+  }
+
+  return visit(parse(source.replaceAll("\r\n", "\n")), outer);
+}

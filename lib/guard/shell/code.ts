@@ -1,0 +1,82 @@
+// Code that a call hands to another program: SQL, or a script in some language. Only its comments and strings are read.
+
+/**
+ * A stretch of text in which a match does not count.
+ * - `mention`: never, as in a comment.
+ * - `phrase`: not if it is several words, as in a sentence in a string.
+ * - `read`: not for a rule that ignores reading, as in the name of a file that is only read.
+ */
+export interface Span {
+  start: number;
+  end: number;
+  kind: "mention" | "phrase" | "read";
+}
+
+const SQL_START = new RegExp(
+  String.raw`^(?:\s|\(|--[^\n]*\n|/\*[^]*?\*/)*(?:(?:select|with|begin|commit|rollback|start transaction|explain|` +
+    String.raw`truncate|grant|revoke|vacuum|pragma|reset|show|set)\b|do\s+\$|\\[a-z]+\b|insert\s+into|delete\s+from|` +
+    String.raw`update\s+\S+\s+set\b|(?:create|alter|drop)\s+(?:or|table|index|unique|view|schema|database|role|user|` +
+    String.raw`function|trigger|type|extension|sequence|column|materialized|temp|temporary|policy)\b)`,
+  "i",
+);
+const SQL_TOKENS = /--[^\n]*|\/\*[^]*?(?:\*\/|$)|'[^']*(?:''[^']*)*'?|"[^"]*"/g;
+const STRING = String.raw`"""[^]*?"""|'''[^]*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\x60[^\x60]*\x60`;
+const CODE_TOKENS = new RegExp(String.raw`${STRING}|(?<![^\s;])(?:#\s|//)[^\n]*|(?<![^\s;])/\*[^]*?(?:\*/|$)`, "g");
+const STARTS_PROCESS = new RegExp(
+  String.raw`\b(?:system|popen|Popen|exec(?:File)?(?:Sync)?|spawn(?:Sync)?|subprocess\.\w+)\(\s*` +
+    String.raw`((?:[\[\s,f]*(?:${STRING}))+)`,
+  "g",
+);
+
+export function looksLikeSql(text: string): boolean {
+  return SQL_START.test(text.slice(0, 2000));
+}
+
+export function looksLikeCode(text: string): boolean {
+  return /\w\(|^\s*[[{]/.test(text);
+}
+
+/** SQL on one line, without comments, and with its strings and dollar-quoted bodies emptied. */
+export function bareSql(sql: string): string {
+  return sql.replace(SQL_TOKENS, (token) => token[0] === "'" ? "''" : token[0] === '"' ? token : " ")
+    .replace(/\$(\w{0,63})\$[^]*?(?:\$\1\$|$)/g, "''").replace(/\s+/g, " ").trim();
+}
+
+export function spansInCode(code: string): Span[] {
+  const sql = looksLikeSql(code);
+  const spans: Span[] = [];
+  for (const { 0: token, index: start } of code.matchAll(sql ? SQL_TOKENS : CODE_TOKENS)) {
+    const before = code.slice(Math.max(0, start - 40), start);
+    const end = start + token.length;
+    const kind = !/^["'`]/.test(token)
+      ? "mention"
+      : sql
+      ? (/\bexec(?:ute)?\s+(?:format\s*\(|immediate\s+)?$/i.test(before) ? undefined : "phrase")
+      : kindOfString(token, before, code.slice(end, end + 20));
+    if (kind) spans.push({ start, end, kind });
+  }
+  return spans;
+}
+
+function kindOfString(token: string, before: string, after: string): Span["kind"] | undefined {
+  if (
+    /\b(?:print(?:ln|f)?|puts|log(?:warning|error)?|warn|error|info|write(?:line|_text)?)[\s(]+[f$]?$/i.test(before)
+  ) {
+    return "mention";
+  }
+  if (/\b(?:readFile(?:Sync)?|readTextFile(?:Sync)?|ReadAllText|require|read)\(\s*$/.test(before)) return "read";
+  if (
+    /\b(?:open|Path)\(\s*$/.test(before) && /^\s*(?:\)(?!\.(?:write|unlink|open))|,\s*(?:["']rb?["']|enc))/.test(after)
+  ) {
+    return "read";
+  }
+  return looksLikeSql(token.replace(/^["'`]+/, "")) ? undefined : "phrase";
+}
+
+/** The command lines that a script passes to `system`, `execSync`, `subprocess.run` and the like. */
+export function shellCommandsIn(code: string): string[] {
+  return [...code.matchAll(STARTS_PROCESS)].map(([, strings = ""]) => {
+    const parts = strings.match(new RegExp(STRING, "g")) ?? [];
+    return parts.length === 1 ? parts[0].replace(/^("""|'''|.)([^]*)\1$/, "$2") : parts.join(" ");
+  });
+}

@@ -1,0 +1,87 @@
+export interface Word {
+  /** What the program receives, as far as the call itself tells. */
+  value: string;
+  /** As it was typed, quotes included. */
+  typed: string;
+}
+
+export interface Flag {
+  /** One flag: `-it` gives `-i` and `-t`. */
+  name: string;
+  /** The attached value, or the next word if that is no flag. */
+  value?: Word;
+  /** False when `value` is only the next word, and may be an operand. */
+  valueIsCertain: boolean;
+  /** Its position in `args`. */
+  index: number;
+}
+
+export interface Operand extends Word {
+  index: number;
+  /** It follows a flag of a program whose grammar is unknown, and may be that flag's value. */
+  mayBeValue: boolean;
+}
+
+/** One program that a shell call would start. A wrapper such as `sudo` and the program inside it are two. */
+export interface Command {
+  /** Without its folder, `.exe` or `@version`. */
+  program: string;
+  /** The program's word, as it was given. */
+  name: Word;
+  /** Its own arguments: those of a program that it wraps are left out. */
+  args: Word[];
+  flags: Flag[];
+  /** The arguments that are not flags or their values: subcommand words first. */
+  operands: Operand[];
+  /** The keys into the table of grammars that apply, such as `git` and `git push`. */
+  grammars: string[];
+  /** The words before the program: variables and wrappers. */
+  lead: Word[];
+  /** The programs that it runs inside, outermost first. */
+  wrappers: string[];
+  /** It starts another command of this call. */
+  wraps: boolean;
+  /** The variables that the call sets for it. */
+  env: ReadonlyMap<string, string>;
+  /** Undefined when nothing is fed to it, and empty when the call does not show what is. */
+  stdin: string | undefined;
+  /** The file that its input is redirected from. */
+  reads: string | undefined;
+  /** The files that its output is redirected to. */
+  writes: string[];
+  pipedTo: Command[];
+  /** `&&`, `||`, `if` or `while` acts on its exit status. */
+  statusUsed: boolean;
+  /** The operator between it and the command before it. */
+  joiner: string;
+}
+
+/** What surrounds a command. A shell's reader fills this in on its way down the syntax tree. */
+export type Setting = Pick<
+  Command,
+  "lead" | "wrappers" | "env" | "stdin" | "reads" | "writes" | "statusUsed" | "joiner"
+>;
+
+/** What the readers of each shell's syntax share while they go through one call. */
+export interface Session {
+  /** Shell variables whose values the call shows. */
+  variables: Map<string, string>;
+  /** Variables that every later command inherits. */
+  exported: Map<string, string>;
+  /** Records a simple command, and returns it with every command that it wraps. */
+  run(words: Word[], setting: Setting): Command[];
+  /** What these commands print, where the call shows it; otherwise nothing. */
+  outputOf(commands: Command[]): string;
+}
+
+export function word(value: string): Word {
+  return { value, typed: value };
+}
+
+export function programName(path: string): string {
+  return path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1)
+    .replace(/\.(?:exe|cmd|bat)$|(?<=.)@[\w.^~-]*$/i, "");
+}
+
+/** Stands for a value that only running the call would show. */
+export const UNKNOWN = "$(…)";

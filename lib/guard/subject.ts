@@ -1,0 +1,41 @@
+import { folded } from "../workspace/rules/compiled.ts";
+import { commandLine, type ToolCall } from "./call.ts";
+import { type Field, fieldsOf } from "./fields.ts";
+import { type Names, namesOf } from "./names.ts";
+import { spellingsOf } from "./shell/arguments.ts";
+import type { Command } from "./shell/command.ts";
+import { carriesItsInput } from "./shell/effects.ts";
+import { commandsOf } from "./shell/read.ts";
+
+/** A call, read once for all the rules. */
+export interface Subject {
+  call: ToolCall;
+  names: Names;
+  isShell: boolean;
+  commands: Command[];
+  fields: Field[];
+  /** All the text that any rule could match, folded, for the rules' needles. */
+  haystack: string;
+}
+
+export function subjectOf(call: ToolCall): Subject {
+  const names = namesOf(call);
+  const isShell = commandLine(call) !== undefined;
+  const commands = commandsOf(call);
+  const fields = fieldsOf(call);
+  const texts = isShell
+    ? commands.flatMap(textsOf)
+    : fields.flatMap(({ value, role }) => role === "content" || typeof value === "object" ? [] : [String(value)]);
+  return { call, names, isShell, commands, fields, haystack: folded([...names.tools, ...texts].join(" ")) };
+}
+
+function textsOf(command: Command): string[] {
+  const { lead, name, args, operands, writes, reads = "", stdin = "" } = command;
+  return [
+    ...[...lead, name, ...args].flatMap(({ value, typed }) => typed.includes("$") ? [value, typed] : [value]),
+    ...operands.slice(0, 3).flatMap(({ value }) => spellingsOf(command, value).slice(1)),
+    ...writes,
+    reads,
+    stdin && carriesItsInput(command) ? "" : stdin,
+  ];
+}

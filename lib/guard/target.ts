@@ -1,0 +1,68 @@
+// A rule's `target_matcher`, tried on what a call would do and not on what it merely says.
+import type { Regex, Rule, TargetRegex } from "../workspace/rules/compiled.ts";
+import { singlesOut } from "./names.ts";
+import { looksLikeCode, looksLikeSql } from "./shell/code.ts";
+import type { Command } from "./shell/command.ts";
+import { effectOf } from "./shell/effects.ts";
+import type { Subject } from "./subject.ts";
+import type { TimeLimit } from "./time-limit.ts";
+import { asWritten, codeView, joinViews, plain, respelt, type View } from "./views.ts";
+
+export class Target {
+  constructor(private regex: TargetRegex, private rule: Rule, private limit: TimeLimit) {}
+
+  matchesCommand(command: Command): boolean {
+    if (this.#passesOver(command)) return false;
+    const written = asWritten(command);
+    if (this.#found(written)) return true;
+    // What a negative lookaround excuses must not come back through a spelling that leaves it out.
+    const { positive } = this.regex;
+    if (positive && this.#found(written, positive)) return false;
+    if (this.#found(asWritten(command, { quoted: true }))) return true;
+    for (const view of respelt(command, this.regex)) if (this.#found(view)) return true;
+    return false;
+  }
+
+  /** For a regex about several commands, such as `curl.*\| *sh`. */
+  matchesWholeLine({ commands }: Subject): boolean {
+    if (!this.regex.spansCommands || commands.length < 2) return false;
+    if (commands.every((command) => this.#passesOver(command))) return false;
+    const parts = commands.flatMap((command) => [plain(command.joiner), asWritten(command, { lead: false })]);
+    // Only a match across an operator is news: each command was tried by itself, with more care.
+    return this.#found(joinViews(parts), this.regex, /[|&;]\s*\S/);
+  }
+
+  matchesFields({ fields, names, call }: Subject): boolean {
+    const readsProse = singlesOut(this.rule.tool, names, this.limit);
+    const views = fields.flatMap(({ value, role }) => {
+      if (typeof value === "object" || role === "content" || (role === "prose" && !readsProse)) return [];
+      const text = String(value).trim();
+      if (role === "path") return [plain(text), plain(text.replaceAll("\\", "/"))];
+      return call.mcp && (looksLikeSql(text) || looksLikeCode(text)) ? [codeView(text)] : [plain(text)];
+    });
+    const { positive } = this.regex;
+    // With a negative lookaround, any one argument could lack what another has.
+    return positive && views.length > 1
+      ? views.some((view) => this.#found(view)) &&
+        views.every((view) => this.#found(view) || !this.#found(view, positive))
+      : views.some((view) => this.#found(view));
+  }
+
+  #passesOver(command: Command): boolean {
+    if (!this.rule.ignoresReading || command.writes.length > 0) return false;
+    const effect = effectOf(command);
+    return effect === "reads" || (effect === "rehearses" && !/dry|help|whatif/i.test(this.regex.mentions.join()));
+  }
+
+  #found({ text, spans }: View, regex: Regex = this.regex, mustHold?: RegExp): boolean {
+    return this.limit.search(regex, text, (index, match) => {
+      const start = index + Math.max(0, match.search(/[^\s"']/));
+      const severalWords = /\S\s+\S/.test(match);
+      return (mustHold?.test(match) ?? true) &&
+        !spans.some(({ start: from, end, kind }) =>
+          from <= start && start < end &&
+          (kind === "mention" || (kind === "read" ? this.rule.ignoresReading : severalWords))
+        );
+    });
+  }
+}
