@@ -3,5 +3,7 @@
  *
  * @module
  */
-const { main } = await import("./lib/commands/main.ts");
-Deno.exit(await main(Deno.args));
+import { hookOptions, runHook } from "./lib/commands/hook.ts";
+
+const hook = hookOptions(Deno.args);
+Deno.exit(hook ? await runHook(hook) : await (await import("./lib/commands/main.ts")).main(Deno.args));

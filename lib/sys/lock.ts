@@ -1,5 +1,6 @@
 // On the hook's path: no `node:` imports here.
 import { CocktailError } from "./errors.ts";
+import { inFolder } from "./write.ts";
 
 /** Runs `work` under an exclusive OS lock on `path`. The system frees the lock if the process dies. */
 export async function withLock<T>(
@@ -7,7 +8,7 @@ export async function withLock<T>(
   work: () => T | Promise<T>,
   { timeoutMs = 10_000 }: { timeoutMs?: number } = {},
 ): Promise<T> {
-  const file = openLockFile(path);
+  const file = inFolder(path, () => Deno.openSync(path, { write: true, create: true }));
   try {
     const deadline = Date.now() + timeoutMs;
     while (!file.tryLockSync(true)) {
@@ -22,16 +23,5 @@ export async function withLock<T>(
     return await work();
   } finally {
     file.close();
-  }
-}
-
-function openLockFile(path: string): Deno.FsFile {
-  const open = () => Deno.openSync(path, { write: true, create: true });
-  try {
-    return open();
-  } catch (error) {
-    if (!(error instanceof Deno.errors.NotFound)) throw error;
-    Deno.mkdirSync(path.replace(/[^\\/]+$/, ""), { recursive: true });
-    return open();
   }
 }

@@ -39,3 +39,14 @@ export function writeAtomic(path: string, data: string | Uint8Array, options: Wr
 export function writeJson(path: string, value: unknown, options?: WriteOptions): void {
   writeAtomic(path, `${JSON.stringify(value, null, 2)}\n`, options);
 }
+
+/** Runs `create`, making the file's folder only if that turns out to be missing. */
+export function inFolder<T>(path: string, create: () => T): T {
+  try {
+    return create();
+  } catch (error) {
+    if (!(error instanceof Deno.errors.NotFound)) throw error;
+    Deno.mkdirSync(path.replace(/[^\\/]+$/, ""), { recursive: true });
+    return create();
+  }
+}

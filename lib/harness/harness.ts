@@ -1,0 +1,57 @@
+import type { ToolCall } from "../guard/call.ts";
+import type { Workspace } from "../workspace/locate.ts";
+import type { Caller, Decision } from "./gate.ts";
+
+/** A tool call as a hook payload reports it. */
+export interface HookEvent extends Omit<Caller, "source"> {
+  call: ToolCall;
+  /** The folder that the agent is in. */
+  cwd?: string;
+  /** The payload carries the harness's own marks, so it shows that the hook is live. One typed by hand does not. */
+  fromHarness: boolean;
+}
+
+/** How a harness talks to its hooks. This much of a harness is on the hook's path. */
+export interface Dialect {
+  claims(payload: Record<string, unknown>): boolean;
+  /** Undefined for an event that is none of the guard's business. */
+  read(payload: Record<string, unknown>): HookEvent | undefined;
+  /** Undefined lets the call through in silence. */
+  reply(decision: Decision, event?: HookEvent): object | undefined;
+}
+
+export interface InstallOptions {
+  global?: boolean;
+  /** The settings file, in place of the harness's usual one. */
+  settings?: string;
+  /** The rule file that the hook is to use, in place of the workspace's. */
+  traps?: string;
+  matcher?: string;
+  uninstall?: boolean;
+}
+
+/** A file's text as it should be. */
+export interface FileChange {
+  file: string;
+  before: string | undefined;
+  after: string;
+}
+
+export type Installation =
+  | { state: "absent" }
+  | { state: "installed"; file: string }
+  /** There is an entry, but the harness will not run it for every call that the rules are about. */
+  | { state: "inactive"; file: string; why: string };
+
+/** How the hook is put into a harness's settings, and found there. */
+export interface HookConfig {
+  plan(workspace: Workspace, options: InstallOptions): FileChange[];
+  inspect(workspace: Workspace): Installation;
+}
+
+export interface Harness {
+  name: string;
+  title: string;
+  dialect: Dialect;
+  config(): Promise<{ default: HookConfig }>;
+}

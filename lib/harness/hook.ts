@@ -1,0 +1,55 @@
+// The hook: a payload in, a reply out. It lets the call through on any fault of its own.
+// On the hook's path: no `node:` imports here.
+import { messageOf } from "../sys/errors.ts";
+import { statOf } from "../sys/read.ts";
+import { isRecord } from "../sys/values.ts";
+import { chooseWorkspace, type Workspace } from "../workspace/locate.ts";
+import { recordRun } from "../workspace/record.ts";
+import { type Decision, isNews, passGate } from "./gate.ts";
+import type { HookEvent } from "./harness.ts";
+import { withMemory } from "./memory.ts";
+import { HARNESSES } from "./table.ts";
+
+export interface HookOptions {
+  /** A rule file or a workspace's folder, in place of the one found by walking up. */
+  traps?: string;
+}
+
+/** The reply to print, or nothing. */
+export async function answerHook(payload: unknown, { traps }: HookOptions = {}): Promise<string> {
+  if (!isRecord(payload)) return "";
+  const harness = HARNESSES.find(({ dialect }) => dialect.claims(payload));
+  const event = harness?.dialect.read(payload);
+  if (!harness || !event) return "";
+  let workspace: Workspace | undefined;
+  let decision: Decision;
+  try {
+    workspace = workspaceOf(event, traps);
+    decision = await passGate(workspace, event.call, { ...event, source: harness.name });
+  } catch (error) {
+    const notice = `cocktail: The guard failed, and let the call through. ${messageOf(error)}`;
+    const first = workspace &&
+      await withMemory(workspace, event.session, (memory) => isNews(memory, notice)).catch(() => true);
+    decision = first === false ? {} : { notice };
+  }
+  try {
+    if (workspace && event.fromHarness) recordRun(workspace, harness.name);
+  } catch {
+    // The decision stands without its record.
+  }
+  const reply = harness.dialect.reply(decision, event);
+  return reply ? JSON.stringify(reply) : "";
+}
+
+/** The project's rules still hold when the agent has stepped outside it, or its folder is gone. */
+function workspaceOf({ cwd }: HookEvent, traps: string | undefined): Workspace {
+  const starts = traps ? [Deno.cwd(), cwd] : [cwd, Deno.env.get("CLAUDE_PROJECT_DIR"), "."];
+  let first: Workspace | undefined;
+  for (const start of starts) {
+    if (!start || !statOf(start)?.isDirectory) continue;
+    const workspace = chooseWorkspace(start, traps);
+    if (traps ? statOf(workspace.rulesFile) : workspace.found) return workspace;
+    first ??= workspace;
+  }
+  return first ?? chooseWorkspace(".", traps);
+}
