@@ -8,9 +8,18 @@ export interface Entry {
 /** Every command, in the order of `--help`. A name of several words belongs to a group. */
 export const COMMANDS: Readonly<Record<string, Entry>> = {
   // Set up
+  "setup": { summary: "Add a preset's rules and arms, and install the hook", load: () => import("./setup.ts") },
+  "init": { summary: "Create an empty manifest and rule file", load: () => import("./init.ts") },
+  "install-hook": { summary: "Make a harness ask cocktail before each call", load: () => import("./install-hook.ts") },
 
   // Guard
-
+  "check": { summary: "Judge one tool call (the hook), or test the guard", load: () => import("./check.ts") },
+  "rules list": { summary: "List the rules", load: () => import("./rules/list.ts") },
+  "rules test": { summary: "Run every rule's examples", load: () => import("./rules/test.ts") },
+  "rules explain": {
+    summary: "Show how a call is read, and which rules fire",
+    load: () => import("./rules/explain.ts"),
+  },
   // Prove
 
   // Learn

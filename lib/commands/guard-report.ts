@@ -1,0 +1,44 @@
+// The lines about rules and hooks that several commands share.
+import type { ExampleFailure } from "../guard/examples.ts";
+import type { HookStatus } from "../harness/status.ts";
+import type { Problem } from "../sys/errors.ts";
+import { clip } from "../sys/text.ts";
+import { shown } from "./files.ts";
+import type { Io } from "./io.ts";
+import { columns, wrap } from "./layout.ts";
+
+export const TRAPS_FLAG = {
+  type: "string",
+  value: "PATH",
+  help: "A rule file, or a workspace's folder, in place of the one found by walking up",
+} as const;
+
+export function printProblems(problems: readonly Problem[], io: Io): void {
+  for (const { at, message } of problems) {
+    io.out(`${wrap(`${io.paint("red", "BROKEN")} ${message}`, io.width)}\n  at ${shown(at, io)}`);
+  }
+}
+
+export function printFailures(failures: readonly ExampleFailure[], io: Io): void {
+  for (const { rule, call, expected, too_slow } of failures) {
+    const what = too_slow ? "ran out of time on" : expected === "fire" ? "did not fire on" : "must not fire on";
+    io.out(`${io.paint("red", "FAILED")} ${rule} ${what}\n  ${clip(call, 300)}`);
+  }
+}
+
+export function printHooks(hooks: readonly HookStatus[], io: Io): void {
+  const present = hooks.filter(({ state, last_ran }) => state !== "absent" || last_ran);
+  if (present.length === 0) return io.out('The hook is not installed. Run "cocktail install-hook".');
+  io.out(columns(present.map((hook) => [`${hook.title}:`, describeHook(hook, io)]), io.width));
+}
+
+function describeHook({ state, file, why, last_ran }: HookStatus, io: Io): string {
+  const where = shown(file ?? "", io);
+  const installed = {
+    installed: `hook installed in ${where}`,
+    inactive: `hook ${io.paint("red", "not active")} in ${where}: ${why}`,
+    unreadable: `cannot read ${where}: ${why}`,
+    absent: "hook not installed",
+  }[state];
+  return `${installed}; ${last_ran ? `last ran ${last_ran.replace(/T(.{8}).*/, " $1 UTC")}` : "never seen to run"}`;
+}

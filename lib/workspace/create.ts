@@ -1,0 +1,55 @@
+import { basename, dirname, join, relative } from "node:path";
+import { z } from "zod";
+import { readJsonc } from "../sys/jsonc.ts";
+import { exists, readText } from "../sys/read.ts";
+import { writeAtomic, writeJson } from "../sys/write.ts";
+import type { Workspace } from "./locate.ts";
+import { manifestSchema } from "./manifest-schema.ts";
+import { ruleFileOf } from "./rules/load.ts";
+import { ruleFileSchema } from "./rules/schema.ts";
+
+export interface WorkspaceFile {
+  file: string;
+  changed: boolean;
+}
+
+/**
+ * Writes whichever of the manifest and the rule file is missing, each with its JSON Schema beside it for editors.
+ * With `force`, an existing manifest is first copied aside and then started afresh.
+ */
+export function createWorkspace(
+  workspace: Workspace,
+  options: { name?: string; force?: boolean } = {},
+): WorkspaceFile[] {
+  const { root, manifestFile } = workspace;
+  const name = options.name ?? basename(root);
+  const rulesFile = ruleFileOf(workspace);
+  const files = [
+    { file: manifestFile, kind: "manifest", schema: manifestSchema, content: { name, description: "", arms: [] } },
+    { file: rulesFile, kind: "traps", schema: ruleFileSchema, content: { version: "1.0", domain: name, rules: [] } },
+  ];
+  const replacing = options.force && exists(manifestFile);
+  if (replacing) Deno.copyFileSync(manifestFile, freeName(`${manifestFile}.bak`));
+  // A file that cannot be read stops everything before anything is written.
+  else files.forEach(({ file }) => readJsonc(file));
+
+  return files.flatMap(({ file, kind, schema, content }) => {
+    const schemaFile = join(root, ".agents/schemas", `${kind}.schema.json`);
+    const changed = !exists(file) || (replacing === true && file === manifestFile);
+    if (changed) {
+      const $schema = relative(dirname(file), schemaFile).replaceAll("\\", "/").replace(/^(?!\.\.\/)/, "./");
+      writeJson(file, { $schema, ...content });
+    }
+    if (!changed && !exists(schemaFile)) return [{ file, changed }];
+    const text = `${JSON.stringify(z.toJSONSchema(schema, { io: "input", target: "draft-7" }), null, 2)}\n`;
+    const stale = readText(schemaFile) !== text;
+    if (stale) writeAtomic(schemaFile, text);
+    return [{ file, changed }, { file: schemaFile, changed: stale }];
+  });
+}
+
+function freeName(path: string): string {
+  let candidate = path;
+  for (let copy = 2; exists(candidate); copy++) candidate = `${path}${copy}`;
+  return candidate;
+}
