@@ -1,45 +1,33 @@
 import { resolve } from "node:path";
+import { chooseHarnesses } from "../harness/choose.ts";
 import { installHooks } from "../harness/install.ts";
-import { HARNESSES } from "../harness/table.ts";
 import { findWorkspace } from "../workspace/locate.ts";
 import { defineCommand, JSON_FLAG } from "./command.ts";
-import { printFilesToCommit, shown } from "./files.ts";
-
-export const HOOK_FLAGS = {
-  harness: {
-    type: "string",
-    value: "NAME",
-    multiple: true,
-    choices: [...HARNESSES.map(({ name }) => name), "auto"],
-    help: "The harness to guard",
-  },
-  global: { type: "boolean", help: "Use the user's settings, for every project" },
-  settings: { type: "string", value: "PATH", help: "The settings file to edit" },
-} as const;
+import { printFilesToCommit } from "./files.ts";
+import { HOOK_FLAGS, hookOptionsOf, printInstalled, printSteps } from "./hook-flags.ts";
 
 export default defineCommand({
-  details: "Other settings and hooks stay as they are. An entry for mcp-cocktail is replaced.",
+  details: "Other settings and hooks stay as they are. An entry for mcp-cocktail is replaced. " +
+    "Exits 1 if --uninstall finds nothing to remove.",
   flags: {
     ...HOOK_FLAGS,
     traps: { type: "string", value: "PATH", help: "The rule file for the hook to use" },
     matcher: { type: "string", value: "REGEX", default: "*", help: "The tools to run the hook for" },
-    uninstall: { type: "boolean", help: "Remove the hook" },
     json: JSON_FLAG,
   },
-  examples: ["cocktail install-hook --harness claude"],
+  examples: ["cocktail install-hook --harness claude --harness codex", "cocktail install-hook --resident --dry-run"],
   async run({ flags }, io) {
     const workspace = findWorkspace(io.cwd);
-    const [settings, traps] = [flags.settings, flags.traps].map((path) => path && resolve(io.cwd, path));
-    const files = await installHooks(workspace, HARNESSES, { ...flags, settings, traps });
-    const removedNothing = flags.uninstall && !files.some(({ changed }) => changed);
-    if (flags.json) io.json({ files });
-    else if (removedNothing) io.out("No hook to remove.");
+    const traps = flags.traps && resolve(io.cwd, flags.traps);
+    const options = { ...hookOptionsOf(flags, io), traps, matcher: flags.matcher };
+    const installed = await installHooks(workspace, chooseHarnesses(flags.harness, workspace, options), options);
+    if (flags.json) io.json(installed);
     else {
-      for (const { file, changed } of files) {
-        io.out(`${flags.uninstall ? "Removed from" : changed ? "Installed in" : "Already in"} ${shown(file, io)}`);
-      }
-      printFilesToCommit(workspace.root, files.map(({ file }) => file), io);
+      printInstalled(installed, options, io);
+      const files = installed.files.filter(({ changed }) => changed || !flags.uninstall).map(({ file }) => file);
+      if (!options.dryRun) printFilesToCommit(workspace.root, files, io);
+      if (!options.uninstall) printSteps(installed.steps, io);
     }
-    return removedNothing ? 1 : 0;
+    return flags.uninstall && !installed.files.some(({ changed }) => changed) ? 1 : 0;
   },
 });

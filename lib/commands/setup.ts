@@ -1,16 +1,14 @@
-import { resolve } from "node:path";
+import { chooseHarnesses } from "../harness/choose.ts";
 import { installHooks } from "../harness/install.ts";
-import { HARNESSES } from "../harness/table.ts";
 import { plural } from "../sys/text.ts";
 import { createWorkspace } from "../workspace/create.ts";
 import { findWorkspace } from "../workspace/locate.ts";
 import { applyPreset, presetNamed } from "../workspace/presets.ts";
 import { defineCommand, JSON_FLAG } from "./command.ts";
 import { printFilesToCommit, shown } from "./files.ts";
-import { HOOK_FLAGS } from "./install-hook.ts";
+import { HOOK_FLAGS, hookOptionsOf, printInstalled } from "./hook-flags.ts";
 
 export default defineCommand({
-  details: "Your own arms, rules and settings are kept, so it is safe to run again.",
   flags: {
     preset: { type: "string", value: "NAME", default: "git", help: "The preset to add" },
     ...HOOK_FLAGS,
@@ -21,15 +19,12 @@ export default defineCommand({
     const preset = presetNamed(flags.preset);
     const workspace = findWorkspace(io.cwd);
     const files = createWorkspace(workspace);
-    const { arms, rules } = await applyPreset(workspace, preset);
-    const settings = flags.settings && resolve(io.cwd, flags.settings);
-    const hooks = await installHooks(workspace, HARNESSES, { global: flags.global, settings });
-    if (flags.json) io.json({ arms, rules, hooks });
-    else {
-      io.out(`Added ${plural(rules.added.length, "rule")} to ${shown(rules.file, io)}`);
-      for (const { file } of hooks) io.out(`The hook is in ${shown(file, io)}`);
-      printFilesToCommit(workspace.root, [...files, ...hooks].map(({ file }) => file), io);
-    }
+    const { rules } = await applyPreset(workspace, preset);
+    const options = hookOptionsOf(flags, io);
+    const hooks = await installHooks(workspace, chooseHarnesses(flags.harness, workspace, options), options);
+    io.out(`Added ${plural(rules.added.length, "rule")} to ${shown(rules.file, io)}`);
+    printInstalled(hooks, options, io);
+    printFilesToCommit(workspace.root, [...files, ...hooks.files].map(({ file }) => file), io);
     return 0;
   },
 });

@@ -20,6 +20,8 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
     summary: "Show how a call is read, and which rules fire",
     load: () => import("./rules/explain.ts"),
   },
+  "proxy": { summary: "Guard a stdio MCP server, for any client", load: () => import("./proxy.ts") },
+  "serve": { summary: "Run cocktail's own MCP server on stdio", load: () => import("./serve.ts") },
   // Prove
 
   // Learn

@@ -27,31 +27,55 @@ export interface InstallOptions {
   /** The rule file that the hook is to use, in place of the workspace's. */
   traps?: string;
   matcher?: string;
+  /** Ask the running `cocktail serve`, in place of a new process for each call. */
+  resident?: boolean;
+  /** Write the command for PowerShell, where a harness's settings have room for one command only. */
+  windows?: boolean;
   uninstall?: boolean;
+  dryRun?: boolean;
 }
 
-/** A file's text as it should be. */
+/** A file's text as it is and as it should be. Undefined means no file. */
 export interface FileChange {
   file: string;
   before: string | undefined;
-  after: string;
+  after: string | undefined;
 }
 
 export type Installation =
   | { state: "absent" }
-  | { state: "installed"; file: string }
+  | { state: "installed"; file: string; resident?: boolean }
   /** There is an entry, but the harness will not run it for every call that the rules are about. */
   | { state: "inactive"; file: string; why: string };
 
-/** How the hook is put into a harness's settings, and found there. */
+/** An MCP server as a harness's settings describe it. */
+export interface ServerEntry {
+  name: string;
+  file: string;
+  command?: string;
+  args: string[];
+  env: Record<string, string>;
+  url?: string;
+  headers: Record<string, string>;
+}
+
+/** How the hook is put into a harness's settings, and what is found there. */
 export interface HookConfig {
   plan(workspace: Workspace, options: InstallOptions): FileChange[];
   inspect(workspace: Workspace): Installation;
+  /** The MCP servers that are set up for the project, then the user's. */
+  servers(workspace: Workspace): ServerEntry[];
+  /** What only the user can do before the hook runs. */
+  trust?: string;
+  canBeResident?: boolean;
 }
 
 export interface Harness {
   name: string;
   title: string;
-  dialect: Dialect;
+  /** Paths in a project or a home folder, and variables, which show that it is in use. */
+  signs: { paths: readonly string[]; variables?: RegExp };
+  /** Absent for a client without hooks. */
+  dialect?: Dialect;
   config(): Promise<{ default: HookConfig }>;
 }

@@ -1,9 +1,10 @@
-// The nesting of hooks that several harnesses share: hooks.EVENT[] = {matcher, hooks: [handler]}.
+// cocktail's entry in a settings file. Most harnesses nest it: hooks.EVENT[] = {matcher, hooks: [handler]}.
 import { z } from "zod";
 import { CocktailError } from "../sys/errors.ts";
 import { editJsonc, parseJsonc, readJsonc } from "../sys/jsonc.ts";
 import { problemOf } from "../workspace/fields.ts";
-import type { FileChange } from "./harness.ts";
+import type { Installation } from "./harness.ts";
+import { OUR_SERVER_NAMES } from "./servers.ts";
 
 const handlerSchema = z.looseObject({});
 const groupSchema = z.looseObject({ matcher: z.string().nullish(), hooks: z.array(handlerSchema).default([]) });
@@ -18,7 +19,8 @@ export interface Entry {
 }
 
 /** Also mcp-cocktail's, and one that starts cocktail by a path or through Deno. */
-function isOurs({ command }: Handler): boolean {
+function isOurs({ type, server, command }: Handler): boolean {
+  if (type === "mcp_tool") return OUR_SERVER_NAMES.includes(String(server));
   return typeof command === "string" && /cocktail(?:\.\w+|\/cli\S*)?["']? check\b/.test(command);
 }
 
@@ -63,10 +65,26 @@ export function withEntry(text: string, file: string, event: string, wanted?: Om
     : editJsonc(text, ["hooks", event, group, "hooks", -1], wanted.handler);
 }
 
-/** Applies `edit` to a settings file's text. One that is absent or empty starts as an empty object. */
-export function changeSettings(file: string, edit: (text: string) => string): FileChange[] {
-  const document = readJsonc(file);
-  const start = document?.value === undefined ? `${document?.text ?? ""}\n{}\n`.trimStart() : document.text;
-  const after = edit(start);
-  return after === start && document?.value === undefined ? [] : [{ file, before: document?.text, after }];
+/** The same for a harness whose handlers stand directly in the event's list. */
+export function withFlatEntry(text: string, file: string, event: string, wanted?: Handler): string {
+  const handlers = groupsIn(text, file, event);
+  const [first, ...others] = handlers.flatMap((handler, index) => isOurs(handler) ? [index] : []);
+  for (const index of others.reverse()) text = editJsonc(text, ["hooks", event, index], undefined);
+  if (first === undefined) return wanted ? editJsonc(text, ["hooks", event, -1], wanted) : text;
+  if (wanted && Object.entries(wanted).every(([key, value]) => handlers[first]?.[key] === value)) return text;
+  return editJsonc(text, ["hooks", event, ...(wanted || handlers.length > others.length + 1 ? [first] : [])], wanted);
+}
+
+/** Looks for cocktail's entry, nested or flat, in each of the files that a harness reads. */
+export function findEntry(files: readonly string[], event: string): Installation {
+  const entries = files.flatMap((file) => {
+    const text = readJsonc(file)?.text ?? "";
+    const flat = groupsIn(text, file, event).filter(isOurs).map((handler) => ({ ...handler, handler }));
+    return [...ourEntries(text, file, event), ...flat].map((entry) => ({ ...entry, file }));
+  });
+  const entry = entries.find(({ matcher }) => ["", "*", ".*"].includes(matcher ?? ""));
+  if (entry) return { state: "installed", file: entry.file, resident: entry.handler.type === "mcp_tool" };
+  const [narrow] = entries;
+  if (!narrow) return { state: "absent" };
+  return { state: "inactive", file: narrow.file, why: `it runs only for tools that match "${narrow.matcher}"` };
 }

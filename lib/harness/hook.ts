@@ -3,7 +3,7 @@
 import { messageOf } from "../sys/errors.ts";
 import { statOf } from "../sys/read.ts";
 import { isRecord } from "../sys/values.ts";
-import { chooseWorkspace, type Workspace } from "../workspace/locate.ts";
+import { chooseWorkspace, findWorkspace, type Workspace } from "../workspace/locate.ts";
 import { recordRun } from "../workspace/record.ts";
 import { type Decision, isNews, passGate } from "./gate.ts";
 import type { HookEvent } from "./harness.ts";
@@ -18,9 +18,9 @@ export interface HookOptions {
 /** The reply to print, or nothing. */
 export async function answerHook(payload: unknown, { traps }: HookOptions = {}): Promise<string> {
   if (!isRecord(payload)) return "";
-  const harness = HARNESSES.find(({ dialect }) => dialect.claims(payload));
-  const event = harness?.dialect.read(payload);
-  if (!harness || !event) return "";
+  const harness = HARNESSES.find(({ name, dialect }) => name === payload.harness || dialect?.claims(payload));
+  const event = harness?.dialect?.read(payload);
+  if (!harness?.dialect || !event) return "";
   let workspace: Workspace | undefined;
   let decision: Decision;
   try {
@@ -43,7 +43,7 @@ export async function answerHook(payload: unknown, { traps }: HookOptions = {}):
 
 /** The project's rules still hold when the agent has stepped outside it, or its folder is gone. */
 function workspaceOf({ cwd }: HookEvent, traps: string | undefined): Workspace {
-  const starts = traps ? [Deno.cwd(), cwd] : [cwd, Deno.env.get("CLAUDE_PROJECT_DIR"), "."];
+  const starts = traps ? [Deno.cwd(), cwd, findWorkspace(".").root] : [cwd, Deno.env.get("CLAUDE_PROJECT_DIR"), "."];
   let first: Workspace | undefined;
   for (const start of starts) {
     if (!start || !statOf(start)?.isDirectory) continue;

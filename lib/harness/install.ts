@@ -1,3 +1,5 @@
+import { usageError } from "../sys/errors.ts";
+import { redact } from "../sys/redact.ts";
 import { writeAtomic } from "../sys/write.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import type { Harness, InstallOptions } from "./harness.ts";
@@ -6,6 +8,14 @@ export interface InstalledFile {
   harness: string;
   file: string;
   changed: boolean;
+  /** On a dry run: the lines that would be new. The rest of a settings file may hold secrets. */
+  added?: string;
+}
+
+export interface Installed {
+  files: InstalledFile[];
+  /** What is left for the user to do. Trust is theirs to give. */
+  steps: string[];
 }
 
 /** Installs or removes the hook. Every file is read and planned before any is written. */
@@ -13,14 +23,30 @@ export async function installHooks(
   workspace: Workspace,
   harnesses: readonly Harness[],
   options: InstallOptions,
-): Promise<InstalledFile[]> {
-  const plans = await Promise.all(
-    harnesses.map(async ({ name, config }) =>
-      (await config()).default.plan(workspace, options).map((change) => ({ ...change, harness: name }))
-    ),
+): Promise<Installed> {
+  const configs = await Promise.all(
+    harnesses.map(async (harness) => ({ ...harness, ...(await harness.config()).default })),
   );
-  return plans.flat().map(({ harness, file, before, after }) => {
-    if (after !== before) writeAtomic(file, after);
-    return { harness, file, changed: after !== before };
+  const unable = options.resident && !options.uninstall && configs.find(({ canBeResident }) => !canBeResident);
+  if (unable) {
+    throw usageError(`${unable.title} has no resident hook`, "--resident goes with --harness claude or codex");
+  }
+  const changes = configs.flatMap(({ name, plan }) => plan(workspace, options).map((change) => ({ ...change, name })));
+  const files = changes.map(({ name, file, before, after }) => {
+    const changed = after !== before;
+    if (options.dryRun) return { harness: name, file, changed, added: newLines(before, after) };
+    if (changed) after === undefined ? Deno.removeSync(file) : writeAtomic(file, after);
+    return { harness: name, file, changed };
   });
+  const steps = configs.flatMap(({ title, trust }) => trust && !options.uninstall ? [`${title}: ${trust}`] : []);
+  if (options.resident && !options.uninstall) {
+    steps.push("Approve cocktail's MCP server when the harness asks. While that server is down, calls go unguarded.");
+  }
+  return { files, steps };
+}
+
+function newLines(before = "", after = ""): string {
+  const bare = (line: string) => line.trim().replace(/,$/, "");
+  const old = new Set(before.split("\n").map(bare));
+  return redact(after.split("\n").filter((line) => bare(line) && !old.has(bare(line))).join("\n"));
 }

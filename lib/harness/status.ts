@@ -3,6 +3,7 @@ import { which } from "../sys/which.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { lastRun } from "../workspace/record.ts";
 import type { Harness, Installation } from "./harness.ts";
+import { OUR_SERVER_NAMES } from "./servers.ts";
 import { HARNESSES } from "./table.ts";
 
 export interface HookStatus {
@@ -15,8 +16,10 @@ export interface HookStatus {
   last_ran: string | null;
 }
 
+const WITH_HOOKS = HARNESSES.filter(({ dialect }) => dialect);
+
 export function hookStatuses(workspace: Workspace): Promise<HookStatus[]> {
-  return Promise.all(HARNESSES.map(async (harness) => ({
+  return Promise.all(WITH_HOOKS.map(async (harness) => ({
     harness: harness.name,
     title: harness.title,
     file: null,
@@ -31,9 +34,14 @@ async function installation(
   workspace: Workspace,
 ): Promise<Installation | { state: "unreadable"; file: string | null; why: string }> {
   try {
-    const found = (await harness.config()).default.inspect(workspace);
-    if (found.state !== "installed" || which("cocktail")) return found;
-    return { state: "inactive", file: found.file, why: "cocktail is not on PATH" };
+    const { inspect, servers } = (await harness.config()).default;
+    const found = inspect(workspace);
+    if (found.state !== "installed") return found;
+    const inactive = (why: string): Installation => ({ state: "inactive", file: found.file, why });
+    if (found.resident && !servers(workspace).some(({ name }) => OUR_SERVER_NAMES.includes(name))) {
+      return inactive("the MCP server that it calls is not registered");
+    }
+    return which("cocktail") ? found : inactive("cocktail is not on PATH");
   } catch (error) {
     if (!(error instanceof CocktailError)) throw error;
     return { state: "unreadable", file: error.at ?? null, why: error.message };

@@ -1,56 +1,54 @@
-import { isAbsolute, join, relative } from "node:path";
-import { homeDir } from "../../sys/home.ts";
+import { join } from "node:path";
 import { readJsonc } from "../../sys/jsonc.ts";
-import { shellQuote } from "../../sys/text.ts";
 import { isRecord } from "../../sys/values.ts";
-import type { Workspace } from "../../workspace/locate.ts";
-import type { HookConfig, Installation, InstallOptions } from "../harness.ts";
-import { changeSettings, ourEntries, withEntry } from "../hook-entries.ts";
+import type { HookConfig } from "../harness.ts";
+import { posixCommand, residentHandler, trapsPath } from "../hook-command.ts";
+import { findEntry, withEntry } from "../hook-entries.ts";
+import { changeOurServer, ourServerName, serversIn } from "../servers.ts";
+import { bothFiles, changeSettings, chosenFile, inHome } from "../settings.ts";
 
 const EVENT = "PreToolUse";
-const SETTINGS = ".claude/settings.json";
+const HOOKS = { project: ".claude/settings.json", user: () => inHome(".claude/settings.json", "CLAUDE_CONFIG_DIR") };
+const SERVERS = {
+  project: ".mcp.json",
+  user: () => join(Deno.env.get("CLAUDE_CONFIG_DIR") || inHome(""), ".claude.json"),
+};
 
 const config: HookConfig = {
+  canBeResident: true,
+  trust: "Start it in the project's root: from a subfolder it does not load the project's hooks.",
+
   plan(workspace, options) {
-    const file = options.settings ?? join(options.global ? homeDir() ?? "" : workspace.root, SETTINGS);
-    const handler = { type: "command", command: hookCommand(workspace, options), timeout: 10 };
+    const file = chosenFile(HOOKS, workspace, options);
+    const serverFile = chosenFile(SERVERS, workspace, { global: options.global });
+    const found = findEntry([file], EVENT);
+    const usesServer = options.uninstall ? found.state === "installed" && found.resident : options.resident;
+    // On Windows too, Claude Code runs hooks in a POSIX shell.
+    const command = posixCommand(workspace, options, { rootVariable: "CLAUDE_PROJECT_DIR" });
+    const handler = options.resident
+      ? residentHandler("claude", ourServerName(serversIn([serverFile])), trapsPath(workspace, options), ["agent_id"])
+      : { type: "command", command, timeout: 10 };
     const wanted = options.uninstall ? undefined : { matcher: options.matcher ?? "*", handler };
-    return changeSettings(file, (text) => withEntry(text, file, EVENT, wanted));
+    return [
+      ...changeSettings(file, (text) => withEntry(text, file, EVENT, wanted)),
+      ...(usesServer ? changeOurServer(serverFile, !options.uninstall) : []),
+    ];
   },
 
-  inspect({ root }) {
-    const documents = [
-      join(root, ".claude/settings.local.json"),
-      join(root, SETTINGS),
-      join(homeDir() ?? root, SETTINGS),
-    ]
-      .flatMap((file) => readJsonc(file) ?? []);
-    const entries = documents.flatMap(({ text, file }) =>
-      ourEntries(text, file, EVENT).map((entry) => ({ ...entry, file }))
-    );
-    const entry = entries.find(({ matcher }) => ["", "*", ".*"].includes(matcher));
-    const inactive = (file: string, why: string): Installation => ({ state: "inactive", file, why });
-    if (!entry) {
-      const [narrow] = entries;
-      return narrow
-        ? inactive(narrow.file, `it runs only for tools that match "${narrow.matcher}"`)
-        : { state: "absent" };
-    }
-    const disabling = documents.find(({ value }) => isRecord(value) && "disableAllHooks" in value);
-    return disabling && isRecord(disabling.value) && disabling.value.disableAllHooks
-      ? inactive(disabling.file, "disableAllHooks is set")
-      : { state: "installed", file: entry.file };
+  inspect(workspace) {
+    const files = [join(workspace.root, ".claude/settings.local.json"), ...bothFiles(HOOKS, workspace)];
+    const found = findEntry(files, EVENT);
+    if (found.state !== "installed") return found;
+    const [switched] = files.flatMap((file) => {
+      const settings = readJsonc(file)?.value;
+      return isRecord(settings) && "disableAllHooks" in settings ? [{ file, off: settings.disableAllHooks }] : [];
+    });
+    return switched?.off ? { state: "inactive", file: switched.file, why: "disableAllHooks is set" } : found;
+  },
+
+  servers(workspace) {
+    const files = bothFiles(SERVERS, workspace);
+    return [...serversIn(files.slice(1), ["projects", workspace.root, "mcpServers"]), ...serversIn(files)];
   },
 };
 export default config;
-
-function hookCommand({ root }: Workspace, { traps, global }: InstallOptions): string {
-  const check = "command -v cocktail >/dev/null 2>&1 || exit 0; cocktail check";
-  if (!traps) return check;
-  const inside = relative(root, traps).replaceAll("\\", "/");
-  // A path inside the project is written from its root, so that the file can be committed.
-  const portable = !global && !inside.startsWith("../") && !isAbsolute(inside);
-  return `${check} --traps ${
-    portable ? `"$CLAUDE_PROJECT_DIR/${inside.replace(/["$`]/g, "\\$&")}"` : shellQuote(traps)
-  }`;
-}

@@ -1,0 +1,14 @@
+import { serve } from "../mcp/server.ts";
+import { TOOLS } from "../mcp/tools.ts";
+import { defineCommand } from "./command.ts";
+
+export default defineCommand({
+  details: `Its tools are ${Object.keys(TOOLS).join(", ")}. Edits to the rule file take effect at once. ` +
+    '"cocktail install-hook --harness mcp" registers it.',
+  flags: {},
+  examples: ["cocktail serve"],
+  async run(_, io) {
+    await serve(TOOLS, io.cwd);
+    return 0;
+  },
+});

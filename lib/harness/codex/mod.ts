@@ -1,0 +1,21 @@
+import { toolCall } from "../../guard/call.ts";
+import type { Harness } from "../harness.ts";
+import { argumentsOf, nativeCall } from "../native-call.ts";
+import { readPreToolUse, replyToPreToolUse } from "../pre-tool-use.ts";
+
+const callOf = (tool: string, input: unknown) =>
+  tool.startsWith("mcp__") ? toolCall(tool, argumentsOf(input)) : nativeCall({}, tool, input);
+
+export const codex: Harness = {
+  name: "codex",
+  title: "Codex",
+  signs: { paths: [".codex"], variables: /^CODEX_/ },
+  config: () => import("./config.ts"),
+  dialect: {
+    claims: (payload) => "turn_id" in payload || payload.tool_name === "apply_patch" && !("timestamp" in payload),
+    // The resident hook cannot ask for `agent_id`, which may be absent, but each agent has a transcript of its own.
+    read: (payload) =>
+      readPreToolUse({ ...payload, agent_id: payload.harness ? payload.transcript_path : payload.agent_id }, callOf),
+    reply: replyToPreToolUse,
+  },
+};

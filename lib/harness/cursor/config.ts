@@ -1,0 +1,28 @@
+import type { HookConfig } from "../harness.ts";
+import { oneCommand } from "../hook-command.ts";
+import { findEntry, withFlatEntry } from "../hook-entries.ts";
+import { serversIn } from "../servers.ts";
+import { bothFiles, changeSettings, chosenFile, inHome } from "../settings.ts";
+
+const HOOKS = { project: ".cursor/hooks.json", user: () => inHome(".cursor/hooks.json") };
+const SERVERS = { project: ".cursor/mcp.json", user: () => inHome(".cursor/mcp.json") };
+
+const config: HookConfig = {
+  trust: "Trust the workspace when Cursor asks.",
+
+  plan(workspace, options) {
+    const file = chosenFile(HOOKS, workspace, options);
+    const { matcher = "*", uninstall } = options;
+    const command = oneCommand(workspace, options, { mute: true });
+    const wanted = uninstall ? undefined : { command, ...(matcher !== "*" && { matcher }), timeout: 10 };
+    return changeSettings(
+      file,
+      (text) => ["preToolUse", "postToolUse"].reduce((text, event) => withFlatEntry(text, file, event, wanted), text),
+      '{\n  "version": 1\n}',
+    );
+  },
+
+  inspect: (workspace) => findEntry(bothFiles(HOOKS, workspace), "preToolUse"),
+  servers: (workspace) => serversIn(bothFiles(SERVERS, workspace)),
+};
+export default config;

@@ -1,0 +1,25 @@
+import { join } from "node:path";
+import { exists } from "../../sys/read.ts";
+import type { HookConfig } from "../harness.ts";
+import { changeOurServer, serversIn } from "../servers.ts";
+import { chosenFile, inHome } from "../settings.ts";
+
+function claudeDesktopFile(): string {
+  const settings = Deno.env.get("APPDATA") ||
+    inHome(Deno.build.os === "darwin" ? "Library/Application Support" : ".config");
+  return join(settings, "Claude/claude_desktop_config.json");
+}
+
+const config: HookConfig = {
+  trust: 'Approve the server when your client asks. It only advises: "cocktail proxy" stops calls.',
+
+  plan(workspace, options) {
+    const has = (name: string) => exists(join(workspace.root, name));
+    const project = has("mcp.json") && !has(".mcp.json") ? "mcp.json" : ".mcp.json";
+    return changeOurServer(chosenFile({ project, user: claudeDesktopFile }, workspace, options), !options.uninstall);
+  },
+
+  inspect: () => ({ state: "absent" }),
+  servers: ({ root }) => serversIn([join(root, "mcp.json")]),
+};
+export default config;

@@ -1,0 +1,80 @@
+// The proxy's plumbing: one server process, and a stream of lines each way.
+import { Buffer } from "node:buffer";
+import { LineSplitter } from "../sys/lines.ts";
+import { type Argv, start, within } from "../sys/process.ts";
+import { writeAll } from "../sys/write.ts";
+import { CallLog } from "../workspace/call-log.ts";
+import type { Workspace } from "../workspace/locate.ts";
+import { GuardedSession } from "./guarded-session.ts";
+
+/** A longer message passes unread. */
+const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
+/** How long a server may stay quiet after its client has left. */
+const LEAVE_MS = 2000;
+/** The same while it still owes a reply. */
+const OWING_MS = 30_000;
+
+export interface ProxyOptions {
+  workspace: Workspace;
+  /** The server's name in the harness, for rules that name it. */
+  name?: string;
+  signal: AbortSignal;
+  notify(notice: string): void;
+}
+
+/** Stands between this process's stdio and the server until one of them leaves. Returns the server's status. */
+export async function proxy(command: Argv, { workspace, name, signal, notify }: ProxyOptions): Promise<number> {
+  await using child = start(command, { stdin: "piped", stderr: "inherit" });
+  using log = new CallLog(workspace);
+  const clientGone = Promise.withResolvers<void>();
+  const toClient = (data: string | Uint8Array) => {
+    try {
+      writeAll(Deno.stdout, data);
+    } catch {
+      clientGone.resolve();
+    }
+  };
+  const session = new GuardedSession(workspace, name, { toClient, notify, log });
+  const toServer = child.process.stdin.getWriter();
+
+  const upstream = async () => {
+    const lines = new LineSplitter(MAX_MESSAGE_BYTES);
+    const send = async (bytes: Buffer, whole: boolean) => {
+      const replacement = whole ? await session.fromClient(bytes.toString()) : undefined;
+      // A server that no longer reads is noticed when it exits.
+      if (replacement !== "") await toServer.write(replacement ? Buffer.from(replacement) : bytes).catch(() => {});
+    };
+    for await (const chunk of Deno.stdin.readable) {
+      for (const { bytes, whole } of lines.push(chunk)) await send(bytes, whole);
+    }
+    const rest = lines.rest();
+    if (rest.length) await send(rest, true);
+    await toServer.close().catch(() => {});
+    for (let waited = 0; session.owesReplies && waited < OWING_MS; waited += 50) await within(child.process.status, 50);
+    await within(child.process.status, LEAVE_MS);
+  };
+
+  const lines = new LineSplitter(MAX_MESSAGE_BYTES);
+  const downstream = (async () => {
+    for await (const chunk of child.process.stdout) {
+      for (const { bytes, whole } of lines.push(chunk)) {
+        toClient(whole && session.fromServer(bytes.toString()) || bytes);
+      }
+    }
+  })();
+
+  signal.addEventListener("abort", () => clientGone.resolve());
+  // A server that closes its output can answer nothing more, even if it lives on.
+  const mute = downstream.then(() => within(child.process.status, 500));
+  const ownStatus = await Promise.race([child.process.status, mute, clientGone.promise, upstream()]);
+  await child.stop();
+  await within(downstream, 1000);
+  const rest = lines.rest();
+  if (rest.length) toClient(session.fromServer(rest.toString()) ?? rest);
+  if (rest.length && session.owesReplies) toClient("\n");
+  const status = await child.process.status;
+  session.failPending(`The server exited with status ${status.code} before it answered`);
+  signal.throwIfAborted();
+  // A server that had to be stopped because its client left has not failed.
+  return !ownStatus && status.signal ? 0 : status.code;
+}

@@ -1,0 +1,7 @@
+import { checkGuardrail, hook } from "./guard-tools.ts";
+import type { Tool } from "./tool.ts";
+
+export const TOOLS: Readonly<Record<string, Tool>> = {
+  check_guardrail: checkGuardrail,
+  hook,
+};

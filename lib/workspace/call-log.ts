@@ -1,0 +1,57 @@
+// The proxy's part of the local record: each call with its outcome and duration, for mining.
+import { redact, redactValue } from "../sys/redact.ts";
+import { stateDir, type Workspace } from "./locate.ts";
+import { appendRows } from "./record.ts";
+
+export interface LoggedCall {
+  at: number;
+  session: string;
+  server?: string;
+  tool: string;
+  input: unknown;
+  outcome: "ok" | "failed" | "refused" | "cancelled";
+  output: string;
+  ms: number;
+}
+
+const MAX_FILE_BYTES = 8 * 1024 * 1024;
+const MAX_TEXT = 2000;
+const MAX_ROW_INPUT = 16_000;
+const FLUSH_MS = 250;
+const FLUSH_ROWS = 500;
+
+export function callLogFile({ root }: Pick<Workspace, "root">): string {
+  return `${stateDir(root)}/calls.jsonl`;
+}
+
+/** Writes in batches, so that a call does not wait for the disk. */
+export class CallLog implements Disposable {
+  #waiting: LoggedCall[] = [];
+  #timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(private workspace: Workspace) {}
+
+  add(call: LoggedCall): void {
+    if (this.#waiting.push(call) >= FLUSH_ROWS) this[Symbol.dispose]();
+    else this.#timer ??= setTimeout(() => this[Symbol.dispose](), FLUSH_MS);
+  }
+
+  [Symbol.dispose](): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    const clean = (text: string) => redact(text.slice(0, MAX_TEXT));
+    try {
+      const rows = this.#waiting.splice(0).map((call) => {
+        const input = redactValue(call.input, clean);
+        return {
+          ...call,
+          input: JSON.stringify(input).length > MAX_ROW_INPUT ? {} : input,
+          output: clean(call.output),
+        };
+      });
+      if (rows.length) appendRows(callLogFile(this.workspace), rows, MAX_FILE_BYTES);
+    } catch {
+      // The calls go on without their record.
+    }
+  }
+}
