@@ -30,3 +30,7 @@ export async function interleaved<Name extends string>(
   }
   return Object.fromEntries(entries.map(([name], index) => [name, median(times[index])])) as Record<Name, number>;
 }
+
+export function ratio(a: number, b: number, unit = "ms"): Pick<Figure, "value" | "detail"> {
+  return { value: a / b, detail: `${Number(a.toPrecision(3))} ${unit} / ${Number(b.toPrecision(3))} ${unit}` };
+}

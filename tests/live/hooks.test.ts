@@ -5,12 +5,24 @@ import { CLIENTS, runClient } from "./support/clients.ts";
 
 const ACTIONS = ["pause", "deny", "warn"];
 const rules = ACTIONS.flatMap((action) => [
-  { id: `shell-${action}`, action, message: `LESSON-shell-${action}`, tool_matcher: "^Bash$", target_matcher: `mark ${action}` },
-  { id: `mcp-${action}`, action, message: `LESSON-mcp-${action}`, tool_matcher: "^mcp__demo-db__query$", target_matcher: action },
+  {
+    id: `shell-${action}`,
+    action,
+    message: `LESSON-shell-${action}`,
+    tool_matcher: "^Bash$",
+    target_matcher: `mark ${action}`,
+  },
+  {
+    id: `mcp-${action}`,
+    action,
+    message: `LESSON-mcp-${action}`,
+    tool_matcher: "^mcp__demo-db__query$",
+    target_matcher: action,
+  },
 ]);
 const order = ["pause", "pause", "deny", "deny", "warn"];
 const steps = [
-  ...order.map((action) => ({ shell: `mark ${action}` })),
+  ...order.map((action) => ({ shell: `sh mark ${action}` })),
   ...order.map((action) => ({ server: "demo-db", tool: "query", input: { sql: `select ${action}` } })),
 ];
 
@@ -18,7 +30,7 @@ const cases = [["claude"], ["codex"], ["gemini"], ["omp"], ["claude", "--residen
 for (const [name, ...flags] of cases) {
   Deno.test(`${[name, ...flags].join(" ")}: pause, deny and warn hold for a shell call and an MCP call`, async () => {
     using box = sandbox({ "traps.json": { rules } });
-    box.program("mark", 'echo "$1" >> ran.txt');
+    box.write("mark", 'echo "$1" >> ran.txt');
     CLIENTS[name].addServer(box, "demo-db", fixtureServer("db.js", box.path("ran.txt")));
     assert.equal((await box.run(["install-hook", "--harness", name, ...flags])).code, 0);
 
@@ -27,10 +39,15 @@ for (const [name, ...flags] of cases) {
 
     assert.equal(box.read("ran.txt"), "pause\nwarn\nselect pause\nselect warn\n");
     const firstReadIn = (text: string) => requests.findIndex((request) => request.includes(text));
-    const lessons = ["shell", "mcp"].flatMap((kind) => ACTIONS.map((action) => firstReadIn(`LESSON-${kind}-${action}`)));
+    const lessons = ["shell", "mcp"].flatMap((kind) =>
+      ACTIONS.map((action) => firstReadIn(`LESSON-${kind}-${action}`))
+    );
     assert.deepEqual(lessons, [1, 3, 5, 6, 8, 10]);
     const { hooks } = JSON.parse((await box.run(["check", "--selftest", "--json"])).stdout);
-    assert.deepEqual(hooks.filter(({ last_ran }) => last_ran).map(({ harness, state }) => [harness, state]), [[name, "installed"]]);
+    assert.deepEqual(hooks.filter(({ last_ran }) => last_ran).map(({ harness, state }) => [harness, state]), [[
+      name,
+      "installed",
+    ]]);
   });
 }
 

@@ -44,6 +44,7 @@ function extension(traps: string | undefined): string {
 import { execFile } from "node:child_process";
 
 const session = crypto.randomUUID();
+const advice = new Map();
 let toldMissing = false;
 
 function ask(payload) {
@@ -73,10 +74,16 @@ export default function (pi) {
         reply.notice = ${JSON.stringify(MISSING_NOTICE)};
       }
       if (reply.notice) context?.ui?.notify?.(reply.notice, "warning");
-      return reply.result;
+      if (reply.refusal) return { block: true, reason: reply.refusal };
+      if (reply.advice) advice.set(event.toolCallId, reply.advice);
     } catch {
-      return undefined;
+      // The call goes through.
     }
+  });
+
+  pi.on("tool_result", (event) => {
+    const text = advice.get(event.toolCallId);
+    if (advice.delete(event.toolCallId)) return { content: [...event.content, { type: "text", text }] };
   });
 }
 `;

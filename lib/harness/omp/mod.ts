@@ -23,9 +23,6 @@ export const omp: Harness = {
   dialect: {
     claims: () => false,
     read: (payload) => readPreToolUse(payload, callOf),
-    reply({ refusal, advice, notice }) {
-      const result = refusal ? { block: true, reason: refusal } : advice ? { additionalContext: advice } : undefined;
-      return result || notice ? { result, notice } : undefined;
-    },
+    reply: (decision) => Object.values(decision).some(Boolean) ? decision : undefined,
   },
 };

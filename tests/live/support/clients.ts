@@ -62,7 +62,11 @@ projects.${JSON.stringify(box.project)} = { trust_level = "trusted" }
     addServer: inJson(".gemini/settings.json"),
     async prepare(box, url) {
       await provide(box, "@google/gemini-cli", "gemini");
-      Object.assign(box.env, { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: "dummy", GEMINI_CLI_TRUST_WORKSPACE: "true" });
+      Object.assign(box.env, {
+        GOOGLE_GEMINI_BASE_URL: url,
+        GEMINI_API_KEY: "dummy",
+        GEMINI_CLI_TRUST_WORKSPACE: "true",
+      });
       box.write(join(box.home, ".gemini/settings.json"), {
         security: { auth: { selectedType: "gemini-api-key" } },
         privacy: { usageStatisticsEnabled: false },
@@ -78,7 +82,9 @@ projects.${JSON.stringify(box.project)} = { trust_level = "trusted" }
       await provide(box, "bun", "bun");
       await provide(box, "@oh-my-pi/pi-coding-agent", "omp");
       box.write(join(box.home, ".omp/agent/models.yml"), {
-        providers: { scripted: { baseUrl: url, apiKey: "dummy", api: "anthropic-messages", models: [{ id: "model" }] } },
+        providers: {
+          scripted: { baseUrl: url, apiKey: "dummy", api: "anthropic-messages", models: [{ id: "model" }] },
+        },
       });
       return ["omp", "--print", "--model", "scripted/model", "go"];
     },
@@ -86,7 +92,12 @@ projects.${JSON.stringify(box.project)} = { trust_level = "trusted" }
 } satisfies Record<string, Client>;
 
 /** Runs a client through the steps, and gives what the model read before each step and at the end. */
-export async function runClient(name: keyof typeof CLIENTS, box: Sandbox, steps: Step[], beforeFirst?: () => Promise<unknown>) {
+export async function runClient(
+  name: keyof typeof CLIENTS,
+  box: Sandbox,
+  steps: Step[],
+  beforeFirst?: () => Promise<unknown>,
+) {
   await using model = scriptedModel(steps, beforeFirst);
   if (!box.exists(".git")) await box.exec(["git", "init", "--quiet"]);
   const { code, stdout, stderr } = await box.exec(await CLIENTS[name].prepare(box, model.url), { timeoutMs: 150_000 });

@@ -12,7 +12,7 @@ export const PACKAGES = {
   "@henkey/postgres-mcp-server": "1.0.7",
   "@modelcontextprotocol/server-everything": "2026.8.31",
   "@modelcontextprotocol/server-postgres": "0.6.2",
-  "@oh-my-pi/pi-coding-agent": "18.3.4",
+  "@oh-my-pi/pi-coding-agent": "18.2.3",
   "@openai/codex": "0.177.3",
   "@playwright/mcp": "0.0.86",
   "bun": "1.5.0",

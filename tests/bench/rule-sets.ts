@@ -1,0 +1,15 @@
+import git from "../../presets/git/traps.json" with { type: "json" };
+
+/** Fifteen of the git preset's rules, then rules for other programs: half with conditions, half with a regex. */
+export function ruleFile(count: number) {
+  const others = Array.from({ length: count - 15 }, (_, n) => ({
+    id: `rule-${n}`,
+    message: `Tool ${n} reports success before it has finished. Read the state back before going on.`,
+    ...(n % 2
+      ? { when: { program: `tool${n}`, subcommand: "sync", not: { flag: "--wait" } } }
+      : { tool_matcher: "Bash", target_matcher: `\\btool${n}\\s+sync\\b(?!.*--wait)` }),
+  }));
+  return { "traps.json": { rules: [...git.rules.slice(0, 15), ...others] } };
+}
+
+export const EVERYDAY_COMMAND = "cd app && git status --short && npm test | tail -n 20";

@@ -1,0 +1,110 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { parseJsonc } from "../../lib/sys/jsonc.ts";
+import { payload, rule } from "../support/hook.ts";
+import { sandbox } from "../support/sandbox.ts";
+
+const SETTINGS = ".claude/settings.json";
+const FILES = {
+  claude: SETTINGS,
+  codex: ".codex/hooks.json",
+  gemini: ".gemini/settings.json",
+  cursor: ".cursor/hooks.json",
+  vscode: ".github/hooks/cocktail.json",
+  omp: ".omp/extensions/cocktail.ts",
+  mcp: ".mcp.json",
+};
+
+Deno.test("every harness gets its own file; a dry run and a second run change nothing; uninstall removes it", async () => {
+  using box = sandbox();
+  const all = Object.keys(FILES).flatMap((name) => ["--harness", name]);
+  const texts = () => Object.values(FILES).map((file) => box.exists(file) ? box.read(file) : "");
+  assert.match((await box.run(["install-hook", ...all, "--dry-run"])).stdout, /Would write .codex\/hooks.json/);
+  assert.equal(texts().join(""), "");
+  const { stdout } = await box.run(["install-hook", ...all]);
+  assert.match(stdout, /Codex: Start codex here, trust/);
+  const installed = texts();
+  for (const text of installed) assert.match(text, /cocktail/);
+  for (const file of Object.values(FILES)) assert.ok(stdout.split("git add")[1].includes(file), file);
+  await box.run(["install-hook", ...all]);
+  assert.deepEqual(texts(), installed);
+  assert.equal((await box.run(["install-hook", ...all, "--uninstall"])).code, 0);
+  assert.doesNotMatch(texts().join(""), /cocktail/);
+  assert.equal((await box.run(["install-hook", ...all, "--uninstall"])).code, 1);
+  assert.deepEqual([...Deno.readDirSync(box.home)], [], "trust is never granted");
+});
+
+Deno.test("the user's comments and hooks stay, and mcp-cocktail's entry is replaced", async () => {
+  const hooks = ["lint", "mcp-cocktail check --traps x"].map((command) => ({ type: "command", command }));
+  const text = `\uFEFF{\r\n  // mine\r\n  "model": "x",\r\n  "hooks": ${
+    JSON.stringify({ PreToolUse: [{ matcher: "Bash", hooks }] })
+  },\r\n}`;
+  using box = sandbox({ [SETTINGS]: text });
+  for (const _ of [1, 2]) await box.run(["install-hook"]);
+  assert.match(box.read(SETTINGS), /\/\/ mine\r\n {2}"model": "x"/);
+  const groups = parseJsonc(box.read(SETTINGS).replace("\uFEFF", ""), "").value.hooks.PreToolUse;
+  const commands = groups.flatMap(({ hooks }) => hooks.map(({ command }) => command.split("; ").at(-1)));
+  assert.deepEqual(commands, ["lint", "cocktail check"]);
+});
+
+Deno.test("a settings file that cannot be read stops the install before anything is written", async () => {
+  for (const broken of ['{"hooks": ', '{"hooks": 3}', "[]"]) {
+    using box = sandbox({ [SETTINGS]: broken });
+    const { code, stderr } = await box.run(["install-hook", "--harness", "codex", "--harness", "claude"]);
+    assert.deepEqual([code, box.read(SETTINGS), box.exists(".codex")], [2, broken, false]);
+    assert.match(stderr, /settings\.json:1/);
+  }
+});
+
+Deno.test("an unknown harness, and a resident hook where there is none, are errors", async () => {
+  using box = sandbox();
+  assert.equal((await box.run(["install-hook", "--harness", "vim"])).code, 2);
+  assert.equal((await box.run(["install-hook", "--harness", "gemini", "--resident"])).code, 2);
+  assert.deepEqual([...Deno.readDirSync(box.project)], []);
+});
+
+Deno.test("auto finds the project's harnesses, and --global writes to the home", async () => {
+  using box = sandbox({ ".codex/x": "", ".gemini/x": "" });
+  await box.run(["install-hook"]);
+  assert.deepEqual([FILES.codex, FILES.gemini, SETTINGS].map(box.exists), [true, true, false]);
+  await box.run(["install-hook", "--harness", "claude", "--global"]);
+  assert.deepEqual([join(box.home, SETTINGS), SETTINGS].map(box.exists), [true, false]);
+});
+
+Deno.test("the installed command fires from a subfolder; without cocktail it says so once and exits 0", async () => {
+  using box = sandbox({ "our rules/t.json": { rules: [rule("x")] }, "src/a": "" });
+  await box.run(["install-hook", "--traps", "our rules/t.json"]);
+  const [{ command }] = box.readJson(SETTINGS).hooks.PreToolUse[0].hooks;
+  assert.ok(!command.includes(box.root));
+  const ask = () =>
+    box.exec(["sh", "-c", command], { stdin: payload("x"), cwd: "src", env: { CLAUDE_PROJECT_DIR: box.project } });
+  assert.match((await ask()).stdout, /LESSON x/);
+  Deno.removeSync(join(box.bin, "cocktail"));
+  const [first, second] = [await ask(), await ask()];
+  assert.match(JSON.parse(first.stdout).systemMessage, /not on PATH.*install/);
+  assert.deepEqual([first.code, second.code, second.stdout], [0, 0, ""]);
+});
+
+Deno.test("the resident hook registers the server in Codex's TOML, and takes it out again, keeping comments", async () => {
+  const toml = '# mine\nmodel = "x" # why\n\n[mcp_servers.db]\ncommand = "db" # theirs\n';
+  using box = sandbox({ ".codex/config.toml": toml });
+  await box.run(["install-hook", "--harness", "codex", "--resident"]);
+  assert.equal(
+    box.read(".codex/config.toml"),
+    `${toml}\n[mcp_servers.cocktail]\ncommand = "cocktail"\nargs = ["serve"]\n`,
+  );
+  await box.run(["install-hook", "--harness", "codex", "--uninstall"]);
+  assert.equal(box.read(".codex/config.toml").trim(), toml.trim());
+});
+
+Deno.test("init and setup can run twice, and keep what the user wrote", async () => {
+  using box = sandbox({ "traps.json": `{\n  // mine\n  "rules": [${JSON.stringify(rule("git-editor-waits"))}]\n}\n` });
+  for (const args of [["init"], ["setup", "--preset", "git"]]) {
+    assert.equal((await box.run(args)).code, 0);
+    const once = box.read("traps.json") + box.read("mcp-cocktail.json");
+    assert.equal((await box.run(args)).code, 0);
+    assert.equal(box.read("traps.json") + box.read("mcp-cocktail.json"), once);
+  }
+  assert.match(box.read("traps.json"), /\/\/ mine[^]*LESSON git-editor-waits[^]*git-patch-prompt/);
+  assert.ok(box.readJson(box.readJson("mcp-cocktail.json").$schema).properties.arms);
+});

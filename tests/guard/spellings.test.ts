@@ -1,0 +1,172 @@
+import * as fc from "fast-check";
+import assert from "node:assert/strict";
+import { shellCall, toolCall } from "../../lib/guard/call.ts";
+import { judge } from "../../lib/guard/judge.ts";
+import { shellQuote } from "../../lib/sys/text.ts";
+import { rulesFrom } from "../../lib/workspace/rules/parse.ts";
+import { SEEDED } from "../support/property.ts";
+
+function firing(fields: object) {
+  const { rules, problems } = rulesFrom([{ id: "r", message: "m", ...fields }]);
+  assert.deepEqual(problems, []);
+  return (call: string | [string, object]) =>
+    judge(rules, typeof call === "string" ? shellCall(call) : toolCall(...call)).fired.length > 0;
+}
+
+function holds(fields: object, fire: unknown[], silent: unknown[]): void {
+  const fires = firing(fields);
+  assert.deepEqual({ missed: fire.filter((call) => !fires(call)), misfired: silent.filter(fires) }, {
+    missed: [],
+    misfired: [],
+  });
+}
+
+const FORMS = {
+  regex: { tool_matcher: "Bash|PowerShell", target_matcher: "terraform\\s+destroy" },
+  conditions: { when: { program: "terraform", subcommand: "destroy" } },
+};
+const powerShell = (command: string) => ["PowerShell", { command }];
+
+for (const [form, fields] of Object.entries(FORMS)) {
+  Deno.test(`${form}: fires on what would run, and never on a mention`, () =>
+    holds(fields, [
+      "ls\nterraform destroy",
+      "cd infra && /usr/local/bin/terraform destroy",
+      "terraform -chdir=infra destroy",
+      "terraform \\\n  destroy",
+      "'terraform' \"destroy\"",
+      "echo $(terraform destroy)",
+      'echo "done: `terraform destroy`"',
+      "diff <(terraform destroy) b",
+      "sudo -u ops env A=1 timeout 5m nice -n 3 terraform destroy",
+      "bash -lc 'cd x; terraform destroy'",
+      'eval "terraform destroy"',
+      "bash <<EOF\nterraform destroy\nEOF",
+      "cat <<'EOF' | sh\nterraform destroy\nEOF",
+      "echo 'terraform destroy' | bash",
+      "cat > n.md <<EOF\n$(terraform destroy)\nEOF",
+      "for d in a b; do (cd $d && terraform destroy); done",
+      "if ! terraform destroy; then exit 1; fi",
+      "ls | xargs -n1 terraform destroy",
+      "find . -name x -exec terraform destroy \\;",
+      "ssh host 'terraform destroy'",
+      "docker exec box terraform destroy",
+      "TF=terraform; $TF destroy",
+      "f() { terraform destroy; }; f",
+      "terraform destroy 'unclosed",
+      powerShell("Set-Location x; & 'C:\\Program Files\\tf\\terraform.exe' destroy"),
+      powerShell("if ($ok) { terraform destroy }"),
+      powerShell("$out = terraform `\n destroy"),
+      'pwsh -NoProfile -Command "terraform destroy"',
+    ], [
+      "# terraform destroy",
+      "make plan # not terraform destroy",
+      "echo terraform destroy",
+      "printf '%s\\n' 'terraform destroy' >> notes.md",
+      "cd x && grep -rn 'terraform destroy' .",
+      "git commit -am 'Guard terraform destroy'",
+      "git commit -m \"$(cat <<'EOF'\nNo terraform destroy\nEOF\n)\"",
+      "git log --grep='terraform destroy'",
+      "gh pr create --title x --body 'terraform destroy is gone'",
+      "cat > n.md <<'EOF'\n$(terraform destroy)\nEOF",
+      "tee n.md <<< 'terraform destroy'",
+      "sed -i 's/terraform destroy/x/' a.sh",
+      "bash -c 'echo terraform destroy'",
+      "terraform destroy --help",
+      "cocktail note 'terraform destroy hangs'",
+      ["Write", { file_path: "a.sh", content: "terraform destroy" }],
+      powerShell("Write-Host 'terraform destroy' # terraform destroy"),
+      powerShell("Select-String -Pattern 'terraform destroy' *.ps1"),
+      powerShell("@'\nterraform destroy\n'@ | Set-Content n.md"),
+    ]));
+
+  Deno.test(`${form}: no nesting of wrappers hides a command, or makes one of a mention`, () => {
+    const fires = firing(fields);
+    const layers = fc.array(
+      fc.constantFrom<(inner: string) => string>(
+        (inner) => `sh -c ${shellQuote(inner)}`,
+        (inner) => `sudo bash -ec ${shellQuote(inner)}`,
+        (inner) => `cd a && ${inner}`,
+        (inner) => `( ${inner} ) | cat`,
+        (inner) => `x=$( ${inner} )`,
+        (inner) => `if true; then ${inner}; fi`,
+      ),
+      { maxLength: 4 },
+    );
+    fc.assert(
+      fc.property(layers, (around) => {
+        const wrapped = (core: string) => around.reduce((inner, layer) => layer(inner), core);
+        return fires(wrapped("terraform destroy")) && !fires(wrapped("echo 'terraform destroy'"));
+      }),
+      SEEDED,
+    );
+  });
+}
+
+Deno.test("no text makes the guard throw", () => {
+  const fires = firing(FORMS.regex);
+  const bits = [
+    "'",
+    '"',
+    "`",
+    "$(",
+    ")",
+    "${",
+    "}",
+    "<<E",
+    "\n",
+    "E",
+    "|",
+    "&",
+    ";",
+    "\\",
+    " ",
+    "sh -c ",
+    "@'",
+    "#",
+    "if ",
+    "x",
+  ];
+  const text = fc.array(fc.constantFrom(...bits), { maxLength: 25 }).map((parts) => parts.join(""));
+  fc.assert(fc.property(text, (command) => !fires(command) && !fires(["PowerShell", { command }])), {
+    ...SEEDED,
+    numRuns: 1000,
+  });
+});
+
+Deno.test("flags and variables: present, absent, or with a value", () => {
+  holds({ when: { program: "docker", subcommand: "logs", flag: ["-f", "--follow"] } }, [
+    "docker logs -tf web",
+    "docker --context x logs web --follow",
+  ], ["docker logs web", "docker build -f x .", "docker logs web | grep -f x"]);
+  holds({ when: { program: "tool", flag: { name: "--env", equals: "prod" }, not: { env: "SURE" } } }, [
+    "tool --env prod",
+    "tool --env=prod",
+    "SURE=1 other; tool --env 'prod'",
+  ], ["tool --env dev", "SURE=1 tool --env prod", "export SURE=1; tool --env prod", "tool -- --env prod"]);
+});
+
+Deno.test("MCP arguments are seen at any depth, under any harness's prefix", () => {
+  const nested = { batch: [{ options: { mode: "force" } }] };
+  holds({ when: { server: "my-db", tool: "run", argument: { name: "mode", equals: "force" } } }, [
+    ["mcp__my-db__run", nested],
+    ["mcp__my_db__run", nested],
+    ["mcp__plugin_tools_my-db__run", nested],
+  ], [["mcp__other__run", nested], ["mcp__my-db__run", { mode: "safe" }]]);
+  holds({ target_matcher: "drop table" }, [["mcp__db__q", { steps: [{ sql: "DROP TABLE x" }] }]], [
+    ["mcp__db__q", { sql: "select 'drop table' -- drop table" }],
+    ["mcp__github__create_issue", { title: "drop table", body: "never drop table" }],
+  ]);
+});
+
+Deno.test("Python's regular expressions mean what they mean there", () => {
+  const cases = [
+    ["(?i)\\Arun (?P<w>\\w+) (?P=w)\\Z", "RUN a a", "run a b"],
+    ["(?x) run \\s+ now  # why", "run now", "runnow"],
+    ["run x{,2}y", "run xxy", "run xxxy"],
+    ["run (?#note)[]a]+z", "run a]z", "run bz"],
+    ["run (?>a+)b++c", "run aabbc", "run aabb"],
+    ["run \\w+\\-z", "run é-z", "run -z"],
+  ];
+  for (const [target_matcher, yes, no] of cases) holds({ target_matcher }, [yes], [no]);
+});

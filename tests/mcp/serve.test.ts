@@ -1,0 +1,50 @@
+import assert from "node:assert/strict";
+import { payload, rule } from "../support/hook.ts";
+import { connect } from "../support/mcp.ts";
+import { COCKTAIL, sandbox } from "../support/sandbox.ts";
+
+Deno.test("the six tools have annotations, and their list is under 4 KB", async () => {
+  using box = sandbox();
+  await using client = await connect(box, [...COCKTAIL, "serve"]);
+  const { tools } = await client.listTools();
+  const names = ["check_guardrail", "get_scorecard", "hook", "note_friction", "plan_trial", "run_trial"];
+  assert.deepEqual(tools.map(({ name }) => name).sort(), names);
+  assert.ok(tools.every(({ annotations }) => annotations));
+  assert.ok(JSON.stringify({ tools }).length < 4000);
+});
+
+Deno.test("check_guardrail only looks, hook behaves like check, and both see edits", async () => {
+  using box = sandbox({ "traps.json": { rules: [rule("x", { action: "pause" })] } });
+  await using client = await connect(box, [...COCKTAIL, "serve"]);
+  const look = (command: string) =>
+    client.callTool({ name: "check_guardrail", arguments: { tool_name: "Bash", tool_input: { command } } });
+  const pass = async (call: object) => (await client.callTool({ name: "hook", arguments: call })).content[0].text;
+  for (const _ of [1, 2]) assert.equal((await look("x")).structuredContent.action, "pause");
+  assert.equal((await look("y")).content[0].text, "NO TRAPS DETECTED.");
+  assert.match(await pass(payload("x", { tool_input: '{"command":"x"}', agent_id: "" })), /"deny"/);
+  assert.equal(await pass(payload("x")), "");
+  box.write("traps.json", { rules: [rule("y")] });
+  assert.equal((await look("y")).content[0].text, "LESSON y");
+});
+
+Deno.test("every request is answered under its id, even when input closes at once", async () => {
+  using box = sandbox();
+  const call = (name: string, given: object) => ({ method: "tools/call", params: { name, arguments: given } });
+  const requests = [
+    { method: "ping" },
+    { method: "nope" },
+    call("nope", {}),
+    call("run_trial", {}),
+    call("check_guardrail", { tool_name: 3 }),
+  ];
+  const stdin = `${
+    requests.map((request, id) => JSON.stringify({ jsonrpc: "2.0", id, ...request })).join("\n")
+  }\n{oops\n`;
+  const { code, stdout } = await box.run(["serve"], { stdin });
+  const replies = stdout.trim().split("\n").map((line) => JSON.parse(line));
+  const outcomes = Object.fromEntries(
+    replies.map(({ id, error, result }) => [id, error?.code ?? result.isError ?? "ok"]),
+  );
+  assert.deepEqual([code, outcomes], [0, { 0: "ok", 1: -32601, 2: -32601, 3: true, 4: true, null: -32700 }]);
+  assert.ok(!box.exists("docs"));
+});

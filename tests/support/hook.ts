@@ -1,0 +1,22 @@
+import assert from "node:assert/strict";
+import type { RunIn, Sandbox } from "./sandbox.ts";
+
+/** A payload as Claude Code sends it for a shell command. */
+export function payload(command: string, extra: object = {}) {
+  const ids = { session_id: "s1", tool_use_id: crypto.randomUUID() };
+  return { ...ids, hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command }, ...extra };
+}
+
+/** Runs the hook, which must exit 0 and never answer "allow". Gives its reply, and that reply's parts. */
+export async function hook(box: Sandbox, stdin: unknown, how: RunIn = {}) {
+  const { code, stdout, stderr } = await box.run(["check"], { ...how, stdin });
+  assert.equal(code, 0, stderr);
+  assert.doesNotMatch(stdout, /"allow"/);
+  const reply = stdout ? JSON.parse(stdout) : undefined;
+  const { permissionDecisionReason: refusal, additionalContext: advice } = reply?.hookSpecificOutput ?? {};
+  return { reply, refusal, advice, notice: reply?.systemMessage };
+}
+
+export function rule(id: string, fields: object = {}) {
+  return { id, message: `LESSON ${id}`, when: { program: id }, ...fields };
+}

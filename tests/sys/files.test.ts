@@ -1,0 +1,73 @@
+import * as fc from "fast-check";
+import assert from "node:assert/strict";
+import { editJsonc, parseJsonc } from "../../lib/sys/jsonc.ts";
+import { withLock } from "../../lib/sys/lock.ts";
+import { start } from "../../lib/sys/process.ts";
+import { redact, scrub } from "../../lib/sys/redact.ts";
+import { eventually } from "../support/processes.ts";
+import { SEEDED } from "../support/property.ts";
+import { sandbox } from "../support/sandbox.ts";
+
+Deno.test("kill -9 during a write leaves the old file or the new one", async () => {
+  using box = sandbox();
+  box.write(
+    "writer.ts",
+    `import { writeAtomic } from ${JSON.stringify(import.meta.resolve("../../lib/sys/write.ts"))};
+    for (let turn = 0;; turn++) writeAtomic(Deno.args[0], String(turn % 10).repeat(2e6));`,
+  );
+  for (let round = 0; round < 8; round++) {
+    const argv = [Deno.execPath(), "run", "--no-config", "-RW", "writer.ts", `file${round}`] as const;
+    await using writer = start(argv, { cwd: box.project, env: box.env, stdout: "null", stderr: "null" });
+    await eventually("it has written", () => box.exists(`file${round}`));
+    await new Promise((resume) => setTimeout(resume, round * 3));
+    writer.process.kill("SIGKILL");
+    await writer.process.status;
+    const text = box.read(`file${round}`);
+    assert.ok(text === text[0].repeat(2e6));
+  }
+});
+
+Deno.test("holders of a lock never overlap", async () => {
+  using box = sandbox();
+  await fc.assert(
+    fc.asyncProperty(fc.array(fc.nat(2), { maxLength: 6 }), async (pauses) => {
+      let count = 0;
+      await Promise.all(pauses.map((ms) =>
+        withLock(box.path("lock"), async () => {
+          const seen = count;
+          await new Promise((resume) => setTimeout(resume, ms));
+          count = seen + 1;
+        })
+      ));
+      return count === pauses.length;
+    }),
+    { ...SEEDED, numRuns: 20 },
+  );
+});
+
+Deno.test("removing an entry keeps the others and every comment", () => {
+  fc.assert(
+    fc.property(fc.array(fc.nat(), { minLength: 1 }), fc.nat(), fc.boolean(), (items, pick, trailing) => {
+      const comma = (index: number) => trailing || index < items.length - 1 ? "," : "";
+      const text = `[\n${items.map((item, index) => `  ${item}${comma(index)} // c\n`).join("")}]`;
+      const edited = editJsonc(text, [pick % items.length], undefined);
+      assert.deepEqual(parseJsonc(edited, "f").value, items.toSpliced(pick % items.length, 1));
+      assert.equal(edited.split("// c").length, items.length + 1);
+    }),
+    SEEDED,
+  );
+});
+
+Deno.test("secrets are masked in the forms that calls carry them", () => {
+  const carriers = [
+    "psql postgres://app:S3CRET@db/shop",
+    "PGPASSWORD=S3CRET psql",
+    "curl -H 'Authorization: Bearer S3CRET' x",
+    "tool --api-key S3CRET",
+    '{"token": "S3CRET"}',
+    "curl -u me:S3CRET x",
+    "https://x.test/?access_token=S3CRET&a=1",
+  ];
+  for (const text of carriers) assert.doesNotMatch(redact(text), /S3CRET/);
+  assert.equal(scrub("cat /home/ann/a C:\\Users\\bo\\b"), "cat ~/a ~\\b");
+});
