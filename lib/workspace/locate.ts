@@ -14,6 +14,8 @@ export interface Workspace {
   rulesChosen?: boolean;
   /** False when neither file exists, and `root` is only the likeliest place for them. */
   found: boolean;
+  /** It had a rule file and no manifest when it was found. */
+  lacksManifest?: boolean;
 }
 
 const MANIFESTS = [
@@ -40,7 +42,9 @@ export function findWorkspace(start: string): Workspace {
 
 /** The workspace whose root is exactly this folder. */
 export function workspaceAt(root: string): Workspace {
-  const first = (names: string[]) => names.find((name) => exists(`${root}/${name}`));
+  const present = namesIn(root);
+  if (present.includes(".agents")) present.push(...namesIn(`${root}/.agents`).map((name) => `.agents/${name}`));
+  const first = (names: string[]) => names.find((name) => present.includes(name));
   const [manifest, rules] = [first(MANIFESTS), first(RULE_FILES)];
   const inAgents = (manifest ?? rules)?.startsWith(".agents/");
   return {
@@ -48,7 +52,17 @@ export function workspaceAt(root: string): Workspace {
     manifestFile: `${root}/${manifest ?? (inAgents ? ".agents/manifest.json" : "mcp-cocktail.json")}`,
     rulesFile: `${root}/${rules ?? (inAgents ? ".agents/traps.json" : "traps.json")}`,
     found: manifest !== undefined || rules !== undefined,
+    lacksManifest: manifest === undefined && rules !== undefined,
   };
+}
+
+// Asking for a file that is not there throws, and a run's first throw costs the hook a fifth of its time.
+function namesIn(folder: string): string[] {
+  try {
+    return Array.from(Deno.readDirSync(folder), ({ name }) => name);
+  } catch {
+    return [];
+  }
 }
 
 /** The workspace for a command that takes `--traps`: a rule file, or a folder that is searched as a workspace. */

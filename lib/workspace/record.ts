@@ -20,6 +20,7 @@ export interface Firing {
 type Root = Pick<Workspace, "root">;
 
 const MAX_FIRINGS_BYTES = 256 * 1024;
+const lastNoted = new Map<string, number>();
 
 export function recordFirings(workspace: Root, firings: readonly Firing[]): void {
   appendRows(`${stateDir(workspace.root)}/firings.jsonl`, firings, MAX_FIRINGS_BYTES);
@@ -45,7 +46,12 @@ export function readRows(path: string): Record<string, unknown>[] {
 /** Notes that a harness has really run the hook. The file's time is the record, so nothing can tear it. */
 export function recordRun(workspace: Root, source: string): void {
   const path = `${stateDir(workspace.root)}/ran-${source}`;
-  inFolder(path, () => Deno.writeFileSync(path, new Uint8Array(1)));
+  const now = new Date();
+  if (now.getTime() - (lastNoted.get(path) ?? 0) < 1000) return;
+  lastNoted.set(path, now.getTime());
+  // Emptying the file would make the system flush it.
+  using file = inFolder(path, () => Deno.openSync(path, { write: true, create: true }));
+  file.utimeSync(now, now);
 }
 
 export function lastRun(workspace: Root, source: string): Date | undefined {

@@ -66,11 +66,11 @@ function readCache(path: string): Cached | undefined {
   }
 }
 
-function stampOf({ manifestFile }: Workspace, ruleFile: string): { stamp: string; changedAt: number } {
-  const infos = [manifestFile, ruleFile].map(statOf);
+function stampOf({ manifestFile, lacksManifest }: Workspace, ruleFile: string): { stamp: string; changedAt: number } {
+  const infos = [ruleFile, ...(lacksManifest ? [] : [manifestFile])].map(statOf);
   const marks = infos.map((info) => [info?.ino, info?.size, info?.mtime?.getTime(), info?.ctime?.getTime()]);
   return {
-    stamp: `${VERSION} ${marks.join(" ")}`,
+    stamp: `${VERSION} ${import.meta.url} ${marks.join(" ")}`,
     changedAt: Math.max(...infos.map((info) => (info?.ctime ?? info?.mtime)?.getTime() ?? 0)),
   };
 }
