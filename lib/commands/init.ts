@@ -1,25 +1,51 @@
+import { armOf, configuredServers } from "../harness/import-servers.ts";
 import { createWorkspace } from "../workspace/create.ts";
-import { findWorkspace } from "../workspace/locate.ts";
+import { mergeEntries } from "../workspace/entries.ts";
+import { findWorkspace, type Workspace } from "../workspace/locate.ts";
+import { loadManifest } from "../workspace/manifest.ts";
+import { serversOf } from "../workspace/rules/compile.ts";
 import { defineCommand, JSON_FLAG } from "./command.ts";
 import { printFilesToCommit, shown } from "./files.ts";
+import { printProblems } from "./guard-report.ts";
 
 export default defineCommand({
   details: "They go at the root of the repository. Files that exist are kept.",
   flags: {
     name: { type: "string", value: "NAME", help: "The workspace's name (default: its folder's)" },
+    import: { type: "boolean", help: "Add an arm for each MCP server that your harnesses have, without its secrets" },
     force: { type: "boolean", help: "Start the manifest afresh, keeping the old one as a .bak file" },
     json: JSON_FLAG,
   },
-  examples: ["cocktail init --name shop"],
-  run({ flags }, io) {
+  examples: ["cocktail init --name shop", "cocktail init --import"],
+  async run({ flags }, io) {
     const workspace = findWorkspace(io.cwd);
     const files = createWorkspace(workspace, flags);
-    if (flags.json) io.json({ root: workspace.root, files });
+    const { imported = [], problems = [] } = flags.import ? await importServers(workspace) : {};
+    if (flags.json) io.json({ root: workspace.root, files, imported, problems });
     else {
       for (const { file, changed } of files) io.out(`${changed ? "Wrote" : "Kept "} ${shown(file, io)}`);
+      for (const { id, from } of imported) io.out(`Added ${id}, from ${shown(from, io)}`);
+      if (flags.import && imported.length === 0) io.out("The harnesses' settings have no MCP server that is new here.");
+      printProblems(problems, io);
       printFilesToCommit(workspace.root, files.map(({ file }) => file), io);
-      io.out('\nNext: add a rule, then run "cocktail install-hook".');
+      io.out(
+        imported.length ? '\nNext: run "cocktail doctor".' : '\nNext: add a rule, then run "cocktail install-hook".',
+      );
     }
-    return 0;
+    return problems.length ? 1 : 0;
   },
 });
+
+async function importServers(workspace: Workspace) {
+  const { servers, problems } = await configuredServers(workspace);
+  const known = loadManifest(workspace).arms.flatMap(serversOf);
+  const fresh = servers.filter(({ name }) => !known.includes(name)).map((server) => ({
+    ...armOf(server),
+    from: server.file,
+  }));
+  const { added } = await mergeEntries(workspace, "arms", fresh.map(({ arm }) => arm));
+  return {
+    imported: fresh.filter(({ arm }) => added.includes(arm.id)).map(({ arm, from }) => ({ id: arm.id, from })),
+    problems,
+  };
+}

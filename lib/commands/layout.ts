@@ -30,7 +30,9 @@ export function columns(rows: readonly (readonly string[])[], width: number, ind
     const lead = indent + cells.join("");
     const last = row.at(-1) ?? "";
     const room = width - widthOf(lead);
-    if (room < 28 && widthOf(last) > room) return `${lead.trimEnd()}\n${wrap(last, width, `${indent}    `)}`;
+    if (room < 44 && widthOf(last) > room && row.length > 2 || room < 28 && widthOf(last) > room) {
+      return `${lead.trimEnd()}\n${wrap(last, width, `${indent}    `)}`;
+    }
     return (lead + wrap(last, width, " ".repeat(widthOf(lead))).trimStart()).trimEnd();
   }).join("\n");
 }

@@ -23,7 +23,9 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
   "proxy": { summary: "Guard a stdio MCP server, for any client", load: () => import("./proxy.ts") },
   "serve": { summary: "Run cocktail's own MCP server on stdio", load: () => import("./serve.ts") },
   // Prove
-
+  "doctor": { summary: "Prove which arms really work here", load: () => import("./doctor.ts") },
+  "preflight": { summary: "Check whether each arm could be installed", load: () => import("./preflight.ts") },
+  "install": { summary: "Print the steps that install an arm", load: () => import("./install.ts") },
   // Learn
 
   // Compare

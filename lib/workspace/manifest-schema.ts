@@ -1,31 +1,103 @@
 import { z } from "zod";
+import { withoutNulls } from "./fields.ts";
+import { compileRegex } from "./rules/regex.ts";
+import { withVariables } from "./variables.ts";
 
+const text = z.string().optional();
 const tags = z.union([z.string().transform((tag) => [tag]), z.array(z.string())]);
+const scalar = z.union([z.string(), z.number().transform(String), z.boolean().transform(String)]);
+const seconds = z.number().positive().max(86_400);
+const regex = z.string().refine((pattern) => {
+  try {
+    return Boolean(compileRegex(withVariables(pattern, () => "x")));
+  } catch {
+    return false;
+  }
+}, "Not a valid regular expression");
+const section = <Shape extends z.ZodRawShape>(shape: Shape) => z.preprocess(withoutNulls, z.looseObject(shape));
+
+const targetCheck = section({
+  kind: z.literal("mcp_tool").optional(),
+  name: z.string().min(1).describe("A tool that only reads."),
+  arguments: z.record(z.string(), z.unknown()).default({}),
+  timeout_seconds: seconds.optional(),
+  identity_resource: text.describe("A resource whose projectRoot must be this workspace."),
+  expect_match: regex.optional().describe("What the answer must contain. Otherwise the arm is WRONG_PROJECT."),
+  reject_match: regex.optional().describe("What marks the answer as a failure."),
+  proves_capabilities: tags.default([]),
+});
+
+const install = section({
+  method: text,
+  command: text,
+  package_url: text,
+  docs_url: text,
+  requires_editor: z.boolean().optional(),
+  steps: z.array(z.union([z.string(), section({ actor: text, text: z.string().default(""), run: text, file: text })]))
+    .default([]).describe("Each step's actor is shell, edit-json, human-gui or human."),
+  client_config: z.unknown().optional(),
+  repair_command: text,
+  note: text,
+});
 
 export const armSchema = z.looseObject({
   id: z.string().min(1).describe("Names the arm in commands, rules and reports."),
-  name: z.string().optional(),
+  name: text,
   description: z.string().default(""),
   type: z.string().default("cli").describe("cli, mcp or gui. Any other value is probed as cli."),
-  command: z.string().optional().describe("The executable's name or path."),
-  args: z.array(z.string()).default([]),
-  env: z.record(z.string(), z.coerce.string()).default({}),
-  mcp_server: z.string().optional().describe("The name under which the harness registers this server."),
-  tool_prefix: z.string().optional().describe("The start of this arm's tool names, such as mcp__db__."),
+  command: text.describe("The executable's name or path."),
+  args: z.array(scalar).default([]),
+  env: z.record(z.string(), scalar).default({}),
+  headers: z.record(z.string(), scalar).default({}).describe("Sent with every request to a health_check URL."),
+  imported: z.boolean().optional().describe(
+    "Its ${VARIABLES} are also looked up in the harness's entry for mcp_server.",
+  ),
+  mcp_server: text.describe("The name under which the harness registers this server."),
+  tool_prefix: text.describe("The start of this arm's tool names, such as mcp__db__."),
+  api: text.describe("The id of a gateway API. Its target_check names one of that API's tools."),
   capabilities: tags.default([]),
+  brief: text.describe("Extra instructions for an agent that uses this arm in a trial."),
+
+  probe: z.enum(["auto", "http", "websocket", "none", "unverified"]).default("auto"),
+  probe_reason: text,
+  timeout_seconds: seconds.optional().describe("How long the whole probe may take."),
+  health_check: text.describe("A shell command, or an http(s):// or ws(s):// URL."),
+  health_check_layer: z.enum(["transport", "target_operation"]).default("transport"),
+  ok_exit_codes: z.array(z.int()).default([0]).describe("The exit codes with which a shell health_check passes."),
+  capability_check: text.describe("A shell command that does real work."),
+  expect_match: regex.optional().describe("What that work must print. Otherwise the arm is WRONG_PROJECT."),
+  proves_capabilities: tags.optional().describe("What that work proves."),
+  binding_path: text.describe("Where the health_check's JSON names the folders that it serves."),
+  target_check: targetCheck.optional(),
+  discovery: section({ status_glob: z.string(), max_age_seconds: seconds.default(30) }).optional(),
+  binary_group: text.describe("Shared by arms that are one product behind one executable."),
+
+  setup_script: text,
+  install_hint: text,
+  install: install.optional(),
+  requires: section({ tools: z.record(z.string(), scalar).optional() }).optional()
+    .describe("Semver ranges: for programs under tools, and for the entries of version_files."),
+  version_files: z.record(z.string(), z.object({ file: z.string(), match: regex })).default({})
+    .describe("Where in the project a version that requires names is written."),
+  fixed_port: z.int().min(1).max(65_535).optional().describe("A port that the arm always takes, whoever has it."),
 });
 
 export const manifestSchema = z.looseObject({
   name: z.string().default("unnamed"),
   description: z.string().default(""),
   arms: z.array(armSchema).default([]),
-  traps_file: z.string().optional().describe("The rule file, from the manifest's folder or the workspace root."),
-  trial_defaults: z.looseObject({
+  traps_file: text.describe("The rule file, from the manifest's folder or the workspace root."),
+  trial_defaults: section({
     concurrency: z.string().default("serial"),
     scene_strategy: z.string().default("auto"),
-    timeout_seconds: z.number().positive().default(300),
+    timeout_seconds: seconds.default(300),
   }).prefault({}),
 });
 
 export type Arm = z.output<typeof armSchema>;
 export type Manifest = z.output<typeof manifestSchema>;
+
+/** The tags that name a task. `cli` and `mcp` only name a transport. */
+export function taskCapabilities({ capabilities }: Arm): string[] {
+  return capabilities.filter((tag) => tag !== "cli" && tag !== "mcp");
+}

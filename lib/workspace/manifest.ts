@@ -1,7 +1,10 @@
 import { z } from "zod";
 import { CocktailError, type Problem } from "../sys/errors.ts";
 import { type JsonDocument, readJsonc } from "../sys/jsonc.ts";
+import { nearest } from "../sys/nearest.ts";
+import { exists } from "../sys/read.ts";
 import { problemOf, withoutNulls } from "./fields.ts";
+import { withGeneralFields } from "./legacy.ts";
 import type { Workspace } from "./locate.ts";
 import { type Arm, armSchema, type Manifest, manifestSchema } from "./manifest-schema.ts";
 
@@ -34,8 +37,30 @@ export function parseManifest(document: Pick<JsonDocument, "value" | "locate">):
       problems.push({ at: document.locate(["arms", index, "id"]), message: `Another arm has the id "${arm.data.id}"` });
     } else {
       ids.add(arm.data.id);
-      arms.push(arm.data);
+      arms.push(withGeneralFields(arm.data));
     }
   });
   return { ...head.data, arms, problems };
+}
+
+/** The arms with these ids, in the order asked. */
+export function armsNamed({ arms }: Pick<Manifest, "arms">, ids: readonly string[]): Arm[] {
+  return [...new Set(ids)].map((id) => {
+    const arm = arms.find((arm) => arm.id === id);
+    if (arm) return arm;
+    const known = arms.map((arm) => arm.id);
+    const meant = nearest(id, known);
+    throw new CocktailError("unknown_arm", `The manifest has no arm "${id}"`, {
+      hint: meant ? `Did you mean "${meant}"?` : `Its arms are: ${known.join(", ") || "none"}`,
+      exit: 2,
+    });
+  });
+}
+
+export function noArmsError({ manifestFile }: Pick<Workspace, "manifestFile">): CocktailError {
+  return new CocktailError("no_arms", exists(manifestFile) ? "The manifest has no arms" : "There is no manifest", {
+    at: manifestFile,
+    hint: 'Run "cocktail init --import" or "cocktail setup --list"',
+    exit: 2,
+  });
 }

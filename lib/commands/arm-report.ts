@@ -1,0 +1,29 @@
+// The table of arms that `doctor` and `setup` print.
+import type { ArmReport, ExamineOptions } from "../doctor/examine.ts";
+import { LABELS, type Status } from "../doctor/status.ts";
+import { plural } from "../sys/text.ts";
+import type { Io } from "./io.ts";
+import { columns } from "./layout.ts";
+
+const UNPROVEN = /_ONLY$|^EX|UNKNOWN|UNCONFIGURED/;
+
+export function showProgress(io: Io): ExamineOptions["onProgress"] {
+  return (waiting) =>
+    io.progress(waiting.length ? `Probing ${plural(waiting.length, "arm")}: ${waiting.join(", ")}` : "");
+}
+
+export function badge(status: Status, io: Io): string {
+  return io.paint(status === "OPERATIONAL" ? "green" : UNPROVEN.test(status) ? "yellow" : "red", `[${LABELS[status]}]`);
+}
+
+export function printArms(arms: readonly ArmReport[], io: Io): void {
+  const rows = arms.map(({ id, name, status, reason, next, tools }) => {
+    const cost = tools && `Tool list: ${plural(tools.count, "tool")}, ${(tools.bytes / 1000).toFixed(1)} KB of context`;
+    const lines = [reason, cost && io.paint("dim", cost), next && `Next: ${next}`];
+    return [id, badge(status, io), [name !== id && name, ...lines].filter(Boolean).join("\n")];
+  });
+  io.out(columns(rows, io.width));
+  const counts = [...Map.groupBy(arms, ({ status }) => status)].map(([status, group]) => `${group.length} ${status}`);
+  const ready = arms.filter(({ status }) => status === "OPERATIONAL").length;
+  io.out(`\nDoctor Summary: ${ready}/${arms.length} arms READY (${counts.join(", ")}).`);
+}

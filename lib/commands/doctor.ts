@@ -1,0 +1,100 @@
+import { examine } from "../doctor/examine.ts";
+import { DEFAULT_SECONDS } from "../doctor/probe.ts";
+import { capabilityReason, judgeRequirement } from "../doctor/requirements.ts";
+import { hookStatuses } from "../harness/status.ts";
+import { CocktailError } from "../sys/errors.ts";
+import { VERSION } from "../sys/version.ts";
+import { findWorkspace } from "../workspace/locate.ts";
+import { loadManifest, noArmsError } from "../workspace/manifest.ts";
+import { badge, printArms, showProgress } from "./arm-report.ts";
+import { defineCommand, JSON_FLAG } from "./command.ts";
+import { printHooks, printProblems } from "./guard-report.ts";
+import { columns, wrap } from "./layout.ts";
+import { printRuleTest, testRules } from "./rules/test.ts";
+
+export default defineCommand({
+  details:
+    "Only OPERATIONAL is green: real work succeeded through that arm just now. Exits 1 if a requirement is not " +
+    "met, and 2 if one is unknown, the manifest is broken, or there are neither arms nor rules.",
+  flags: {
+    require: {
+      type: "string",
+      value: "ARM[:CAP]",
+      multiple: true,
+      help: "Fail unless this arm or capability is proven",
+    },
+    capability: { type: "string", value: "CAP", help: "Also list the arms that declare this capability" },
+    timeout: {
+      type: "number",
+      value: "SECONDS",
+      min: 0.1,
+      help: `The most that an arm may take (default: ${DEFAULT_SECONDS})`,
+    },
+    json: JSON_FLAG,
+  },
+  examples: ["cocktail doctor", "cocktail doctor --require psql:sql --json"],
+  async run({ flags }, io) {
+    const workspace = findWorkspace(io.cwd);
+    const manifest = loadManifest(workspace);
+    const { problems } = manifest;
+    const guard = { ...testRules(workspace), hooks: await hookStatuses(workspace) };
+    if (manifest.arms.length + problems.length + guard.rules + guard.problems.length === 0) {
+      throw noArmsError(workspace);
+    }
+    const { capability } = flags;
+    const declared = new Set(manifest.arms.flatMap(({ capabilities }) => capabilities));
+    if (capability && !declared.has(capability)) {
+      const hint = `The arms declare: ${[...declared].join(", ") || "nothing"}`;
+      throw new CocktailError("unknown_capability", `No arm declares "${capability}"`, { hint, exit: 2 });
+    }
+
+    const { arms, warnings } = await examine(workspace, manifest.arms, {
+      timeout: flags.timeout,
+      onProgress: showProgress(io),
+    });
+    const requirements = flags.require.map((requirement) => judgeRequirement(requirement, arms));
+    const able = arms.flatMap((arm) => {
+      const status = capability ? arm.capabilities[capability] : undefined;
+      return status ? [{ id: arm.id, status, reason: capabilityReason(arm, status) }] : [];
+    });
+    if (flags.json) {
+      const asked = capability ? { name: capability, arms: able } : null;
+      io.json({
+        version: VERSION,
+        name: manifest.name,
+        arms,
+        capability: asked,
+        requirements,
+        warnings,
+        problems,
+        guard,
+      });
+    } else {
+      io.out(`cocktail ${VERSION}: ${manifest.name}\n`);
+      if (arms.length) printArms(arms, io);
+      else io.out("No arms to probe.");
+      for (const warning of warnings) io.out(wrap(`${io.paint("yellow", "WARNING")} ${warning}`, io.width));
+      printProblems(problems, io);
+      if (capability) {
+        io.out(
+          `\nCapability ${capability}:\n${
+            columns(able.map(({ id, status, reason }) => [id, badge(status, io), reason]), io.width)
+          }`,
+        );
+      }
+      io.out("");
+      printRuleTest(guard, io);
+      printHooks(guard.hooks, io);
+      for (const { requirement, met, status, reason } of requirements) {
+        io.out(
+          wrap(
+            `Required ${requirement}: ${met ? "met" : status ? `NOT MET ${badge(status, io)} ${reason}` : reason}`,
+            io.width,
+          ),
+        );
+      }
+    }
+    if (problems.length || requirements.some(({ status }) => !status)) return 2;
+    return requirements.every(({ met }) => met) ? 0 : 1;
+  },
+});

@@ -1,0 +1,43 @@
+import { type Need, preflight } from "../doctor/preflight.ts";
+import { findWorkspace } from "../workspace/locate.ts";
+import { loadManifest, noArmsError } from "../workspace/manifest.ts";
+import { defineCommand, JSON_FLAG } from "./command.ts";
+import { printProblems } from "./guard-report.ts";
+import { columns } from "./layout.ts";
+
+export default defineCommand({
+  details:
+    "Compares each arm's requirements with this machine and project. A blocked arm does not change the exit status.",
+  flags: { json: JSON_FLAG },
+  examples: ["cocktail preflight"],
+  async run({ flags }, io) {
+    const workspace = findWorkspace(io.cwd);
+    const { arms: declared, problems } = loadManifest(workspace);
+    if (declared.length + problems.length === 0) throw noArmsError(workspace);
+    const arms = await preflight(declared, workspace.root);
+    if (flags.json) io.json({ arms, problems });
+    else {
+      const colours = { installable: "green", blocked: "red", undeclared: "yellow" } as const;
+      const rows = arms.map(({ id, status, requirements }) => [
+        id,
+        io.paint(colours[status], status),
+        requirements.filter(({ met }) => status !== "blocked" || !met).map(describe).join("\n") ||
+        "Declares nothing, so nothing was checked",
+      ]);
+      io.out(columns(rows, io.width));
+      printProblems(problems, io);
+      io.out(
+        `\n${
+          arms.filter(({ status }) => status === "installable").length
+        } of ${arms.length} arms can be installed here.`,
+      );
+    }
+    return problems.length ? 2 : 0;
+  },
+});
+
+function describe({ name, wanted, found, note }: Need): string {
+  return `${name} ${wanted}: ${
+    note ?? (found === null ? "not found" : found === "unknown" ? "found, version unknown" : `found ${found}`)
+  }`;
+}

@@ -1,0 +1,36 @@
+// Reading what a probed tool said.
+import { resolve } from "node:path";
+import { TimeLimit } from "../guard/time-limit.ts";
+import { exists } from "../sys/read.ts";
+import { isRecord, listOf, textOf, tryParseJson } from "../sys/values.ts";
+import { compileRegex } from "../workspace/rules/regex.ts";
+
+const MATCH_MS = 1000;
+
+export function matches(pattern: string, ...texts: string[]): boolean {
+  const regex = compileRegex(pattern);
+  return texts.some((text) => new TimeLimit(MATCH_MS).search(regex, text));
+}
+
+export function isWorkspace(folder: string, root: string): boolean {
+  const canonical = (path: string) => {
+    const real = exists(path) ? Deno.realPathSync(path) : path;
+    return Deno.build.os === "windows" ? real.toLowerCase() : real;
+  };
+  return folder !== "" && !folder.includes("\0") && folder.length < 4096 &&
+    canonical(resolve(root, folder)) === canonical(root);
+}
+
+/** Why a command failed, in its own words. */
+export function complaintOf({ stdout, stderr }: { stdout: string; stderr: string }): string | undefined {
+  const lines = (text: string) =>
+    text.split("\n").map((line) => line.trim()).filter((line) => /[\p{L}\p{N}]/u.test(line));
+  const json = tryParseJson(stdout);
+  const [stated] = isRecord(json)
+    ? [...listOf(json.errors), json.error, json.message, json.detail].filter(Boolean)
+    : [];
+  // A stack trace or a banner may come before the line that says what went wrong.
+  const errorLines = lines(stderr);
+  return errorLines.find((line) => /^\W*[\w ]*(?:error|fatal|refused|denied)\b.*:/i.test(line)) ?? errorLines[0] ??
+    textOf(isRecord(stated) ? stated.message : stated) ?? lines(stdout)[0];
+}

@@ -1,0 +1,57 @@
+// What a probe saw. Probes only gather this; `status.ts` alone decides what it means.
+
+/** How a real operation went. `elsewhere`: it worked, on another project. */
+export type Work = "passed" | "failed" | "timed_out" | "elsewhere";
+
+export type Facts =
+  | { probe: "none"; why: "external" | "declined" | "unset_variable" | "unreachable_by_design" | "misconfigured" }
+  | {
+    probe: "shell";
+    onPath: boolean;
+    check?: "passed" | "failed" | "timed_out";
+    /** The check only asks for a version. */
+    versionOnly?: boolean;
+    /** The manifest says that the check is a real operation. */
+    checkIsWork?: boolean;
+    binding?: "here" | "elsewhere" | "none";
+    work?: Work;
+    /** The arm is an MCP server, which a shell command goes around. */
+    bypassesArm?: boolean;
+  }
+  | {
+    probe: "stdio" | "http" | "sse";
+    /** `broken`: it speaks MCP, and failed before any work was asked. `stranger`: an HTTP status that no MCP server gives. */
+    reached: "absent" | "silent" | "exited" | "not_mcp" | "stranger" | "login" | "broken" | "answered";
+    work?: Work;
+  }
+  | { probe: "page"; reached: "absent" | "silent" | "login" | "error" | "answered"; work?: Work }
+  | {
+    probe: "websocket";
+    reached:
+      | "no_instance"
+      | "elsewhere"
+      | "reloading"
+      | "no_port"
+      | "refused"
+      | "error"
+      | "silent"
+      | "web_page"
+      | "answered";
+  }
+  | { probe: "gateway"; reached: "absent" | "login" | "answered"; work?: Work };
+
+export type Evidence = Facts & {
+  /** The cause, in the tool's own words where it gave any. */
+  words: string;
+  executable?: string;
+  protocol?: string;
+  /** The size of an MCP server's tool list, which every agent pays for in context. */
+  tools?: { count: number; bytes: number };
+};
+
+export interface ProbeContext {
+  root: string;
+  /** Aborts when the arm's time is up. */
+  signal: AbortSignal;
+  seconds: number;
+}

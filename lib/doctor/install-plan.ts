@@ -1,0 +1,70 @@
+// The steps that install an arm. They are only ever printed.
+import type { Workspace } from "../workspace/locate.ts";
+import type { Arm } from "../workspace/manifest-schema.ts";
+import { probeArm } from "./probe.ts";
+import { type Status, statusOf } from "./status.ts";
+
+export const ACTORS = {
+  "shell": "[agent: shell]",
+  "edit-json": "[agent: edit file]",
+  "human-gui": "[you: in the Editor]",
+  "human": "[you]",
+} as const;
+
+type Actor = keyof typeof ACTORS;
+
+export interface Collision {
+  arm: string;
+  reason: "fixed-port-collision";
+  status: Status;
+  message: string;
+  action: string;
+}
+
+export function planOf(arm: Arm) {
+  const { install } = arm;
+  const steps = (install?.steps ?? []).map((given) => {
+    const step = typeof given === "string" ? { text: given, actor: undefined, run: undefined, file: undefined } : given;
+    const actor = step.actor === "agent-edit" ? "edit-json" : step.actor ?? "human";
+    return { ...step, actor: (Object.hasOwn(ACTORS, actor) ? actor : "human") as Actor };
+  });
+  return {
+    id: arm.id,
+    name: arm.name ?? arm.id,
+    verified: arm.probe !== "unverified",
+    requires: arm.requires ?? {},
+    method: install?.method ?? null,
+    command: install?.command ?? null,
+    package_url: install?.package_url ?? null,
+    docs_url: install?.docs_url ?? null,
+    client_config: install?.client_config ?? null,
+    steps,
+    agent_runnable_steps: steps.filter(({ actor }) => actor === "shell" || actor === "edit-json").length,
+    note: install?.note ?? null,
+    install_hint: arm.install_hint ?? null,
+    repair_command: install?.repair_command ?? null,
+  };
+}
+
+/** For an arm with a fixed port: whether it already works here, or installing it could displace what has the port. */
+export async function checkFixedPort(arm: Arm, workspace: Workspace): Promise<"free" | "operational" | Collision> {
+  if (!arm.fixed_port) return "free";
+  const evidence = await probeArm(arm, workspace, arm.timeout_seconds ?? 5);
+  const status = statusOf(evidence);
+  if (status === "OPERATIONAL") return "operational";
+  const answeredThere = "reached" in evidence && ["http", "sse", "page"].includes(evidence.probe) &&
+    evidence.reached !== "absent";
+  if (!answeredThere && !await isTaken(arm.fixed_port)) return "free";
+  return {
+    arm: arm.id,
+    reason: "fixed-port-collision",
+    status,
+    message: `Port ${arm.fixed_port} is taken, and not by a working ${arm.id} for this project. ${evidence.words}`,
+    action: "Stop what holds the port, from the project that owns it, then run this again.",
+  };
+}
+
+function isTaken(port: number): Promise<boolean> {
+  return Deno.connect({ hostname: "127.0.0.1", port, signal: AbortSignal.timeout(2000) })
+    .then((socket) => (socket.close(), true), (error) => !(error instanceof Deno.errors.ConnectionRefused));
+}

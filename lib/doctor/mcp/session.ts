@@ -1,0 +1,112 @@
+// A conversation with an MCP server of either protocol generation.
+import { within } from "../../sys/process.ts";
+import { isRecord, listOf, textOf } from "../../sys/values.ts";
+import { VERSION } from "../../sys/version.ts";
+import { Breakdown, type Channel, type Message } from "./channel.ts";
+
+const [MODERN, LEGACY] = ["2026-07-28", "2025-11-25"];
+const CLIENT = { name: "cocktail", version: VERSION };
+const META = {
+  "io.modelcontextprotocol/protocolVersion": MODERN,
+  "io.modelcontextprotocol/clientCapabilities": {},
+  "io.modelcontextprotocol/clientInfo": CLIENT,
+};
+const NO_SUCH_METHOD = -32601;
+const MAX_PAGES = 200;
+
+/** The server answered with a JSON-RPC error. */
+export class Refusal extends Error {
+  constructor(readonly code: unknown, message: string) {
+    super(message);
+  }
+}
+
+export class Session {
+  protocol: string | undefined;
+  #offersTools = false;
+  #lastId = 0;
+
+  constructor(private channel: Channel) {}
+
+  /** `patienceMs` is how long `server/discover` may go unanswered, as an older server may leave it. Zero skips it. */
+  async open(patienceMs: number): Promise<void> {
+    const discovery = patienceMs
+      ? this.#ask("server/discover", {}, MODERN).catch(() => undefined)
+      : Promise.resolve(undefined);
+    const isModern = (result: Message | undefined) => {
+      if (!listOf(result?.supportedVersions).includes(MODERN)) return false;
+      return this.#opened(MODERN, result);
+    };
+    if (isModern(await within(discovery, patienceMs))) return;
+    let result: Message;
+    try {
+      result = await this.#ask(
+        "initialize",
+        { protocolVersion: LEGACY, capabilities: {}, clientInfo: CLIENT },
+        undefined,
+      );
+    } catch (error) {
+      // A modern server that was slow to start has answered by now.
+      if (isModern(await within(discovery, error instanceof Refusal ? patienceMs : 0))) return;
+      if (!(error instanceof Refusal)) throw error;
+      throw new Breakdown(
+        error.code === NO_SUCH_METHOD ? "not_mcp" : "broken",
+        `It refused the handshake: ${error.message}`,
+      );
+    }
+    const protocol = textOf(result.protocolVersion);
+    if (!protocol || !/^[\w.-]+$/.test(protocol)) {
+      throw new Breakdown("not_mcp", "Its answer to initialize names no MCP version");
+    }
+    this.#opened(protocol, result);
+    await this.channel.send({ jsonrpc: "2.0", method: "notifications/initialized" }, {
+      "mcp-protocol-version": protocol,
+    });
+  }
+
+  request(method: string, params: Message, headers?: Record<string, string>): Promise<Message> {
+    return this.#ask(method, params, this.protocol, headers);
+  }
+
+  async listTools(): Promise<Message[]> {
+    const tools: Message[] = [];
+    let cursor: string | undefined;
+    for (let page = 0; page < MAX_PAGES; page++) {
+      const result = await this.request("tools/list", { cursor }).catch((error): Message => {
+        if (error instanceof Refusal && error.code === NO_SUCH_METHOD && !this.#offersTools) return { tools: [] };
+        throw error;
+      });
+      if (!Array.isArray(result.tools)) throw new Breakdown("broken", "Its answer to tools/list has no list");
+      for (const tool of result.tools) if (isRecord(tool)) tools.push(tool);
+      cursor = textOf(result.nextCursor);
+      if (!cursor) return tools;
+    }
+    throw new Breakdown("broken", `Its tool list has no end after ${MAX_PAGES} pages`);
+  }
+
+  #opened(protocol: string, result: Message | undefined): true {
+    this.protocol = protocol;
+    this.#offersTools = isRecord(result?.capabilities) && "tools" in result.capabilities;
+    return true;
+  }
+
+  async #ask(method: string, params: Message, protocol: string | undefined, extra = {}): Promise<Message> {
+    const name = textOf(params.name ?? params.uri);
+    const modern = protocol === MODERN;
+    const headers = {
+      ...(protocol && { "mcp-protocol-version": protocol }),
+      ...(modern && { "mcp-method": method, ...(name && { "mcp-name": name }), ...extra }),
+    };
+    const request = {
+      jsonrpc: "2.0",
+      id: ++this.#lastId,
+      method,
+      params: modern ? { ...params, _meta: META } : params,
+    };
+    const { result, error } = await this.channel.send(request, headers) ?? {};
+    if (isRecord(result) && !error) return result;
+    throw isRecord(error)
+      ? new Refusal(error.code, String(error.message))
+      : new Refusal(undefined, "The reply has no result");
+  }
+}

@@ -1,0 +1,59 @@
+import { LineSplitter } from "../../sys/lines.ts";
+import { type Argv, capture, start, within } from "../../sys/process.ts";
+import { isRecord, tryParseJson } from "../../sys/values.ts";
+import { complaintOf } from "../answers.ts";
+import type { ProbeContext } from "../evidence.ts";
+import { Breakdown, type Channel, Inbox, MAX_REPLY_BYTES, type Message } from "./channel.ts";
+
+const MAX_LINES = 100_000;
+/** Time to close a browser or a pool by itself, which a signal may not leave it. */
+const LEAVE_MS = 1500;
+
+export function stdioChannel(argv: Argv, env: Record<string, string>, { root, signal }: ProbeContext): Channel {
+  const { process, stop } = start(argv, { cwd: root, env, stdin: "piped" });
+  const stderr = capture(process.stderr, 64 * 1024);
+  const writer = process.stdin.getWriter();
+  const inbox = new Inbox();
+  let noise: string | undefined;
+  const write = (message: Message) =>
+    void writer.write(new TextEncoder().encode(`${JSON.stringify(message)}\n`)).catch(() => {});
+
+  const listening = (async () => {
+    const lines = new LineSplitter(MAX_REPLY_BYTES);
+    let [size, count] = [0, 0];
+    for await (const chunk of process.stdout) {
+      for (const { bytes } of lines.push(chunk)) {
+        count++;
+        const line = bytes.toString().trim();
+        const message = line.startsWith("{") ? tryParseJson(line) : undefined;
+        if (!isRecord(message) || message.jsonrpc !== "2.0") noise ||= line.slice(0, 2000);
+        else if (message.method === "ping" && "id" in message) write({ jsonrpc: "2.0", id: message.id, result: {} });
+        else inbox.deliver(message);
+      }
+      if ((size += chunk.length) > MAX_REPLY_BYTES || count > MAX_LINES) {
+        return inbox.end(new Breakdown("broken", `It floods its output${noise ? `: ${noise}` : ""}`));
+      }
+    }
+  })();
+  process.status.then(async ({ code }) => {
+    await within(listening, 200);
+    await stop();
+    const why = complaintOf({ stdout: noise ?? "", stderr: (await stderr()).text });
+    inbox.end(new Breakdown("exited", `It exited with status ${code}${why ? `: ${why}` : ""}`));
+  });
+  signal.addEventListener("abort", () => inbox.end(signal.reason));
+
+  return {
+    send(message) {
+      const reply = inbox.expect(message);
+      write(message);
+      return Promise.resolve(reply);
+    },
+    remark: () => noise ? `noise on stdout: ${noise}` : undefined,
+    async [Symbol.asyncDispose]() {
+      writer.close().catch(() => {});
+      if (!signal.aborted) await within(process.status, LEAVE_MS);
+      await stop(signal.aborted ? 100 : 500);
+    },
+  };
+}

@@ -1,0 +1,77 @@
+import { messageOf } from "../../sys/errors.ts";
+import { within } from "../../sys/process.ts";
+import { isRecord, listOf, textOf, tryParseJson } from "../../sys/values.ts";
+import type { Arm } from "../../workspace/manifest-schema.ts";
+import { isWorkspace, matches } from "../answers.ts";
+import type { ProbeContext, Work } from "../evidence.ts";
+import { unexpected } from "../shell-probe.ts";
+import type { Message } from "./channel.ts";
+import type { Session } from "./session.ts";
+
+type TargetCheck = NonNullable<Arm["target_check"]>;
+type Outcome = { work: Work; words: string };
+
+/** Makes the arm's one real call. */
+export async function checkTarget(
+  session: Session,
+  check: TargetCheck,
+  tools: Message[],
+  context: ProbeContext,
+): Promise<Outcome> {
+  const seconds = Math.min(check.timeout_seconds ?? Infinity, context.seconds);
+  const late: Outcome = { work: "timed_out", words: `${check.name} gave no answer in ${seconds} s` };
+  const outcome = call(session, check, tools, context.root)
+    .catch((error): Outcome =>
+      context.signal.aborted ? late : { work: "failed", words: `${check.name} failed: ${messageOf(error)}` }
+    );
+  return await within(outcome, seconds * 1000) ?? late;
+}
+
+/** Whether a successful call's answer is the one that the manifest asks for. */
+export function judgeAnswer({ name, expect_match, reject_match }: TargetCheck, text: string, json: string): Outcome {
+  if (reject_match && matches(reject_match, text, json)) return { work: "failed", words: `${name} answered: ${text}` };
+  if (expect_match && !matches(expect_match, text, json)) return unexpected(expect_match, text);
+  return { work: "passed", words: `${name} answered: ${text}` };
+}
+
+async function call(session: Session, check: TargetCheck, tools: Message[], root: string): Promise<Outcome> {
+  if (check.identity_resource) {
+    const folders = projectRootsIn(await session.request("resources/read", { uri: check.identity_resource }));
+    if (folders.length === 0) return { work: "failed", words: `${check.identity_resource} names no project` };
+    if (!folders.some((folder) => isWorkspace(folder, root))) {
+      return { work: "elsewhere", words: `Serves ${folders.join(", ")}` };
+    }
+  }
+  const headers = mirroredHeaders(tools.find(({ name }) => name === check.name), check.arguments);
+  const result = await session.request("tools/call", { name: check.name, arguments: check.arguments }, headers);
+  const json = JSON.stringify(result);
+  const text = listOf(result.content).flatMap((block) => isRecord(block) && textOf(block.text) || []).join("\n") ||
+    json;
+  const complete = (result.resultType ?? "complete") === "complete" &&
+    ("content" in result || "structuredContent" in result);
+  return result.isError || !complete
+    ? { work: "failed", words: `${check.name} failed: ${text}` }
+    : judgeAnswer(check, text, json);
+}
+
+/** A modern server may want some arguments repeated as headers. */
+function mirroredHeaders(tool: Message | undefined, given: Message): Record<string, string> {
+  const properties = isRecord(tool?.inputSchema) && isRecord(tool.inputSchema.properties)
+    ? tool.inputSchema.properties
+    : {};
+  return Object.fromEntries(
+    Object.entries(properties).flatMap(([name, schema]) =>
+      isRecord(schema) && schema["x-mcp-header"] && name in given
+        ? [[`mcp-param-${schema["x-mcp-header"]}`, String(given[name])]]
+        : []
+    ),
+  );
+}
+
+function projectRootsIn(value: unknown): string[] {
+  if (typeof value === "string") return /^\s*[[{]/.test(value) ? projectRootsIn(tryParseJson(value)) : [];
+  if (typeof value !== "object" || !value) return [];
+  return Object.entries(value).flatMap(([key, item]) =>
+    /^project_?root$/i.test(key) && typeof item === "string" ? [item] : projectRootsIn(item)
+  );
+}

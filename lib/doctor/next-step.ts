@@ -1,0 +1,55 @@
+import type { Arm } from "../workspace/manifest-schema.ts";
+import type { Evidence } from "./evidence.ts";
+import type { Status } from "./status.ts";
+
+export function needsLogin(evidence: Evidence): boolean {
+  return "reached" in evidence && evidence.reached === "login";
+}
+
+/** What the user can do about a row that is not green. */
+export function nextStep(arm: Arm, status: Status, evidence: Evidence): string | null {
+  if (status === "OPERATIONAL") return null;
+  if (needsLogin(evidence)) {
+    return arm.api ? `Run "cocktail api auth ${arm.api}".` : 'Give the arm its token under "headers", as ${VARIABLE}.';
+  }
+  const hint = arm.install_hint ?? arm.install?.docs_url;
+  const install = [hint, arm.install && `"cocktail install ${arm.id}" lists the steps.`].filter(Boolean).join("\n");
+  const prove = `To prove real work, give the arm a ${
+    arm.type === "mcp" || arm.api ? "target_check" : "capability_check"
+  }.`;
+  if (evidence.probe === "none") {
+    if (evidence.why === "unset_variable") return "Set it and run doctor again.";
+    if (evidence.why === "misconfigured") return "Fix the arm in the manifest.";
+    if (arm.probe === "unverified") {
+      return `Review the arm, then remove its "probe" to enable it.${install && `\n${install}`}`;
+    }
+    return install || "Check it from the harness.";
+  }
+  switch (status) {
+    case "OFFLINE":
+    case "UNCONFIGURED":
+      return install ||
+        (evidence.probe === "shell" || evidence.probe === "stdio"
+          ? "Install it, or fix its command."
+          : "Start it, or fix its address.");
+    case "INSTALLED_ONLY":
+      return evidence.probe === "stdio" ? "Run its command by hand, and check its arguments and its backend." : prove;
+    case "TRANSPORT_ONLY":
+      return evidence.probe === "websocket"
+        ? "Make one real call from the harness: a probe would count as a client."
+        : prove;
+    case "TARGET_ONLY":
+      return "The backend is up, but the arm's own route was not used. Make one real call from the harness.";
+    case "SOCKET_BOUND_ONLY":
+      return "Find out what holds the port, and restart it.";
+    case "BOUND_ELSEWHERE":
+    case "WRONG_PROJECT":
+      return "Point it at this project, or start an instance for it.";
+    case "AMBIGUOUS_IDENTITY":
+      return "Name each product's executable by its full path.";
+    case "NOT_RUNNING":
+      return "Start its backend, or fix how the arm reaches it.";
+    default:
+      return "Check its backend. If it is only slow, raise --timeout.";
+  }
+}

@@ -1,0 +1,39 @@
+import { CocktailError, messageOf } from "../sys/errors.ts";
+import { request } from "../sys/net.ts";
+import type { Arm } from "../workspace/manifest-schema.ts";
+import type { Evidence, ProbeContext } from "./evidence.ts";
+import { doWork } from "./shell-probe.ts";
+
+/** Why there was no HTTP reply. Only on this machine does silence show that something holds the port. */
+export function noReply(
+  error: unknown,
+  url: string,
+  context: ProbeContext,
+): { reached: "absent" | "silent"; words: string } {
+  if (error instanceof CocktailError && error.code !== "request_failed") {
+    return { reached: "absent", words: error.message };
+  }
+  if (!context.signal.aborted) return { reached: "silent", words: messageOf(error) };
+  const local = /^(?:127\.[\d.]+|\[::1\]|localhost)$/.test(new URL(url).hostname);
+  return local
+    ? { reached: "silent", words: `Something accepts connections, and gave no answer in ${context.seconds} s` }
+    : { reached: "absent", words: `No answer in ${context.seconds} s` };
+}
+
+/** A plain liveness page. It shows that the backend is up, and nothing about the arm's own route. */
+export async function probePage(arm: Arm, url: string, context: ProbeContext): Promise<Evidence> {
+  let status: number;
+  try {
+    const response = await request(url, { headers: arm.headers, signal: context.signal });
+    status = response.status;
+    await response.body?.cancel();
+  } catch (error) {
+    return { probe: "page", ...noReply(error, url, context) };
+  }
+  if (status === 401 || status === 403) {
+    return { probe: "page", reached: "login", words: `Needs a login: HTTP ${status}` };
+  }
+  const words = `The page answered HTTP ${status}`;
+  if (status !== 200 && status !== 204) return { probe: "page", reached: "error", words };
+  return { probe: "page", reached: "answered", words, ...(arm.type !== "mcp" && await doWork(arm, context)) };
+}

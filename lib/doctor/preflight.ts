@@ -1,0 +1,79 @@
+// Whether an arm could be installed here.
+import { resolve } from "node:path";
+import satisfies from "semver/functions/satisfies.js";
+import validRange from "semver/ranges/valid.js";
+import { run } from "../sys/process.ts";
+import { readText } from "../sys/read.ts";
+import { which } from "../sys/which.ts";
+import type { Arm } from "../workspace/manifest-schema.ts";
+import { compileRegex } from "../workspace/rules/regex.ts";
+
+export interface Need {
+  name: string;
+  wanted: string;
+  /** Null when it is absent, and "unknown" when it is there with no readable version. */
+  found: string | null;
+  met: boolean;
+  note?: string;
+}
+
+export interface Readiness {
+  id: string;
+  /** `undeclared` is not a pass: the arm states no requirements, so nothing was checked. */
+  status: "installable" | "blocked" | "undeclared";
+  requirements: Need[];
+}
+
+const ASK_MS = 5000;
+
+export function preflight(arms: readonly Arm[], root: string): Promise<Readiness[]> {
+  const asked = new Map<string, Promise<string | null>>();
+  const toolVersion = (tool: string) => asked.get(tool) ?? asked.set(tool, askVersion(tool, root)).get(tool) ?? null;
+  return Promise.all(arms.map(async (arm): Promise<Readiness> => {
+    const { tools = {}, ...inProject } = arm.requires ?? {};
+    const requirements = [
+      ...await Promise.all(
+        Object.entries(tools).map(async ([name, wanted]) => compare(name, wanted, await toolVersion(name))),
+      ),
+      ...Object.entries(inProject).map(([name, wanted]) => fromFile(name, String(wanted), arm, root)),
+    ];
+    const status = requirements.length === 0
+      ? "undeclared"
+      : requirements.every(({ met }) => met)
+      ? "installable"
+      : "blocked";
+    return { id: arm.id, status, requirements };
+  }));
+}
+
+function compare(name: string, wanted: string, found: string | null): Need {
+  // Commas join ranges in Python's spelling.
+  const range = validRange(wanted.replaceAll(",", " ").replace("==", "="), { loose: true });
+  if (!range) return { name, wanted, found, met: false, note: "that is not a semver range" };
+  if (found === null || found === "unknown") return { name, wanted, found, met: found !== null };
+  return { name, wanted, found, met: satisfies([...found.split(".").map(Number), 0, 0].slice(0, 3).join("."), range) };
+}
+
+function fromFile(name: string, wanted: string, arm: Arm, root: string): Need {
+  const source = Object.hasOwn(arm.version_files, name) ? arm.version_files[name] : undefined;
+  if (!source) return { name, wanted, found: null, met: false, note: "it is neither under tools nor in version_files" };
+  const text = readText(resolve(root, source.file));
+  if (text === undefined) return { ...compare(name, wanted, null), note: `there is no ${source.file}` };
+  const regex = compileRegex(source.match);
+  const match = new RegExp(regex.source, regex.flags).exec(text);
+  return compare(name, wanted, versionIn(match?.[1] ?? match?.[0] ?? "") ?? "unknown");
+}
+
+function versionIn(text: string): string | undefined {
+  return (/\d+(?:\.\d+)+/.exec(text) ?? /\d+/.exec(text))?.[0];
+}
+
+async function askVersion(tool: string, cwd: string): Promise<string | null> {
+  if (!which(tool, { cwd })) return null;
+  for (const word of ["--version", "-v", "version"]) {
+    const result = await run([tool, word], { cwd, timeoutMs: ASK_MS, maxBytes: 4096 }).catch(() => undefined);
+    const version = result?.code === 0 && (versionIn(result.stdout) ?? versionIn(result.stderr));
+    if (version) return version;
+  }
+  return "unknown";
+}

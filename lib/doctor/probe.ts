@@ -1,0 +1,52 @@
+import { messageOf } from "../sys/errors.ts";
+import { redact } from "../sys/redact.ts";
+import { clip } from "../sys/text.ts";
+import type { Workspace } from "../workspace/locate.ts";
+import type { Arm } from "../workspace/manifest-schema.ts";
+import type { Evidence, ProbeContext } from "./evidence.ts";
+import { launchOf } from "./launch.ts";
+import { probeHttp, probeStdio } from "./mcp/probe.ts";
+import { probePage } from "./page-probe.ts";
+import { probeShell } from "./shell-probe.ts";
+import { probeWebSocket } from "./websocket-probe.ts";
+
+export const DEFAULT_SECONDS = 15;
+const MAX_WORDS = 240;
+
+/** Gathers evidence about one arm. The shorter of `limit` and the arm's own limit holds. Its words hold no secret. */
+export async function probeArm(given: Arm, workspace: Workspace, limit?: number): Promise<Evidence> {
+  if (given.probe === "none" || given.probe === "unverified") {
+    const why = given.type === "gui" && given.probe === "none" ? "external" : "declined";
+    return { probe: "none", why, words: given.probe_reason ?? `Not probed: its probe is "${given.probe}"` };
+  }
+  const { arm, unset, secrets } = await launchOf(given, workspace);
+  if (unset.length) {
+    return { probe: "none", why: "unset_variable", words: `Not set in the environment: ${unset.join(", ")}` };
+  }
+  const seconds = Math.min(limit ?? Infinity, arm.timeout_seconds ?? limit ?? DEFAULT_SECONDS, 86_400);
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(), seconds * 1000);
+  const evidence = await byItsRoute(arm, { root: workspace.root, signal: deadline.signal, seconds })
+    .catch((error): Evidence => ({
+      probe: "none",
+      why: "misconfigured",
+      words: messageOf(error) || "Its pattern took too long",
+    }));
+  clearTimeout(timer);
+  // Also ends whatever request is still open.
+  deadline.abort();
+  return { ...evidence, words: clip(redact(evidence.words.slice(0, 100_000), secrets), MAX_WORDS) };
+}
+
+async function byItsRoute(arm: Arm, context: ProbeContext): Promise<Evidence> {
+  const check = arm.health_check ?? "";
+  if (/^wss?:\/\//i.test(check)) return await probeWebSocket(arm, check, context);
+  if (/^https?:\/\//i.test(check)) {
+    // Checked here, since a bad one would otherwise be taken for the server's fault.
+    new Request(check.replace(/\/\/[^/]*@/, "//"), { headers: arm.headers });
+    return await (arm.type === "mcp" && arm.probe !== "http" ? probeHttp : probePage)(arm, check, context);
+  }
+  const callsItself = arm.target_check && arm.command;
+  if (arm.type === "mcp" && (callsItself || !(check || arm.capability_check))) return await probeStdio(arm, context);
+  return await probeShell(arm, context);
+}

@@ -1,0 +1,71 @@
+// Makes arms of the MCP servers that the harnesses already have. Their secrets stay where they are.
+import { CocktailError, type Problem } from "../sys/errors.ts";
+import { isSecretName, redact } from "../sys/redact.ts";
+import type { Workspace } from "../workspace/locate.ts";
+import type { ServerEntry } from "./harness.ts";
+import { OUR_SERVER_NAMES } from "./servers.ts";
+import { HARNESSES } from "./table.ts";
+
+/** Every harness's servers, one for each name. A file that cannot be read becomes a problem. */
+export async function configuredServers(
+  workspace: Workspace,
+): Promise<{ servers: ServerEntry[]; problems: Problem[] }> {
+  const found: ServerEntry[] = [];
+  const problems: Problem[] = [];
+  for (const { config } of HARNESSES.toReversed()) {
+    try {
+      found.push(...(await config()).default.servers(workspace));
+    } catch (error) {
+      if (!(error instanceof CocktailError)) throw error;
+      problems.push({ at: error.at ?? "", message: error.message });
+    }
+  }
+  const inProject = ({ file }: ServerEntry) => Number(file.startsWith(workspace.root));
+  const byName = Map.groupBy(found.toSorted((a, b) => inProject(b) - inProject(a)), ({ name }) => name);
+  const servers = [...byName].flatMap(([name, entries]) => OUR_SERVER_NAMES.includes(name) ? [] : entries.slice(0, 1));
+  return { servers, problems };
+}
+
+const PLAIN_VALUE = /^(?:[a-z]{0,12}|\d{1,6}|[.~]?\/[\w./ -]*)$/;
+const ONLY_VARIABLES = /^(?:\w{1,10} )?\$\{\w+\}$/;
+const looksRandom = (text: string) => text.split(/[^\w-]/).some((word) => /^(?=.*\d)(?=.*[a-z]).{16,}$/i.test(word));
+const variableName = (text: string) => text.toUpperCase().replace(/\W+/g, "_").replace(/^(?=\d)/, "_");
+
+/** The arm for a server, with `${NAME}` in place of whatever may be secret, and what those names stand for. */
+export function armOf(server: ServerEntry) {
+  const values: Record<string, string> = {};
+  const carry = (given: string, name: string, isSafe: (text: string) => boolean): string => {
+    const text = given.replace(/\$\{workspaceFolder\}/g, ".").replace(/^\$(\w+)$/, "${$1}")
+      .replace(/\$\{(?:env|input):([^}]+)\}/g, (_, name) => `\${${variableName(name)}}`);
+    if (ONLY_VARIABLES.test(text) || isSafe(text)) return text;
+    values[name] = text;
+    return `\${${name}}`;
+  };
+  const named = (part: string) => variableName(`${server.name}_${part}`);
+  const harmless = (text: string, before = "") =>
+    redact(`${before} ${text}`).endsWith(` ${text}`) && !looksRandom(text) &&
+    !(/^-/.test(before) && (isSecretName(before) || /^-[pkt]$/.test(before)) && !/^-|^\d{1,5}$/.test(text));
+  const each = (fields: Record<string, string>, change: (name: string, value: string) => string) =>
+    Object.keys(fields).length
+      ? Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, change(name, value)]))
+      : undefined;
+
+  const args = server.args.map((arg, index) =>
+    carry(arg, named(`arg_${index + 1}`), (text) => harmless(text, server.args[index - 1]))
+  );
+  const arm = {
+    id: server.name.replace(/[^\w-]+/g, "-").replace(/^[_-]+/, "") || "server",
+    type: "mcp",
+    mcp_server: server.name,
+    command: server.command && carry(server.command, named("command"), (text) => redact(text) === text),
+    args: args.length ? args : undefined,
+    env: each(
+      server.env,
+      (name, value) => carry(value, variableName(name), (text) => !isSecretName(name) && PLAIN_VALUE.test(text)),
+    ),
+    health_check: server.url && carry(server.url, named("url"), (text) => harmless(text) && !/[?@]/.test(text)),
+    headers: each(server.headers, (name, value) => carry(value, named(name), () => false)),
+    capabilities: ["mcp"],
+  };
+  return { arm: { ...arm, imported: Object.keys(values).length > 0 || undefined }, values };
+}
