@@ -33,4 +33,19 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
   // Share
 
   // Gateway
+  "api find": { summary: "Find the API and tool for a job", load: () => import("./api/find.ts") },
+  "api describe": { summary: "Show a tool's arguments", load: () => import("./api/describe.ts") },
+  "api call": { summary: "Call a tool in its sandbox", load: () => import("./api/call.ts") },
+  "api list": { summary: "List the categories, or some of the APIs", load: () => import("./api/list.ts") },
+  "api ready": { summary: "List the APIs that need no further credentials", load: () => import("./api/ready.ts") },
+  "api auth": { summary: "Store, list or remove an API's credentials", load: () => import("./api/auth.ts") },
+  "api allow": { summary: "Let an API use the network or a folder", load: () => import("./api/allow.ts") },
+  "api update": { summary: "Download the current release of installed APIs", load: () => import("./api/update.ts") },
+  "api doctor": {
+    summary: "Check the sandbox, the catalog and what is installed",
+    load: () => import("./api/doctor.ts"),
+  },
+  "api catalog refresh": { summary: "Fetch the catalog again", load: () => import("./api/refresh.ts") },
+  "api init": { summary: "Register the gateway with an MCP host", load: () => import("./api/init.ts") },
+  "api serve": { summary: "Serve the gateway as one MCP tool", load: () => import("./api/serve.ts") },
 };

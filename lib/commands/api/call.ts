@@ -1,0 +1,42 @@
+import type { Args } from "../../gateway/call/arguments.ts";
+import { call } from "../../gateway/call/call.ts";
+import { usageError } from "../../sys/errors.ts";
+import { isRecord, tryParseJson } from "../../sys/values.ts";
+import { defineCommand, JSON_FLAG } from "../command.ts";
+import { pairsOf } from "./pairs.ts";
+import { openSession } from "./session.ts";
+
+export default defineCommand({
+  details: "The API's CLI is downloaded on first use. Exits with the CLI's own status.",
+  args: { usage: "ID TOOL", min: 2, max: 2 },
+  flags: {
+    arg: { type: "string", value: "NAME=VALUE", multiple: true, help: "An argument; a repeated name makes a list" },
+    "json-args": { type: "string", value: "OBJECT", help: "All the arguments as JSON, in place of --arg" },
+    "dry-run": { type: "boolean", help: "Show the request, with the network off" },
+    json: JSON_FLAG,
+  },
+  examples: [
+    "cocktail api call hackernews stories.top --arg limit=3",
+    `cocktail api call linear issues.create --json-args '{"team":"ENG","title":"Fix login"}'`,
+  ],
+  async run({ flags, args: [id = "", tool = ""] }, io) {
+    const { gateway, report } = openSession(flags, io);
+    const args = flags["json-args"] === undefined ? fromPairs(flags.arg) : tryParseJson(flags["json-args"]);
+    if (!isRecord(args)) throw usageError("--json-args needs a JSON object");
+    const result = await call(gateway, id, tool, flags["dry-run"] ? { ...args, "dry-run": true } : args);
+    report(result, () => {
+      if (result.json !== undefined) io.json(result.json);
+      else if (result.stdout) io.out(result.stdout.trimEnd());
+      for (const text of [result.stderr, result.hint, result.advice]) if (text) io.err(text);
+    });
+    return result.exit_code;
+  },
+});
+
+function fromPairs(words: readonly string[]): Args {
+  const groups = [...Map.groupBy(pairsOf("--arg", words), ([name]) => name)];
+  return Object.fromEntries(groups.map(([name, pairs]) => {
+    const values = pairs.map(([, value]) => value);
+    return [name, values.length > 1 ? values : values[0]];
+  }));
+}

@@ -1,0 +1,36 @@
+// Questions for a person at a terminal.
+import { CocktailError } from "../../sys/errors.ts";
+import { writeAll } from "../../sys/write.ts";
+
+const [INTERRUPT, END_OF_INPUT, BACKSPACE, ERASE_LINE, DELETE] = [3, 4, 8, 21, 127];
+
+export async function confirmed(question: string): Promise<boolean> {
+  writeAll(Deno.stderr, `${question} [y/N] `);
+  return /^y(es)?$/i.test(await readLine());
+}
+
+/** Reads a line without showing it. Echo goes off before the question appears, or a quick paste would show. */
+export async function askSecret(question: string): Promise<string> {
+  Deno.stdin.setRaw(true);
+  try {
+    writeAll(Deno.stderr, question);
+    return await readLine();
+  } finally {
+    Deno.stdin.setRaw(false);
+    writeAll(Deno.stderr, "\n");
+  }
+}
+
+async function readLine(): Promise<string> {
+  const line: number[] = [];
+  const buffer = new Uint8Array(1);
+  while (await Deno.stdin.read(buffer)) {
+    const [byte = END_OF_INPUT] = buffer;
+    if (byte === INTERRUPT) throw new CocktailError("interrupted", "Stopped by Ctrl-C", { exit: 130 });
+    if (byte === END_OF_INPUT || byte === 10 || byte === 13) break;
+    if (byte === ERASE_LINE) line.length = 0;
+    else if (byte === BACKSPACE || byte === DELETE) line.pop();
+    else line.push(byte);
+  }
+  return new TextDecoder().decode(Uint8Array.from(line)).trim();
+}

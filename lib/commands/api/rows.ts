@@ -1,0 +1,16 @@
+import { type Access, isReady } from "../../gateway/access/status.ts";
+import type { ApiRow } from "../../gateway/list.ts";
+import { clip } from "../../sys/text.ts";
+import type { Io } from "../io.ts";
+import { columns } from "../layout.ts";
+
+export const LEGEND = "* ready   ! needs credentials";
+
+export function markOf(access: Access, io: Io): string {
+  return isReady(access) ? io.paint("green", "*") : io.paint("yellow", "!");
+}
+
+export function printApis(rows: readonly ApiRow[], io: Io): void {
+  const cells = rows.map((row) => [`${markOf(row, io)} ${row.api}`, clip(row.description, 120)]);
+  io.out(rows.length ? columns(cells, io.width) : "None.");
+}

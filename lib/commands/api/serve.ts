@@ -1,0 +1,13 @@
+import { openGateway } from "../../gateway/gateway.ts";
+import { serveGateway } from "../../mcp/gateway-server.ts";
+import { defineCommand } from "../command.ts";
+
+export default defineCommand({
+  details: "It speaks MCP on stdin and stdout, and ends when stdin closes.",
+  flags: {},
+  examples: ["cocktail api serve"],
+  async run(_, io) {
+    await serveGateway(openGateway({ cwd: io.cwd, session: crypto.randomUUID() }));
+    return 0;
+  },
+});

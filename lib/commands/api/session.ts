@@ -1,0 +1,30 @@
+// What the `api` commands share: a gateway, and the choice between text and JSON.
+import { type Gateway, openGateway } from "../../gateway/gateway.ts";
+import type { Io } from "../io.ts";
+
+export const READY_ONLY_FLAG = { type: "boolean", help: "Leave out APIs that still need credentials" } as const;
+
+export interface Session {
+  gateway: Gateway;
+  json: boolean;
+  /** Whether a person is there to answer a question. */
+  interactive: boolean;
+  report(value: object, asText: () => void): void;
+}
+
+export function openSession(flags: { json: boolean }, io: Io): Session {
+  const json = flags.json || Deno.env.get("COCOON_AGENT_MODE") === "1";
+  const notices = new Set<string>();
+  // With JSON, stderr is kept for the error alone, and notices go in the result.
+  const announce = (notice: string) => {
+    if (!json && !notices.has(notice)) io.err(notice);
+    notices.add(notice);
+  };
+  return {
+    gateway: openGateway({ cwd: io.cwd, signal: io.signal, announce }),
+    json,
+    interactive: !json && Deno.stdin.isTerminal() && Deno.stderr.isTerminal(),
+    report: (value, asText) =>
+      json ? io.json({ ...value, notices: notices.size ? [...notices] : undefined }) : asText(),
+  };
+}

@@ -1,0 +1,87 @@
+// One file for each API, in cocoon's format: `{"env": {"NAME": "value"}}`.
+import { z } from "zod";
+import { CocktailError, usageError } from "../../sys/errors.ts";
+import { withLock } from "../../sys/lock.ts";
+import { exists } from "../../sys/read.ts";
+import type { Api } from "../catalog/registry.ts";
+import { API_ID, type Gateway } from "../gateway.ts";
+import { VARIABLE_NAME } from "../lenient.ts";
+import { pathsOf, readStored, remove, writePrivate } from "../store.ts";
+import { changeGrant } from "./grants.ts";
+
+const Credentials = z.looseObject({
+  env: z.record(z.string(), z.string().refine((value) => !value.includes("\0"))),
+  /** A browser login left its session in the API's home. */
+  session: z.boolean().optional(),
+});
+export type Credentials = z.infer<typeof Credentials>;
+
+/** The sandbox program starts with the API's variables, so none may steer a loader. Others the sandbox sets itself. */
+const RESERVED = /^(LD_|DYLD_|GLIBC_|MALLOC_|XDG_|_PRESS_AUTH_FILES$|(GCONV_|LOC|NLS)?PATH$|HOME$|TMPDIR$)/;
+
+const isUsable = (name: string) => VARIABLE_NAME.test(name) && !RESERVED.test(name);
+
+/** "damaged" for a file that is there and cannot be understood. */
+export function readCredentials(gateway: Gateway, id: string): Credentials | "damaged" | undefined {
+  const file = pathsOf(gateway, id).credentials;
+  return exists(file) ? readStored(file, Credentials) ?? "damaged" : undefined;
+}
+
+/** The error never quotes the file, which holds secrets. */
+export function intactCredentials(gateway: Gateway, id: string): Credentials {
+  const stored = readCredentials(gateway, id);
+  if (stored !== "damaged") return stored ?? { env: {} };
+  throw new CocktailError(
+    "unreadable_file",
+    `The credentials of ${id} are not of the form {"env": {"NAME": "value"}}`,
+    {
+      at: pathsOf(gateway, id).credentials,
+      hint: `Repair the file, or run "cocktail api auth ${id} --remove"`,
+      detail: { api: id },
+    },
+  );
+}
+
+/** Which of an API's variables a lone token belongs in. A client secret or a password is not enough by itself. */
+export function tokenVariable(variables: readonly string[]): string | undefined {
+  if (variables.length === 1) return variables[0];
+  return variables.find((name) => /TOKEN|KEY|AUTH/.test(name) && !/REFRESH|CSRF|CLIENT|PUBLISHABLE|URL/.test(name));
+}
+
+/** The variables that a call gets. cocoon stored tokens under guessed names, which no CLI reads. */
+export function variablesFor(api: Api, { env }: Credentials, known = api.variables): Record<string, string> {
+  const real = tokenVariable(known);
+  const guessed = env.TOKEN ?? env[`${api.id.toUpperCase().replaceAll("-", "_")}_TOKEN`];
+  const all = real && guessed ? { [real]: guessed, ...env } : env;
+  return Object.fromEntries(Object.entries(all).filter(([name, value]) => value && isUsable(name)));
+}
+
+/** Adds to what is stored, and opts the API in to the network. */
+export async function saveCredentials(gateway: Gateway, id: string, added: Credentials): Promise<Credentials> {
+  for (const [name, value] of Object.entries(added.env)) {
+    // A malformed name may be a secret that was typed in the wrong place.
+    if (!VARIABLE_NAME.test(name)) throw usageError("A variable's name may hold only letters, digits and _");
+    if (!isUsable(name)) throw usageError(`${name} cannot be set for an API`);
+    if (!value || value.includes("\0")) throw usageError(`${name} needs a value, with no NUL in it`);
+  }
+  const paths = pathsOf(gateway, id);
+  const saved = await withLock(paths.lock("auth"), () => {
+    const old = intactCredentials(gateway, id);
+    const merged = { ...old, ...added, env: { ...old.env, ...added.env } };
+    writePrivate(paths.credentials, merged);
+    return merged;
+  });
+  await changeGrant(gateway, id, ({ network, ...rest }) => ({ ...rest, network: network || undefined }));
+  return saved;
+}
+
+/** Takes the API's home too, where the CLI keeps sessions, refreshed tokens and cached replies. */
+export async function removeCredentials(gateway: Gateway, id: string): Promise<boolean> {
+  if (!API_ID.test(id)) throw usageError(`"${id}" is not an API's id`);
+  const paths = pathsOf(gateway, id);
+  return await withLock(paths.lock("auth"), () => {
+    const removed = remove(paths.credentials);
+    if (removed) remove(paths.home);
+    return removed;
+  });
+}

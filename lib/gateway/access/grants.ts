@@ -1,0 +1,70 @@
+// What the user has let an API reach. Only the command line writes these: no MCP action does.
+import { resolve } from "node:path";
+import { z } from "zod";
+import { CocktailError, usageError } from "../../sys/errors.ts";
+import { homeDir } from "../../sys/home.ts";
+import { withLock } from "../../sys/lock.ts";
+import { exists, statOf } from "../../sys/read.ts";
+import { loadCatalog } from "../catalog/registry.ts";
+import type { Gateway } from "../gateway.ts";
+import { contains, hideable, type Mount } from "../sandbox/policy.ts";
+import { pathsOf, privateFolder, readStored, remove, writePrivate } from "../store.ts";
+
+const Grant = z.object({
+  /** When absent, the network is on exactly if there are credentials. */
+  network: z.boolean().optional(),
+  mount: z.object({ path: z.string(), writable: z.boolean() }).optional(),
+});
+export type Grant = z.infer<typeof Grant>;
+
+export function readGrant(gateway: Gateway, id: string): Grant {
+  const file = pathsOf(gateway, id).grant;
+  // A damaged file may have been a refusal.
+  return exists(file) ? readStored(file, Grant) ?? { network: false } : {};
+}
+
+export async function changeGrant(gateway: Gateway, id: string, change: (old: Grant) => Grant): Promise<Grant> {
+  const paths = pathsOf(gateway, id);
+  return await withLock(paths.lock("grant"), () => {
+    const grant = change(readGrant(gateway, id));
+    if (grant.network === undefined && !grant.mount) remove(paths.grant);
+    else writePrivate(paths.grant, grant);
+    return grant;
+  });
+}
+
+/** Opts in every API that the catalog says needs no credentials, except those that the user has turned off. */
+export async function allowKeyless(gateway: Gateway): Promise<string[]> {
+  const allowed: string[] = [];
+  for (const { id, authType } of (await loadCatalog(gateway)).apis.values()) {
+    if (authType !== "none") continue;
+    const { network } = await changeGrant(gateway, id, (old) => ({ ...old, network: old.network ?? true }));
+    if (network) allowed.push(id);
+  }
+  return allowed;
+}
+
+/** A working folder, refused if it would undo the sandbox. */
+export function mountOf(gateway: Gateway, folder: string, writable: boolean): Mount {
+  const given = resolve(gateway.cwd, folder);
+  if (!statOf(given)?.isDirectory) throw usageError(`${given} is not a folder`);
+  const path = Deno.realPathSync(given);
+  const store = Deno.realPathSync(privateFolder(gateway.root));
+  const home = homeDir();
+  const holdsHome = home && exists(home) && contains(path, Deno.realPathSync(home));
+  if (holdsHome || contains(path, store) || contains(store, path) || hideable([path]).length === 0) {
+    throw usageError(`${path} would expose the system, your home or other APIs' credentials`, "Name a smaller folder");
+  }
+  return { path, writable };
+}
+
+/** The granted folder, provided that it has not since been swapped for a link to somewhere else. */
+export function grantedMount(gateway: Gateway, id: string): Mount | undefined {
+  const { mount } = readGrant(gateway, id);
+  if (!mount || (exists(mount.path) && Deno.realPathSync(mount.path) === mount.path)) return mount;
+  throw new CocktailError("mount_unavailable", `The folder mounted for ${id} is gone, or is now a link`, {
+    at: mount.path,
+    hint: `Ask the user to run "cocktail api allow ${id}" with --mount FOLDER or --unmount`,
+    detail: { api: id },
+  });
+}

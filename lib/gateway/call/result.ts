@@ -1,0 +1,85 @@
+// From what the CLI wrote to what the caller gets: masked first, so that a cut cannot leave half a secret.
+import { Buffer } from "node:buffer";
+import type { RunResult } from "../../sys/process.ts";
+import { redact } from "../../sys/redact.ts";
+import { masked } from "./secrets.ts";
+
+export interface CallResult {
+  exit_code: number;
+  /** What the CLI printed, if that was JSON and fits. Otherwise there is `stdout`. */
+  json?: unknown;
+  stdout?: string;
+  stderr?: string;
+  truncated?: true;
+  /** What the exit code means. */
+  hint?: string;
+  /** From the workspace's rules. */
+  advice?: string;
+}
+
+/** Leaves room in 64 KB for the other fields and for notices. */
+const MAX_BYTES = 62_000;
+const MAX_STDERR_BYTES = 8000;
+const MARKER = "\n[truncated: the output is over 64 KB. Ask for less, with select or a limit]";
+
+const EXIT_HINTS: Record<number, string> = {
+  2: "The CLI refused the arguments",
+  3: "The API has no such resource",
+  4: "The API refused the credentials, or there are none",
+  5: "The API reported an error. A write may have happened: check before repeating it",
+  6: "Part of the work failed",
+  7: "The API is limiting requests, and the CLI has already retried",
+  10: "The CLI's settings are invalid",
+};
+
+export function sizeOf(value: unknown, indent?: number): number {
+  return Buffer.byteLength(JSON.stringify(value, null, indent));
+}
+
+export function resultOf(run: RunResult, secrets: readonly string[], advice?: string): CallResult {
+  const parsed = parseExactly(run.stdout);
+  // Written anew, so that a secret is found however the CLI escaped it.
+  const text = masked(parsed === undefined ? run.stdout : JSON.stringify(parsed), secrets);
+  const diagnostics = masked(run.stderr.trim(), secrets);
+  const stderr = cut(
+    redact(diagnostics.slice(0, 2 * MAX_BYTES)),
+    Math.max(MAX_STDERR_BYTES, MAX_BYTES / 2 - text.length),
+  );
+  const room = MAX_BYTES - sizeOf(stderr) - sizeOf(advice ?? "");
+  const json = parsed !== undefined && Buffer.byteLength(text) <= room ? parseExactly(text) : undefined;
+  const stdout = json === undefined ? cut(text, room) : undefined;
+  return {
+    exit_code: run.code,
+    json,
+    stdout,
+    stderr: stderr || undefined,
+    truncated: run.truncated || stdout?.endsWith(MARKER) || stderr.endsWith(MARKER) || undefined,
+    hint: EXIT_HINTS[run.code],
+    advice,
+  };
+}
+
+/** Cuts text to a size that counts its escapes in JSON. */
+function cut(text: string, maxBytes: number): string {
+  if (text.length <= maxBytes && sizeOf(text) <= maxBytes) return text;
+  const room = Math.max(2, maxBytes - sizeOf(MARKER));
+  let kept = text.slice(0, room);
+  for (let size = sizeOf(kept); size > room; size = sizeOf(kept)) {
+    kept = kept.slice(0, Math.floor(kept.length * room / size));
+  }
+  return kept.toWellFormed() + MARKER;
+}
+
+// TypeScript's library has neither `JSON.rawJSON` nor a reviver's third parameter.
+const { rawJSON } = JSON as unknown as { rawJSON(text: string): unknown };
+
+/** Keeps every digit of a 64-bit id, which a JavaScript number would round. */
+function parseExactly(text: string): unknown {
+  const keepDigits = (_: string, value: unknown, context?: { source?: string }) =>
+    Number.isInteger(value) && !Number.isSafeInteger(value) && context?.source ? rawJSON(context.source) : value;
+  try {
+    return JSON.parse(text, /\d{16}/.test(text) ? keepDigits : undefined);
+  } catch {
+    return undefined;
+  }
+}

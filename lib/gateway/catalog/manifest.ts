@@ -1,0 +1,45 @@
+// An API's tools manifest. It knows what the binary does not tell: which fields are required, and their wire names.
+import { z } from "zod";
+import type { Gateway } from "../gateway.ts";
+import { each, prose, VARIABLE_NAME } from "../lenient.ts";
+import { pathsOf } from "../store.ts";
+import { cachedDocument } from "./document.ts";
+import type { Api } from "./registry.ts";
+
+const Field = z.object({
+  name: z.string().min(1),
+  type: z.string().catch("string"),
+  location: z.string().catch("query"),
+  description: prose,
+  required: z.boolean().catch(false),
+  wire_name: z.string().min(1).optional().catch(undefined),
+  aliases: each(z.string()),
+});
+
+const Endpoint = z.object({
+  name: z.string().regex(/^\w[\w.-]*$/),
+  description: prose,
+  method: z.string().optional().catch(undefined),
+  path: z.string().optional().catch(undefined),
+  no_auth: z.boolean().catch(false),
+  params: each(Field),
+});
+
+export const Manifest = z.object({
+  auth: z.object({ env_vars: each(z.string().regex(VARIABLE_NAME)) }).catch({ env_vars: [] }),
+  tools: each(Endpoint),
+});
+
+export type Field = z.infer<typeof Field>;
+export type Endpoint = z.infer<typeof Endpoint>;
+export type Manifest = z.infer<typeof Manifest>;
+
+const NONE: Manifest = { auth: { env_vars: [] }, tools: [] };
+const manifests = cachedDocument(Manifest.nullable().transform((manifest) => manifest ?? NONE), "a tools manifest");
+
+/** Empty for an API that has none, as many do not, and for one that cannot be fetched. */
+export async function loadManifest(gateway: Gateway, api: Api, refresh = false): Promise<Manifest> {
+  if (!api.path) return NONE;
+  const url = new URL(`${api.path}/tools-manifest.json`, gateway.catalogUrl).href;
+  return (await manifests(url, pathsOf(gateway, api.id).manifest, refresh)).value ?? NONE;
+}

@@ -1,0 +1,100 @@
+import { clip } from "../../sys/text.ts";
+import { accessOf, isReady } from "../access/status.ts";
+import { sizeOf } from "../call/result.ts";
+import { type Api, type Apis, type Catalog, loadCatalog } from "../catalog/registry.ts";
+import type { Gateway } from "../gateway.ts";
+import { type Capability, capabilityOf } from "../tools/capability.ts";
+import { browseToolbox, installedToolbox } from "../tools/toolbox.ts";
+import { Names, type Naming } from "./naming.ts";
+import { rankApis, rankTools } from "./rank.ts";
+import { indexLine, INSTRUCTIONS } from "./routing.ts";
+
+export interface FindOptions {
+  limit?: number;
+  readyOnly?: boolean;
+}
+
+export interface Found {
+  query: string;
+  /** The services that the query names. Empty on a fall-through. */
+  apis: string[];
+  matches: Capability[];
+  fall_through: boolean;
+  reason: string;
+  discovery: { instructions: string; index: string } | null;
+  offline?: Catalog["offline"];
+}
+
+const MAX_QUERY = 500;
+/** Each one may be downloaded. */
+const MAX_NAMED = 3;
+const SHORTLIST = 30;
+const ADVISED_APIS = 3;
+/** Leaves room in 8 KB for a notice. */
+const MAX_REPLY_BYTES = 7400;
+
+const knownNames = new WeakMap<Apis, Names>();
+
+export async function find(gateway: Gateway, asked: string, options: FindOptions = {}): Promise<Found> {
+  const query = clip(asked, MAX_QUERY);
+  const { apis, offline } = await loadCatalog(gateway);
+  const empty: Found = { query, apis: [], matches: [], fall_through: true, reason: "", discovery: null, offline };
+  if (!query) return { ...empty, reason: "The query is empty" };
+  const names = knownNames.get(apis) ?? new Names(apis);
+  knownNames.set(apis, names);
+  const naming = names.in(query);
+  return await (naming.apis.length ? named(gateway, empty, naming, options) : shortlist(gateway, empty, apis, options));
+}
+
+async function named(gateway: Gateway, empty: Found, naming: Naming, options: FindOptions): Promise<Found> {
+  const { limit = 5, readyOnly } = options;
+  const apis = naming.apis.slice(0, MAX_NAMED);
+  const answers = await Promise.all(apis.map(async (api) => {
+    const access = accessOf(gateway, api);
+    if (readyOnly && !isReady(access)) return { matches: [], note: `${api.id} needs credentials` };
+    const { tools, fallback } = await browseToolbox(gateway, api);
+    const ranked = rankTools(tools, naming.rest);
+    // A query that is only a name still deserves to see what the API can do.
+    const best = ranked.length ? ranked : tools.map((item) => ({ item, score: 0 }));
+    const source = tools.length ? "so its tools come from its manifest" : "and no manifest lists its tools";
+    return {
+      matches: best.slice(0, limit).map(({ item, score }) => capabilityOf(api.id, item, access, score)),
+      note: fallback ? `${fallback}, ${source}` : ranked.length ? undefined : `No tool of ${api.id} fits the words`,
+    };
+  }));
+  const ids = apis.map(({ id }) => id);
+  return {
+    ...empty,
+    apis: ids,
+    matches: readyFirst(answers.flatMap(({ matches }) => matches)).slice(0, limit),
+    fall_through: false,
+    reason: [`The query names ${ids.join(" and ")}`, ...answers.flatMap(({ note }) => note ?? [])].join(". "),
+  };
+}
+
+async function shortlist(gateway: Gateway, empty: Found, apis: Apis, options: FindOptions): Promise<Found> {
+  const { limit = 5, readyOnly } = options;
+  const closest = rankApis(apis, empty.query).values().map(({ item }) => item)
+    .filter((api) => !readyOnly || isReady(accessOf(gateway, api))).take(SHORTLIST).toArray();
+  const lines = closest.map(indexLine);
+  const advised = closest.slice(0, ADVISED_APIS).map((api) => advice(gateway, api, empty.query, limit));
+  const matches = readyFirst((await Promise.all(advised)).flat()).slice(0, limit);
+  const reason = `The query names no service${closest.length ? "" : ", and shares no word with any"}`;
+  while (true) {
+    const found = { ...empty, matches, reason, discovery: { instructions: INSTRUCTIONS, index: lines.join("\n") } };
+    if (sizeOf(found, 2) <= MAX_REPLY_BYTES || !(matches.pop() ?? lines.pop())) return found;
+  }
+}
+
+/** Nothing is downloaded on a guess, so only an API that is already installed offers tools here. */
+async function advice(gateway: Gateway, api: Api, query: string, limit: number): Promise<Capability[]> {
+  const tools = (await installedToolbox(gateway, api))?.tools;
+  if (!tools) return [];
+  const access = accessOf(gateway, api);
+  return rankTools(tools, query).filter(({ score }) => score >= gateway.minScore).slice(0, limit)
+    .map(({ item, score }) => capabilityOf(api.id, item, access, score));
+}
+
+function readyFirst(matches: Capability[]): Capability[] {
+  return matches.sort((a, b) => Number(isReady(b)) - Number(isReady(a)) || b.score - a.score);
+}

@@ -1,0 +1,162 @@
+// Whether a query names a service. A coined name is enough; an everyday word must also be used as a name.
+import type { Api, Apis } from "../catalog/registry.ts";
+import { isEverydayWord } from "./everyday.ts";
+import { isStopWord, plain, stem, termsOf, wordsOf } from "./words.ts";
+
+const MAX_NAME_WORDS = 5;
+/** Titles come from API specifications, and end in words that nobody says. */
+const TITLE_NOISE = /( (api|cli|pp|web|data|public|platform|documentation|unofficial|partner|manual))+$/i;
+const BEFORE_A_SERVICE = /^(in|on|via|from|using|use|with|through|into|to|at|search|ask|query|check)$/;
+const AFTER_A_SERVICE = /^(api|cli|app|account|workspace|com|io)$/;
+const BEFORE_A_VERB = /^(will|would|can|could|should|must|might|please|i|we|you|they)$/;
+const AFTER_A_VERB = /^(the|a|an|my|our|your|his|her|their|this|that|these|those|it|me|us|them|him|out|up|off)$/;
+const ARTICLE = /^(a|an|the|some|my|our|your|his|her|their)$/;
+/** A word that more of the catalog than this uses says nothing about which API is meant. */
+const TELLING_SHARE = 0.12;
+
+interface Name {
+  api: Api;
+  /** False for one word of a longer name, as "omnilogic" is of "Hayward OmniLogic". */
+  whole: boolean;
+}
+
+interface Word {
+  text: string;
+  capital: boolean;
+  /** Joined to the word before by a hyphen or a dot. */
+  attached: boolean;
+}
+
+export interface Naming {
+  apis: Api[];
+  /** The query without the names. */
+  rest: string;
+}
+
+export class Names {
+  readonly #names = new Map<string, Name[]>();
+  readonly #vocabulary = new Map<Api, Set<string>>();
+  /** How many APIs use each term. */
+  readonly #spread = new Map<string, number>();
+  /** How many use each word in lower case, other than in their own name. */
+  readonly #inProse = new Map<string, number>();
+
+  constructor(apis: Apis) {
+    const count = (counts: Map<string, number>, key: string) => counts.set(key, (counts.get(key) ?? 0) + 1);
+    for (const api of apis.values()) {
+      const text = [api.description, api.category, ...api.terms].join(" ");
+      const vocabulary = new Set(termsOf(text));
+      this.#vocabulary.set(api, vocabulary);
+      for (const term of vocabulary) count(this.#spread, term);
+      const own = wordsOf(`${api.id} ${api.title}`);
+      for (const word of new Set(text.match(/(?<=^| )[a-z]+(?=[ ,;:]|$)/g))) {
+        if (!own.includes(word)) count(this.#inProse, word);
+      }
+    }
+    for (const api of apis.values()) {
+      const whole = new Set(spellingsOf(api).map((name) => wordsOf(name).join("")));
+      const parts = [api.id.replaceAll("-", " "), api.title].flatMap((name) => wordsOf(name.replace(TITLE_NOISE, "")))
+        .filter((word) => word.length > 3 && !this.#isOrdinary(word));
+      for (const key of new Set([...whole, ...parts])) {
+        this.#names.set(key, [...this.#names.get(key) ?? [], { api, whole: whole.has(key) }]);
+      }
+    }
+  }
+
+  /** The services that the query names, in its order. A longer name wins over one inside it. */
+  in(query: string): Naming {
+    const words = split(query);
+    const apis = new Set<Api>();
+    const rest: string[] = [];
+    for (let start = 0; start < words.length;) {
+      let end = Math.min(words.length, start + MAX_NAME_WORDS);
+      let named: Api[] = [];
+      while (end > start && (named = this.#namedBy(words, start, end)).length === 0) end--;
+      for (const api of named) apis.add(api);
+      if (named.length === 0) rest.push(words[start]?.text ?? "");
+      start = Math.max(end, start + 1);
+    }
+    return { apis: [...apis], rest: rest.join(" ") };
+  }
+
+  #namedBy(words: readonly Word[], start: number, end: number): Api[] {
+    const span = words.slice(start, end);
+    const key = span.map(({ text }) => text).join("");
+    const names = this.#names.get(key) ?? (span.length === 1 && this.#names.get(key.replace(/s$/, "")) || []);
+    if (names.length === 0) return [];
+    const whole = names.filter((name) => name.whole).map(({ api }) => api);
+    const others = [...words.slice(0, start), ...words.slice(end)].map(({ text }) => text);
+    if (whole.length === 0) return span.length === 1 ? this.#byPart(names.map(({ api }) => api), others) : [];
+    const spelledAsId = span.length > 1 && span.slice(1).every(({ attached }) => attached) &&
+      whole.some(({ id }) => id === span.map(({ text }) => text).join("-"));
+    // "click up" and "red fin" may spell a name by accident.
+    const accidental = span.length > 1 && !whole.some((api) => isSpelledBy(api, span));
+    if (spelledAsId || (!accidental && span.some(({ text }) => !this.#isOrdinary(text)))) return whole;
+    return whole.filter((api) => this.#isUsedAsName(api, words, start, end));
+  }
+
+  /** A maker's name, such as "google", means one of its products only if the rest of the query is about that one. */
+  #byPart(apis: readonly Api[], others: readonly string[]): Api[] {
+    const stems = others.map(stem);
+    const complete = apis.filter(({ id }) =>
+      id.split("-").filter((part) => !stems.includes(stem(part))).length === 1 && id.includes("-")
+    );
+    if (complete.length) return complete;
+    const [only, rival] = apis;
+    return only && !rival && others.some((word) => this.#tells(only, word)) ? [only] : [];
+  }
+
+  #isUsedAsName(api: Api, words: readonly Word[], start: number, end: number): boolean {
+    if (words.length === end - start) return true;
+    const [before = "", after = ""] = [words[start - 1]?.text, words[end]?.text];
+    if (AFTER_A_SERVICE.test(after)) return true;
+    const shouting = words.every(({ text, capital }) => capital || isStopWord(text));
+    const capitalised = start > 0 && !shouting && words.slice(start, end).every(({ capital }) => capital);
+    if (!capitalised && (BEFORE_A_VERB.test(before) || (AFTER_A_VERB.test(after) && !BEFORE_A_SERVICE.test(before)))) {
+      return false;
+    }
+    const others = [...words.slice(0, start), ...words.slice(end)].map(({ text }) => text);
+    const onTopic = new Set(others.filter((word) => this.#tells(api, word))).size;
+    // "in linear" ends a phrase, where "in linear algebra" does not.
+    const asPlace = BEFORE_A_SERVICE.test(before) && (after === "" || isStopWord(after));
+    const asModifier = this.#tells(api, after);
+    const asCommonNoun = ARTICLE.test(before) && (after === "" || isStopWord(after));
+    const asAccount = /^(my|our)$/.test(before) && !asCommonNoun;
+    const inFull = end - start > 1 && isSpelledBy(api, words.slice(start, end));
+    const cues = [capitalised, asPlace, asPlace && before !== "to", asModifier, asAccount, inFull];
+    return Math.min(onTopic, 2) + cues.filter(Boolean).length - Number(asCommonNoun) >= 2;
+  }
+
+  #tells(api: Api, word: string): boolean {
+    const term = stem(word);
+    return !isStopWord(word) && (this.#vocabulary.get(api)?.has(term) ?? false) &&
+      (this.#spread.get(term) ?? 0) <= Math.max(2, this.#vocabulary.size * TELLING_SHARE);
+  }
+
+  #isOrdinary(word: string): boolean {
+    return isStopWord(word) || isEverydayWord(word) || (this.#inProse.get(word) ?? 0) >= 2;
+  }
+}
+
+/** The id, the title, and what the catalog gives as another name: in brackets, as an acronym's words, or as a term. */
+function spellingsOf({ id, title, description, terms }: Api): string[] {
+  const bracketed = /\((.+)\)/.exec(title)?.slice(1) ?? [];
+  const initials = id.length > 2 && new RegExp(`\\b${[...id.toUpperCase()].join("[a-z]+ ")}[a-z]+`).exec(description);
+  // Search terms are mostly commands and features. Those that are names come first, up to the binary's own.
+  const listed = terms.slice(0, terms.indexOf(`${id}-pp-cli`) + 1);
+  const short = [title.replace(TITLE_NOISE, ""), id.replace(/-(api|web)$/, "")];
+  return [id, title, ...short, ...bracketed, ...initials || [], ...listed];
+}
+
+function isSpelledBy(api: Api, span: readonly Word[]): boolean {
+  const spoken = span.map(({ text }) => text).join(" ");
+  return spellingsOf(api).some((name) => wordsOf(name).join(" ") === spoken);
+}
+
+function split(query: string): Word[] {
+  return [...plain(query).matchAll(/((?<=\w)[-._])?([A-Za-z0-9]+)/g)].map(([, joint, word = ""]) => ({
+    text: word.toLowerCase(),
+    capital: /^[A-Z0-9]/.test(word),
+    attached: joint !== undefined,
+  }));
+}

@@ -1,0 +1,61 @@
+// BM25 over APIs and over one API's tools. An index is built once for each list.
+import MiniSearch from "minisearch";
+import type { Api, Apis } from "../catalog/registry.ts";
+import type { Tool } from "../tools/tool.ts";
+import { kebab } from "../tools/usage.ts";
+import { termsOf } from "./words.ts";
+
+export interface Ranked<T> {
+  item: T;
+  score: number;
+}
+
+type Search<T> = (query: string) => Ranked<T>[];
+
+/** Generated names say `post` where people say "create". */
+const VERBS: Record<string, string> = {
+  GET: "get list show fetch read",
+  POST: "create add new send",
+  PUT: "update set change",
+  PATCH: "update edit change",
+  DELETE: "delete remove",
+};
+
+function searchOver<T, F extends string>(
+  items: readonly T[],
+  boost: Record<F, number>,
+  fieldsOf: (item: T) => Record<F, string>,
+): Search<T> {
+  const index = new MiniSearch({ fields: Object.keys(boost), tokenize: termsOf, processTerm: (term) => term });
+  index.addAll(items.map((item, id) => ({ ...fieldsOf(item), id })));
+  return (query) =>
+    index.search(query, { boost, prefix: (term) => term.length >= 5 }).flatMap(({ id, score, queryTerms }) => {
+      const item = items[id];
+      // MiniSearch multiplies by the number of words matched, which lets many common words beat one rare one.
+      return item ? { item, score: score / queryTerms.length } : [];
+    }).sort((a, b) => b.score - a.score);
+}
+
+const apiSearches = new WeakMap<Apis, Search<Api>>();
+const toolSearches = new WeakMap<readonly Tool[], Search<Tool>>();
+
+export function rankApis(apis: Apis, query: string): Ranked<Api>[] {
+  const search = apiSearches.get(apis) ?? searchOver([...apis.values()], { about: 1, terms: 1 }, (api) => ({
+    about: `${api.id} ${api.title} ${api.category} ${api.description}`,
+    terms: api.terms.join(" "),
+  }));
+  apiSearches.set(apis, search);
+  return search(query);
+}
+
+export function rankTools(tools: readonly Tool[], query: string): Ranked<Tool>[] {
+  const boost = { name: 2, summary: 1, verbs: 1, params: 0.3 };
+  const search = toolSearches.get(tools) ?? searchOver(tools, boost, (tool) => ({
+    name: kebab(tool.name),
+    summary: tool.summary.slice(0, 200),
+    verbs: VERBS[tool.method ?? ""] ?? "",
+    params: tool.params.map(({ name }) => kebab(name)).join(" "),
+  }));
+  toolSearches.set(tools, search);
+  return search(query);
+}

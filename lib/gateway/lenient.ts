@@ -1,0 +1,19 @@
+// Upstream's files are partly hand-written and keep growing: one odd entry must not cost all the others.
+import { z } from "zod";
+
+/** The entries of a list that fit the schema. Anything but a list is empty. */
+export function each<T>(schema: z.ZodType<T>): z.ZodType<T[]> {
+  return z.array(z.unknown()).catch([]).transform((items) =>
+    items.flatMap((item) => schema.safeParse(item).data ?? [])
+  );
+}
+
+/** One line of plain text, from prose that may hold HTML, Markdown links or control characters. */
+export const prose: z.ZodType<string> = z.string().catch("").transform((text) =>
+  text.slice(0, 2000)
+    .replace(/<\/?(?:p|br|a|code|strong|em|b|i|ul|ol|li|div|span)\b[^<>]*>/g, " ")
+    .replace(/\[([^[\]]*)\]\([^()\s]*\)?/g, "$1")
+    .replace(/[\s\p{Cc}]+/gu, " ").trim()
+);
+
+export const VARIABLE_NAME = /^[A-Za-z_]\w*$/;

@@ -1,0 +1,38 @@
+import { isAbsolute, relative } from "node:path";
+
+export interface Mount {
+  path: string;
+  writable: boolean;
+}
+
+/** All that one run may touch, beyond the system's programs and libraries. Paths are absolute, with links resolved. */
+export interface Policy {
+  binary: string;
+  /** The API's own home, which it may write. */
+  home: string;
+  /** A working folder that the user granted. */
+  mount?: Mount;
+  network: boolean;
+  /** Out of reach even if they lie among the system's folders: the user's home, the project, the gateway's store. */
+  hidden: readonly string[];
+}
+
+/** How one system enforces a policy. */
+export interface Confinement {
+  /** The sandbox program's arguments, up to and including the binary. */
+  args: string[];
+  /** HOME and TMPDIR as the binary sees them. */
+  env: Record<string, string>;
+}
+
+/** Whether `path` is `folder` or lies below it. */
+export function contains(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== ".." && !way.startsWith("../") && !isAbsolute(way);
+}
+
+/** Leaves out a folder such as `/`, where a server may be started: hiding it would hide the system too. */
+export function hideable(hidden: readonly string[]): string[] {
+  const system = ["/usr/bin", "/usr/lib", "/bin", "/lib"];
+  return [...new Set(hidden)].filter((folder) => !system.some((path) => contains(folder, path)));
+}

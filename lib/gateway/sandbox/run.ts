@@ -1,0 +1,89 @@
+// The only way a downloaded binary runs, cookie login aside.
+import { CocktailError } from "../../sys/errors.ts";
+import { homeDir } from "../../sys/home.ts";
+import { run, type RunResult } from "../../sys/process.ts";
+import { exists } from "../../sys/read.ts";
+import { clip } from "../../sys/text.ts";
+import { which } from "../../sys/which.ts";
+import { findWorkspace } from "../../workspace/locate.ts";
+import type { Gateway } from "../gateway.ts";
+import { pathsOf, privateFolder } from "../store.ts";
+import { bubblewrap } from "./bubblewrap.ts";
+import type { Confinement, Mount, Policy } from "./policy.ts";
+import { seatbelt } from "./seatbelt.ts";
+
+interface Backend {
+  name: string;
+  program: string;
+  confine(policy: Policy): Confinement;
+  hint: string;
+}
+
+const BACKENDS: Partial<Record<typeof Deno.build.os, Backend>> = {
+  linux: {
+    name: "bubblewrap",
+    program: "bwrap",
+    confine: bubblewrap,
+    hint: "Install the bubblewrap package, and let it create user namespaces",
+  },
+  darwin: {
+    name: "Seatbelt",
+    program: "/usr/bin/sandbox-exec",
+    confine: seatbelt,
+    hint: "Seatbelt cannot start inside another sandbox: run cocktail outside it",
+  },
+};
+
+export interface Launch {
+  args: readonly string[];
+  env?: Record<string, string>;
+  input?: string;
+  network?: boolean;
+  mount?: Mount;
+  timeoutMs: number;
+  signal?: AbortSignal;
+}
+
+let proven: Backend | undefined;
+
+/** The system's sandbox, once it has been seen to run a program: being installed is not enough. */
+export async function workingSandbox(gateway: Gateway): Promise<Backend> {
+  if (proven) return proven;
+  const platform = Deno.build.os;
+  const backend = BACKENDS[platform];
+  const refuse = (why: string) =>
+    new CocktailError("sandbox_unavailable", `No API runs without a sandbox, and ${why}`, {
+      hint: backend?.hint ?? "Use Linux, WSL 2 or macOS",
+      detail: { platform },
+    });
+  if (!backend) throw refuse(`there is none for ${platform}`);
+  const program = which(backend.program);
+  if (!program) throw refuse(`${backend.program} is not on PATH`);
+  const located = { ...backend, program };
+  const home = privateFolder(`${gateway.root}/homes/.probe`);
+  const trial = await confined(gateway, located, "/bin/sh", home, { args: ["-c", "echo ok"], timeoutMs: 10_000 });
+  if (trial.stdout.trim() !== "ok") throw refuse(`${backend.name} fails: ${clip(trial.stderr, 300) || "no output"}`);
+  return proven = located;
+}
+
+export async function runSandboxed(gateway: Gateway, id: string, launch: Launch): Promise<RunResult> {
+  const { binary, home } = pathsOf(gateway, id);
+  return await confined(gateway, await workingSandbox(gateway), binary, privateFolder(home), launch);
+}
+
+function confined(gateway: Gateway, backend: Backend, binary: string, home: string, launch: Launch) {
+  const { mount, network = false, input, timeoutMs, signal } = launch;
+  const hidden = [homeDir(), findWorkspace(gateway.cwd).root, gateway.root]
+    .flatMap((path) => path && exists(path) ? Deno.realPathSync(path) : []);
+  const policy = { binary: Deno.realPathSync(binary), home: Deno.realPathSync(home), mount, network, hidden };
+  const { args, env } = backend.confine(policy);
+  // Variables are inherited through the sandbox program, never given as its arguments, which anyone can read.
+  return run([backend.program, ...args, ...launch.args], {
+    clearEnv: true,
+    env: { ...launch.env, ...env, PATH: "/usr/local/bin:/usr/bin:/bin" },
+    cwd: mount?.path ?? home,
+    input,
+    timeoutMs,
+    signal,
+  });
+}

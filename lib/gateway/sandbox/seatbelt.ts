@@ -1,0 +1,50 @@
+// macOS: Go programs abort under a list of allowed reads, so reads are open and the private folders are denied.
+import { dirname } from "node:path";
+import { type Confinement, hideable, type Policy } from "./policy.ts";
+
+const PRIVATE = ["/Users", "/Volumes", "/private/tmp", "/private/var/folders"];
+const SERVICES = ["com.apple.system.opendirectoryd.libinfo", "com.apple.system.notification_center", "com.apple.logd"];
+const NETWORK_SERVICES = [
+  "com.apple.trustd",
+  "com.apple.trustd.agent",
+  "com.apple.dnssd.service",
+  "com.apple.SystemConfiguration.configd",
+  "com.apple.SystemConfiguration.DNSConfiguration",
+];
+
+export function seatbelt(policy: Policy): Confinement {
+  return { args: ["-p", seatbeltProfile(policy), policy.binary], env: { HOME: policy.home, TMPDIR: policy.home } };
+}
+
+/** The last rule that matches decides, so each exception follows the rule that it narrows. */
+export function seatbeltProfile({ binary, home, mount, network, hidden }: Policy): string {
+  const reachable = [binary, home, ...mount ? [mount.path] : []];
+  return [
+    "(version 1)",
+    "(deny default)",
+    "(allow process-fork process-exec sysctl-read)",
+    '(deny sysctl-read (sysctl-name-prefix "kern.procargs"))',
+    "(allow signal process-info* (target same-sandbox))",
+    rule("allow mach-lookup", "global-name", [...SERVICES, ...network ? NETWORK_SERVICES : []]),
+    "(allow file-read*)",
+    rule("allow file-write-data", "literal", ["/dev/null"]),
+    rule("deny file-read* file-write*", "subpath", [...PRIVATE, ...hideable(hidden)]),
+    // Resolving a path looks at each folder above it.
+    rule("allow file-read-metadata", "literal", [...new Set(reachable.flatMap(ancestors))]),
+    rule("allow file-read*", "literal", [binary]),
+    rule("allow file-read* file-write*", "subpath", [home]),
+    ...mount ? [rule(`allow file-read*${mount.writable ? " file-write*" : ""}`, "subpath", [mount.path])] : [],
+    ...network
+      ? ["(allow system-socket)", '(allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))']
+      : [],
+  ].join("\n");
+}
+
+function rule(action: string, filter: string, values: readonly string[]): string {
+  return `(${action} ${values.map((value) => `(${filter} "${value.replace(/["\\]/g, "\\$&")}")`).join(" ")})`;
+}
+
+function ancestors(path: string): string[] {
+  const parent = dirname(path);
+  return parent === path ? [] : [...ancestors(parent), parent];
+}

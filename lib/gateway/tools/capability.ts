@@ -1,0 +1,63 @@
+// A tool as callers see it.
+import { clip } from "../../sys/text.ts";
+import { type Access, accessOf } from "../access/status.ts";
+import { apiNamed } from "../catalog/registry.ts";
+import type { Gateway } from "../gateway.ts";
+import { kindOf, type Tool } from "./tool.ts";
+import { browseToolbox, toolNamed } from "./toolbox.ts";
+
+export interface Capability extends Access {
+  api: string;
+  tool: string;
+  summary: string;
+  /** A type for each name, with `?` after an optional one. */
+  params_schema: Record<string, string>;
+  positionals: string[];
+  /** Empty when the tool is known from the manifest alone. */
+  argv_path: string[];
+  score: number;
+}
+
+export interface Description extends Capability {
+  read_only: boolean;
+  manifest_name?: string;
+  params: { name: string; type: string; required: boolean; default?: string; description: string }[];
+  integrity?: "verified" | "pinned";
+  /** Why the binary could not be asked. */
+  fallback?: string;
+}
+
+export function capabilityOf(api: string, tool: Tool, access: Access, score: number): Capability {
+  const schema = tool.params.map((param) => [param.name, kindOf(param) + (param.required ? "" : "?")]);
+  return {
+    api,
+    tool: tool.name,
+    summary: clip(tool.summary, 200),
+    params_schema: Object.fromEntries(schema),
+    positionals: tool.params.filter(({ via }) => via === "positional").map(({ name }) => name),
+    argv_path: tool.path,
+    score: Math.round(score * 100) / 100,
+    ...access,
+  };
+}
+
+export async function describe(gateway: Gateway, id: string, name: string): Promise<Description> {
+  const api = await apiNamed(gateway, id, name);
+  const toolbox = await browseToolbox(gateway, api);
+  const tool = toolNamed(toolbox, id, name);
+  return {
+    ...capabilityOf(id, tool, accessOf(gateway, api), 0),
+    summary: clip(tool.summary, 1000),
+    read_only: tool.readOnly,
+    manifest_name: tool.endpoint?.name,
+    params: tool.params.map((param) => ({
+      name: param.name,
+      type: kindOf(param),
+      required: param.required,
+      default: param.default,
+      description: clip(param.description, 300),
+    })),
+    integrity: toolbox.release?.integrity,
+    fallback: toolbox.fallback,
+  };
+}

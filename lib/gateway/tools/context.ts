@@ -1,0 +1,53 @@
+// What a binary's `agent-context` prints: the only authority on which commands exist.
+import { z } from "zod";
+import { isRecord } from "../../sys/values.ts";
+import { each, prose, VARIABLE_NAME } from "../lenient.ts";
+
+/** Names become arguments, so none may look like a flag. */
+const word = z.string().regex(/^\w[\w.:-]*$/).max(200);
+
+const Flag = z.object({
+  name: word,
+  type: z.string().catch("string"),
+  usage: prose,
+  default: z.string().optional().catch(undefined),
+});
+export type Flag = z.infer<typeof Flag>;
+
+export interface Command {
+  name: string;
+  use: string;
+  short: string;
+  annotations: Record<string, string>;
+  flags: Flag[];
+  subcommands: Command[];
+}
+
+/** Some CLIs key their commands and flags by name, where most list them. */
+function named<T>(schema: z.ZodType<T>): z.ZodType<T[]> {
+  const listed = (value: unknown) =>
+    isRecord(value) ? Object.entries(value).map(([name, item]) => ({ name, ...isRecord(item) ? item : {} })) : value;
+  return z.unknown().optional().transform((value) => each(schema).parse(listed(value)));
+}
+
+const Command: z.ZodType<Command> = z.lazy(() =>
+  z.object({
+    name: word,
+    use: z.string().catch(""),
+    short: prose,
+    annotations: z.record(z.string(), z.coerce.string()).catch({}),
+    flags: named(Flag),
+    subcommands: named(Command),
+  })
+);
+
+const variable = z.string().regex(VARIABLE_NAME);
+
+export const AgentContext = z.object({
+  auth: z.object({ env_vars: each(z.union([variable, z.object({ name: variable }).transform(({ name }) => name)])) })
+    .catch({ env_vars: [] }),
+  commands: named(Command).refine((commands) => commands.length > 0),
+  /** Absent from most, which then have the generator's usual ones. */
+  global_flags: named(Flag),
+});
+export type AgentContext = z.infer<typeof AgentContext>;
