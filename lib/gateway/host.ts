@@ -1,4 +1,5 @@
 // Registering the server with Claude Code, through its own command.
+import { parse } from "node:path";
 import { CocktailError, usageError } from "../sys/errors.ts";
 import { type Argv, run } from "../sys/process.ts";
 import { selfCommand } from "../sys/self.ts";
@@ -15,12 +16,18 @@ export interface Registration {
 
 /** By default the server is started by absolute paths, since a host does not have the shell's PATH. */
 export function registration(commandLine?: string): Registration {
-  const [command, ...args] = commandLine === undefined ? [...selfCommand(), "api", "serve"] : wordsOf(commandLine);
+  const [command, ...args] = commandLine === undefined ? serveCommand() : wordsOf(commandLine);
   if (!command) throw usageError("--command is empty");
   return {
     command: ["claude", "mcp", "add", NAME, "--scope", "user", "--", command, ...args],
     mcpServers: { [NAME]: { command, args } },
   };
+}
+
+function serveCommand(): string[] {
+  const self = selfCommand();
+  // Under that name, the program is already `cocktail api`.
+  return [...self, ...parse(self.at(-1) ?? "").name === NAME ? [] : ["api"], "serve"];
 }
 
 export async function register({ command }: Registration): Promise<void> {

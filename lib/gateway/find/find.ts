@@ -1,6 +1,7 @@
 import { clip } from "../../sys/text.ts";
 import { accessOf, isReady } from "../access/status.ts";
 import { sizeOf } from "../call/result.ts";
+import { loadManifest } from "../catalog/manifest.ts";
 import { type Api, type Apis, type Catalog, loadCatalog } from "../catalog/registry.ts";
 import type { Gateway } from "../gateway.ts";
 import { type Capability, capabilityOf } from "../tools/capability.ts";
@@ -8,6 +9,7 @@ import { browseToolbox, installedToolbox } from "../tools/toolbox.ts";
 import { Names, type Naming } from "./naming.ts";
 import { rankApis, rankTools } from "./rank.ts";
 import { indexLine, INSTRUCTIONS } from "./routing.ts";
+import { stem, termsOf } from "./words.ts";
 
 export interface FindOptions {
   limit?: number;
@@ -42,8 +44,15 @@ export async function find(gateway: Gateway, asked: string, options: FindOptions
   if (!query) return { ...empty, reason: "The query is empty" };
   const names = knownNames.get(apis) ?? new Names(apis);
   knownNames.set(apis, names);
-  const naming = names.in(query);
+  const naming = await names.in(query, (api, noun) => hasResource(gateway, api, noun));
   return await (naming.apis.length ? named(gateway, empty, naming, options) : shortlist(gateway, empty, apis, options));
+}
+
+/** The registry describes a CLI's extras more than its service, so the manifest is asked about a name in doubt. */
+async function hasResource(gateway: Gateway, api: Api, noun: string): Promise<boolean> {
+  const { tools } = await loadManifest(gateway, api);
+  // A tool's name begins with its resource, and the last word says what that is: `payment-intents_get`.
+  return tools.some(({ name }) => termsOf(name.replace(/_.*/, "")).at(-1) === stem(noun));
 }
 
 async function named(gateway: Gateway, empty: Found, naming: Naming, options: FindOptions): Promise<Found> {

@@ -27,6 +27,9 @@ interface Word {
   attached: boolean;
 }
 
+/** Whether the noun is one of the API's resources, as "refund" is of a payment service. */
+export type HasResource = (api: Api, noun: string) => Promise<boolean>;
+
 export interface Naming {
   apis: Api[];
   /** The query without the names. */
@@ -64,14 +67,14 @@ export class Names {
   }
 
   /** The services that the query names, in its order. A longer name wins over one inside it. */
-  in(query: string): Naming {
+  async in(query: string, hasResource: HasResource = () => Promise.resolve(false)): Promise<Naming> {
     const words = split(query);
     const apis = new Set<Api>();
     const rest: string[] = [];
     for (let start = 0; start < words.length;) {
       let end = Math.min(words.length, start + MAX_NAME_WORDS);
       let named: Api[] = [];
-      while (end > start && (named = this.#namedBy(words, start, end)).length === 0) end--;
+      while (end > start && (named = await this.#namedBy(words, start, end, hasResource)).length === 0) end--;
       for (const api of named) apis.add(api);
       if (named.length === 0) rest.push(words[start]?.text ?? "");
       start = Math.max(end, start + 1);
@@ -79,7 +82,7 @@ export class Names {
     return { apis: [...apis], rest: rest.join(" ") };
   }
 
-  #namedBy(words: readonly Word[], start: number, end: number): Api[] {
+  async #namedBy(words: readonly Word[], start: number, end: number, hasResource: HasResource): Promise<Api[]> {
     const span = words.slice(start, end);
     const key = span.map(({ text }) => text).join("");
     const names = this.#names.get(key) ?? (span.length === 1 && this.#names.get(key.replace(/s$/, "")) || []);
@@ -92,7 +95,11 @@ export class Names {
     // "click up" and "red fin" may spell a name by accident.
     const accidental = span.length > 1 && !whole.some((api) => isSpelledBy(api, span));
     if (spelledAsId || (!accidental && span.some(({ text }) => !this.#isOrdinary(text)))) return whole;
-    return whole.filter((api) => this.#isUsedAsName(api, words, start, end));
+    const used = whole.filter((api) => this.#isUsedAsName(api, words, start, end));
+    const [first] = whole;
+    const noun = words[end]?.text;
+    if (used.length || accidental || !first || !noun || isStopWord(noun)) return used;
+    return !BEFORE_A_VERB.test(words[start - 1]?.text ?? "") && await hasResource(first, noun) ? [first] : [];
   }
 
   /** A maker's name, such as "google", means one of its products only if the rest of the query is about that one. */
@@ -121,9 +128,9 @@ export class Names {
     const asPlace = BEFORE_A_SERVICE.test(before) && (after === "" || isStopWord(after));
     const asModifier = this.#tells(api, after);
     const asCommonNoun = ARTICLE.test(before) && (after === "" || isStopWord(after));
-    const asAccount = /^(my|our)$/.test(before) && !asCommonNoun;
+    const beforeANoun = ARTICLE.test(before) && before !== "the" && !asCommonNoun;
     const inFull = end - start > 1 && isSpelledBy(api, words.slice(start, end));
-    const cues = [capitalised, asPlace, asPlace && before !== "to", asModifier, asAccount, inFull];
+    const cues = [capitalised, asPlace, asPlace && before !== "to", asModifier, beforeANoun, inFull];
     return Math.min(onTopic, 2) + cues.filter(Boolean).length - Number(asCommonNoun) >= 2;
   }
 

@@ -15,9 +15,9 @@ type Search<T> = (query: string) => Ranked<T>[];
 /** Generated names say `post` where people say "create". */
 const VERBS: Record<string, string> = {
   GET: "get list show fetch read",
-  POST: "create add new send",
-  PUT: "update set change",
-  PATCH: "update edit change",
+  POST: "post create add new send",
+  PUT: "put update set change",
+  PATCH: "patch update edit change",
   DELETE: "delete remove",
 };
 
@@ -49,13 +49,30 @@ export function rankApis(apis: Apis, query: string): Ranked<Api>[] {
 }
 
 export function rankTools(tools: readonly Tool[], query: string): Ranked<Tool>[] {
-  const boost = { name: 2, summary: 1, verbs: 1, params: 0.3 };
-  const search = toolSearches.get(tools) ?? searchOver(tools, boost, (tool) => ({
-    name: kebab(tool.name),
-    summary: tool.summary.slice(0, 200),
-    verbs: VERBS[tool.method ?? ""] ?? "",
-    params: tool.params.map(({ name }) => kebab(name)).join(" "),
-  }));
+  const search = toolSearches.get(tools) ?? toolSearch(tools);
   toolSearches.set(tools, search);
   return search(query);
+}
+
+/** Nested resources repeat their parent's name, so BM25 alone puts `customers.tax-ids.post` above `customers.post`. */
+function toolSearch(tools: readonly Tool[]): Search<Tool> {
+  const entries = tools.map((tool) => ({
+    tool,
+    words: [...new Set(termsOf(kebab(tool.name)))],
+    verbs: termsOf(VERBS[tool.method ?? ""] ?? ""),
+  }));
+  const search = searchOver(entries, { name: 2, summary: 1, verbs: 1, params: 0.3 }, ({ tool, words, verbs }) => ({
+    name: words.join(" "),
+    summary: tool.summary.slice(0, 200),
+    verbs: verbs.join(" "),
+    params: tool.params.map(({ name }) => kebab(name)).join(" "),
+  }));
+  return (query) => {
+    const asked = new Set(termsOf(query));
+    return search(query).map(({ item: { tool, words, verbs }, score }) => {
+      const rightVerb = verbs.some((verb) => asked.has(verb));
+      const covered = words.filter((word) => asked.has(word) || (rightVerb && verbs.includes(word)));
+      return { item: tool, score: score * (0.5 + covered.length / Math.max(1, words.length)) };
+    }).sort((a, b) => b.score - a.score);
+  };
 }
