@@ -19,3 +19,9 @@ export async function eventuallyGone(pid: number): Promise<void> {
     return /^\s*$| Z/.test(new TextDecoder().decode(stdout));
   }, 5000);
 }
+
+/** A loopback port that nothing listens on. */
+export function freePort(): number {
+  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+  return listener.addr.port;
+}
