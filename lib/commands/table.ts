@@ -31,6 +31,8 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
   // Compare
 
   // Share
+  "discover": { summary: "Search for MCP servers, and add them unverified", load: () => import("./discover.ts") },
+  "sync": { summary: "Pull a shared rule set, or bundle your own rules", load: () => import("./sync.ts") },
 
   // Gateway
   "api find": { summary: "Find the API and tool for a job", load: () => import("./api/find.ts") },

@@ -39,6 +39,7 @@ export async function probeArm(given: Arm, workspace: Workspace, limit?: number)
 }
 
 async function byItsRoute(arm: Arm, context: ProbeContext): Promise<Evidence> {
+  if (arm.api) return await (await import("./gateway-probe.ts")).probeGateway(arm, arm.api, context);
   const check = arm.health_check ?? "";
   if (/^wss?:\/\//i.test(check)) return await probeWebSocket(arm, check, context);
   if (/^https?:\/\//i.test(check)) {

@@ -4,7 +4,7 @@ import { commandLine, type ToolCall } from "../guard/call.ts";
 import { judge } from "../guard/judge.ts";
 import { messageOf } from "../sys/errors.ts";
 import { fingerprint, plural } from "../sys/text.ts";
-import { isRecord } from "../sys/values.ts";
+import { canonicalJson } from "../sys/values.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { type Firing, recordFirings } from "../workspace/record.ts";
 import { type ActiveRules, activeRules } from "../workspace/rules/cache.ts";
@@ -106,9 +106,7 @@ const refuses = ({ outcome }: Outcome) => outcome === "paused" || outcome === "d
 /** What makes a call the same call. An agent that repeats one may reword its description and reorder its keys. */
 function identityOf(call: ToolCall): string {
   const { description: _, instruction: __, ...essential } = call.input;
-  const sorted = (_: string, value: unknown) =>
-    isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => a < b ? -1 : 1)) : value;
-  return commandLine(call)?.trim() ?? call.tool + JSON.stringify(call.mcp ? call.input : essential, sorted);
+  return commandLine(call)?.trim() ?? call.tool + canonicalJson(call.mcp ? call.input : essential);
 }
 
 function wordsFor(outcomes: readonly Outcome[]): Decision {

@@ -1,4 +1,5 @@
 // The one module that reads and edits JSON as people save it: comments, trailing commas, CRLF.
+import stringify from "json-stringify-pretty-compact";
 import * as jsonc from "jsonc-parser";
 import { CocktailError } from "./errors.ts";
 import { readText } from "./read.ts";
@@ -59,9 +60,41 @@ export function parseJsonc(text: string, file: string): JsonDocument {
 /** Sets a value and keeps the rest of the text. Index -1 appends to a list; undefined removes the value. */
 export function editJsonc(text: string, path: JsonPath, value: unknown): string {
   if (value === undefined) return remove(text, path);
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+  const indent = indentOf(text);
   const formattingOptions = { insertSpaces: !indent.startsWith("\t"), tabSize: indent.length };
   return jsonc.applyEdits(text, jsonc.modify(text, segments(path), value, { formattingOptions }));
+}
+
+/** Appends to a list in one edit. The library would lay out the entry before them afresh, and reread the text for each. */
+export function appendJsonc(text: string, path: JsonPath, values: readonly unknown[]): string {
+  const tree = jsonc.parseTree(text, [], LENIENT);
+  const list = tree && jsonc.findNodeAtLocation(tree, segments(path));
+  if (!list || values.length === 0) return text;
+  const [step, newline] = [indentOf(text), text.includes("\r\n") ? "\r\n" : "\n"];
+  const margin = step.repeat(path.length);
+  const added = values.map((value) => stringify(value, { indent: step, maxLength: 116 })).join(",\n").replace(
+    /^/gm,
+    margin + step,
+  );
+  const close = list.offset + list.length - 1;
+  const end = text.slice(0, close).trimEnd().length;
+  const last = list.children?.at(-1);
+  const comma = last && !commaAfter(text, last) ? [{ offset: last.offset + last.length, length: 0, content: "," }] : [];
+  const content = `\n${added}\n${margin}`.replaceAll("\n", newline);
+  return jsonc.applyEdits(jsonc.applyEdits(text, [{ offset: end, length: close - end, content }]), comma);
+}
+
+function indentOf(text: string): string {
+  return /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+}
+
+function commaAfter(text: string, node: jsonc.Node | undefined): jsonc.Edit | undefined {
+  if (!node) return undefined;
+  const scanner = jsonc.createScanner(text, true);
+  scanner.setPosition(node.offset + node.length);
+  scanner.scan();
+  const offset = scanner.getTokenOffset();
+  return text[offset] === "," ? { offset, length: 1, content: "" } : undefined;
 }
 
 // The library's own removal also takes the comments between an entry and its neighbours.
@@ -71,15 +104,7 @@ function remove(text: string, path: JsonPath): string {
   const entry = found?.parent?.type === "property" ? found.parent : found;
   const siblings = entry?.parent?.children;
   if (!entry || !siblings) return text;
-  const commaAfter = (node: jsonc.Node | undefined): jsonc.Edit | undefined => {
-    if (!node) return undefined;
-    const scanner = jsonc.createScanner(text, true);
-    scanner.setPosition(node.offset + node.length);
-    scanner.scan();
-    const offset = scanner.getTokenOffset();
-    return text[offset] === "," ? { offset, length: 1, content: "" } : undefined;
-  };
-  const comma = commaAfter(entry) ?? commaAfter(siblings[siblings.indexOf(entry) - 1]);
+  const comma = commaAfter(text, entry) ?? commaAfter(text, siblings[siblings.indexOf(entry) - 1]);
   const end = entry.offset + entry.length;
   const endsLine = /^,?[ \t]*\r?\n/.test(text.slice(end, end + 80));
   const lineStart = /\r?\n[ \t]*$/.exec(text.slice(Math.max(0, entry.offset - 200), entry.offset));

@@ -20,3 +20,11 @@ export function tryParseJson(text: string): unknown {
     return undefined;
   }
 }
+
+/** JSON in which the order of keys makes no difference. */
+export function canonicalJson(value: unknown): string {
+  return JSON.stringify(
+    value,
+    (_, item) => isRecord(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => a < b ? -1 : 1)) : item,
+  );
+}

@@ -1,8 +1,9 @@
 // Adds arms to a manifest and rules to a rule file, leaving the rest of the text as the user wrote it.
 import { CocktailError } from "../sys/errors.ts";
-import { editJsonc, readJsonc } from "../sys/jsonc.ts";
+import { appendJsonc, editJsonc, readJsonc } from "../sys/jsonc.ts";
 import { withLock } from "../sys/lock.ts";
-import { isRecord } from "../sys/values.ts";
+import { fingerprint } from "../sys/text.ts";
+import { canonicalJson, isRecord } from "../sys/values.ts";
 import { writeAtomic } from "../sys/write.ts";
 import { stateDir, type Workspace } from "./locate.ts";
 import { ruleFileOf } from "./rules/load.ts";
@@ -17,13 +18,16 @@ export interface Merge {
   file: string;
   added: string[];
   replaced: string[];
-  /** Ids that the file already has, and that were left as they are. */
+  /** Ids whose entry in the file is another, and was left as it is. */
   kept: string[];
+  unchanged: string[];
 }
 
 export interface MergeOptions {
-  /** Whether an entry may take the place of the one with its id. Default: never. */
-  replaces?: (existing: Record<string, unknown>) => boolean;
+  /** Whether an entry may replace the one with its id. `unedited`: that is still as a `shared` merge wrote it. */
+  replaces?: (existing: Record<string, unknown>, unedited: boolean) => boolean;
+  /** The entries are maintained elsewhere. Their fingerprints go into the file, so that a later edit shows. */
+  shared?: boolean;
   /** The other top-level fields, if the file has to be created. */
   head?: Record<string, unknown>;
   dryRun?: boolean;
@@ -34,7 +38,7 @@ export async function mergeEntries(
   workspace: Workspace,
   list: List,
   entries: readonly Entry[],
-  { replaces, head, dryRun }: MergeOptions = {},
+  { replaces, shared, head, dryRun }: MergeOptions = {},
 ): Promise<Merge> {
   const file = list === "arms" ? workspace.manifestFile : ruleFileOf(workspace);
   const merge = () => {
@@ -51,17 +55,34 @@ export async function mergeEntries(
       });
     }
     const present: unknown[] = Array.isArray(existing) ? [...existing] : [];
-    const result: Merge = { file, added: [], replaced: [], kept: [] };
+    const stored = isRecord(document?.value) && isRecord(document.value.synced) ? document.value.synced : {};
+    const stamps = new Map(Object.entries(stored));
+    const result: Merge = { file, added: [], replaced: [], kept: [], unchanged: [] };
+    const appended: Entry[] = [];
     for (const entry of entries) {
       const index = present.findIndex((other) => isRecord(other) && other.id === entry.id);
       const old = present[index];
-      const outcome = !isRecord(old) ? "added" : replaces?.(old) ? "replaced" : "kept";
+      const outcome = !isRecord(old)
+        ? "added"
+        : stampOf(old) === stampOf(entry)
+        ? "unchanged"
+        : replaces?.(old, stamps.get(entry.id) === stampOf(old))
+        ? "replaced"
+        : "kept";
       result[outcome].push(entry.id);
-      if (outcome !== "kept") text = editJsonc(text, [list, index], entry);
-      if (outcome === "added") present.push(entry);
+      if (outcome === "replaced") text = editJsonc(text, [list, index], entry);
+      if (outcome === "added") [present, appended].forEach((items) => items.push(entry));
+      if (shared && outcome !== "kept") stamps.set(entry.id, stampOf(entry));
     }
+    text = appendJsonc(text, [list], appended);
+    const synced = Object.fromEntries(stamps);
+    if (shared && stampOf(synced) !== stampOf(stored)) text = editJsonc(text, ["synced"], synced);
     if (!dryRun && text !== document?.text) writeAtomic(file, text);
     return result;
   };
   return dryRun ? merge() : await withLock(`${stateDir(workspace.root)}/${list}.lock`, merge);
+}
+
+function stampOf(value: unknown): string {
+  return fingerprint(canonicalJson(value));
 }

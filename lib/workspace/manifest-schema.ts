@@ -53,6 +53,8 @@ export const armSchema = z.looseObject({
     "Its ${VARIABLES} are also looked up in the harness's entry for mcp_server.",
   ),
   mcp_server: text.describe("The name under which the harness registers this server."),
+  mcp_aliases: z.array(z.string()).optional().describe("Other names under which the same server is registered."),
+  server_match: regex.optional().describe("Recognises this server by its command line or URL in a harness's settings."),
   tool_prefix: text.describe("The start of this arm's tool names, such as mcp__db__."),
   api: text.describe("The id of a gateway API. Its target_check names one of that API's tools."),
   capabilities: tags.default([]),

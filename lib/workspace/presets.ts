@@ -1,25 +1,65 @@
+import { basename, join, resolve } from "node:path";
 import { PRESETS } from "../../presets/mod.ts";
 import { CocktailError } from "../sys/errors.ts";
-import { type Entry, type Merge, mergeEntries } from "./entries.ts";
-import type { Workspace } from "./locate.ts";
+import { readJsonc } from "../sys/jsonc.ts";
+import { exists, readText, statOf } from "../sys/read.ts";
+import { invokedName } from "../sys/self.ts";
+import { isRecord, listOf } from "../sys/values.ts";
+import type { Entry } from "./entries.ts";
+import { workspaceAt } from "./locate.ts";
+import { parseManifest } from "./manifest.ts";
+import { parseRules } from "./rules/parse.ts";
 
 export interface Preset {
   manifest: { name: string; description: string; arms: Entry[] };
   traps: { domain: string; rules: Entry[] };
+  /** Helper scripts, by file name. */
+  tools?: Record<string, string>;
 }
 
-export function presetNamed(name: string): Preset {
-  const preset = Object.hasOwn(PRESETS, name) ? PRESETS[name] : undefined;
-  if (preset) return preset;
+export const BUILT_IN: Readonly<Record<string, Preset>> = PRESETS;
+
+/** Started under its name, mcp-cocktail's default domain still holds. */
+export function legacyDomain(): string | undefined {
+  return /^mcp-?cocktail$/.test(invokedName()) ? "unity" : undefined;
+}
+
+/** A built-in preset, or else a folder that holds one. */
+export function presetNamed(name: string, cwd: string): Preset {
+  const builtIn = Object.hasOwn(BUILT_IN, name) ? BUILT_IN[name] : undefined;
+  if (builtIn) return builtIn;
+  if (statOf(resolve(cwd, name))?.isDirectory) return presetIn(resolve(cwd, name));
   throw new CocktailError("unknown_preset", `There is no preset "${name}"`, {
-    hint: `Choose from ${Object.keys(PRESETS).join(", ")}`,
+    hint: `Choose from ${Object.keys(BUILT_IN).join(", ")}, or name a folder with a manifest.json or traps.json`,
   });
 }
 
-/** Adds a preset's arms and rules. Those whose ids the workspace already has stay as they are. */
-export async function applyPreset(workspace: Workspace, preset: Preset): Promise<{ arms: Merge; rules: Merge }> {
+function presetIn(folder: string): Preset {
+  const { manifestFile, rulesFile } = workspaceAt(folder);
+  const [manifestText, trapsText] = [
+    readJsonc(join(folder, "manifest.json")) ?? readJsonc(manifestFile),
+    readJsonc(rulesFile),
+  ];
+  const manifest = manifestText && parseManifest(manifestText);
+  const rules = trapsText && parseRules(trapsText, manifest?.arms);
+  const [problem] = manifest || rules
+    ? [...manifest?.problems ?? [], ...rules?.problems ?? []]
+    : [{ at: folder, message: "It has neither a manifest.json nor a traps.json" }];
+  if (problem) {
+    throw new CocktailError("invalid_preset", `The preset is broken. ${problem.message}`, { at: problem.at, exit: 2 });
+  }
+
+  const listIn = (value: unknown, key: string) => [...listOf(isRecord(value) ? value[key] : [])] as Entry[];
+  const scripts = exists(join(folder, "tools"))
+    ? [...Deno.readDirSync(join(folder, "tools"))].filter(({ isFile }) => isFile)
+    : [];
   return {
-    arms: await mergeEntries(workspace, "arms", preset.manifest.arms),
-    rules: await mergeEntries(workspace, "rules", preset.traps.rules),
+    manifest: {
+      name: basename(folder),
+      description: manifest?.description ?? "",
+      arms: listIn(manifestText?.value, "arms"),
+    },
+    traps: { domain: rules?.domain ?? basename(folder), rules: listIn(trapsText?.value, "rules") },
+    tools: Object.fromEntries(scripts.map(({ name }) => [name, readText(join(folder, "tools", name)) ?? ""])),
   };
 }

@@ -7,7 +7,7 @@ import { folded, type Rule, type Test, type ValueCheck } from "./compiled.ts";
 import { compileRegex, compileTargetRegex, compileToolRegex } from "./regex.ts";
 import type { Condition, NamedTest, RuleDefinition, ValueTest } from "./schema.ts";
 
-export type ArmNames = Pick<Arm, "id" | "type" | "command" | "mcp_server" | "tool_prefix">;
+export type ArmNames = Pick<Arm, "id" | "type" | "command" | "mcp_server" | "mcp_aliases" | "tool_prefix">;
 
 /** A fault in one field of a rule. */
 export class RuleFault extends Error {
@@ -38,9 +38,9 @@ export function compileRule(definition: RuleDefinition, arms: readonly ArmNames[
 
 /** The names under which a harness may know an arm's MCP server. */
 export function serversOf(arm: ArmNames): string[] {
-  const named = [arm.mcp_server, /^mcp__(.+?)_*$/.exec(arm.tool_prefix ?? "")?.[1]].filter((name) =>
-    name !== undefined
-  );
+  const named = [arm.mcp_server, /^mcp__(.+?)_*$/.exec(arm.tool_prefix ?? "")?.[1], ...arm.mcp_aliases ?? []].filter((
+    name,
+  ) => name !== undefined);
   return named.length || arm.type !== "mcp" ? [...new Set(named)] : [arm.id];
 }
 

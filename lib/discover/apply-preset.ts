@@ -1,0 +1,75 @@
+// Adds a preset to a workspace. Whatever the user already has stays as it is.
+import { basename, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { TimeLimit } from "../guard/time-limit.ts";
+import type { ServerEntry } from "../harness/harness.ts";
+import { armOf } from "../harness/import-servers.ts";
+import { exists } from "../sys/read.ts";
+import { writeAtomic } from "../sys/write.ts";
+import { type Entry, type Merge, mergeEntries } from "../workspace/entries.ts";
+import type { Workspace } from "../workspace/locate.ts";
+import { parseManifest } from "../workspace/manifest.ts";
+import type { Arm } from "../workspace/manifest-schema.ts";
+import type { Preset } from "../workspace/presets.ts";
+import { compileRegex } from "../workspace/rules/regex.ts";
+
+export interface AppliedPreset {
+  name: string;
+  arms: Merge;
+  rules: Merge;
+  scripts: { file: string; added: boolean }[];
+  /** Arms that were recognised among the harnesses' servers. */
+  bound: { arm: string; server: string }[];
+}
+
+export async function applyPreset(
+  workspace: Workspace,
+  { manifest, traps, tools = {} }: Preset,
+  servers: readonly ServerEntry[],
+  dryRun?: boolean,
+): Promise<AppliedPreset> {
+  const { arms: read } = parseManifest({ value: manifest, locate: () => manifest.name });
+  const fitted = read.map((arm, index) => ({ ...manifest.arms[index], id: arm.id, ...fitToServers(arm, servers) }));
+  // An arm that is still as the preset wrote it takes the name of a server that was set up since.
+  const untouched = (existing: unknown) => manifest.arms.some((arm) => isDeepStrictEqual(arm, existing));
+  const arms = await mergeEntries(workspace, "arms", fitted as Entry[], { replaces: untouched, dryRun });
+  const rules = await mergeEntries(workspace, "rules", traps.rules, { shared: true, dryRun });
+  const scripts = Object.entries(tools).map(([name, text]) => {
+    const file = join(workspace.root, "tools", name);
+    const added = !exists(file);
+    if (added && !dryRun) writeAtomic(file, text, { mode: text.startsWith("#!") ? 0o755 : undefined });
+    return { file, added };
+  });
+  const bound = read.filter(({ id }) => [...arms.added, ...arms.replaced].includes(id))
+    .flatMap((arm) =>
+      servers.filter((server) => isServerOf(arm, server)).map(({ name }) => ({ arm: arm.id, server: name }))
+    );
+  return { name: manifest.name, arms, rules, scripts, bound };
+}
+
+/** Gives an arm the name and the command line that the user gave its server, so that doctor probes what agents use. */
+function fitToServers(arm: Arm, servers: readonly ServerEntry[]): object {
+  if (arm.type !== "mcp") return {};
+  const [server, ...others] = servers.filter((server) => isServerOf(arm, server));
+  if (!server) {
+    // Its rules must not fire on a stranger that has its usual name.
+    const taken = servers.some(({ name }) => name.toLowerCase() === (arm.mcp_server ?? arm.id).toLowerCase());
+    return taken && (arm.server_match ?? arm.command) ? { mcp_server: `${arm.id}-unset`, tool_prefix: undefined } : {};
+  }
+  const { mcp_server, command, args, env, health_check, headers, imported } = armOf(server).arm;
+  return {
+    mcp_server,
+    tool_prefix: arm.tool_prefix && `mcp__${mcp_server}__`,
+    mcp_aliases: others.length ? others.map(({ name }) => name) : undefined,
+    // An arm with its own health_check is not probed by starting it.
+    ...(!arm.health_check && arm.probe === "auto" && { command, args, env, health_check, headers, imported }),
+  };
+}
+
+function isServerOf(arm: Arm, { command = "", args, url = "" }: ServerEntry): boolean {
+  if (arm.type !== "mcp") return false;
+  const words = [command, ...args, url];
+  if (arm.server_match) return new TimeLimit(1000).search(compileRegex(arm.server_match), words.join(" ").trim());
+  const own = [arm.command ?? arm.health_check ?? arm.id, ...arm.args.filter((arg) => !/^-|\$/.test(arg)).slice(0, 1)];
+  return own.every((wanted) => words.some((word) => basename(word) === basename(wanted)));
+}
