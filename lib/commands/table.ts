@@ -11,6 +11,7 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
   "setup": { summary: "Add a preset's rules and arms, and install the hook", load: () => import("./setup.ts") },
   "init": { summary: "Create an empty manifest and rule file", load: () => import("./init.ts") },
   "install-hook": { summary: "Make a harness ask cocktail before each call", load: () => import("./install-hook.ts") },
+  "completions": { summary: "Print completions for a shell", load: () => import("./completions.ts") },
 
   // Guard
   "check": { summary: "Judge one tool call (the hook), or test the guard", load: () => import("./check.ts") },

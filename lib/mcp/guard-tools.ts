@@ -1,10 +1,7 @@
 import { z } from "zod";
-import { toolCall } from "../guard/call.ts";
-import { judge } from "../guard/judge.ts";
 import { answerHook } from "../harness/hook.ts";
+import { previewCall } from "../harness/preview.ts";
 import { textOf } from "../sys/values.ts";
-import { findWorkspace } from "../workspace/locate.ts";
-import { activeRules } from "../workspace/rules/cache.ts";
 import { ADDS, defineTool, READS } from "./tool.ts";
 
 export const checkGuardrail = defineTool({
@@ -15,16 +12,9 @@ export const checkGuardrail = defineTool({
   }),
   annotations: READS,
   async answer({ tool_name, tool_input }, cwd) {
-    const { rules, problems } = await activeRules(findWorkspace(cwd));
-    const { action, fired, undecided } = judge(rules, toolCall(tool_name, tool_input));
-    const caveats = [
-      ...problems.map(({ at, message }) => `${message} (${at})`),
-      ...undecided.map(({ id }) => `Rule "${id}" ran out of time.`),
-      ...(rules.length + problems.length ? [] : ["This workspace has no rules, so nothing was checked."]),
-    ].slice(0, 5);
-    const lessons = fired.length ? fired.map(({ lesson }) => lesson) : ["NO TRAPS DETECTED."];
-    const traps = fired.map(({ id, action, lesson }) => ({ id, action, message: lesson }));
-    return { text: [...lessons, ...caveats].join("\n\n"), data: { action, traps, rules: rules.length, caveats } };
+    const data = await previewCall(tool_name, tool_input, cwd);
+    const lessons = data.traps.length ? data.traps.map(({ message }) => message) : ["NO TRAPS DETECTED."];
+    return { text: [...lessons, ...data.caveats].join("\n\n"), data };
   },
 });
 

@@ -21,8 +21,13 @@ export function selfCommand(): Argv {
   return [Deno.execPath(), "run", "--quiet", ...PERMISSIONS, entry];
 }
 
+let name: string | undefined;
+
 /** The name that the program was started under, such as `cocoon` for a link of that name. */
 export function invokedName(): string {
   const started = Deno.build.standalone ? process.argv0 : Deno.mainModule;
-  return Deno.env.get("COCKTAIL_INVOKED_AS") ?? basename(started).replace(/\.\w+$/, "");
+  name ??= Deno.env.get("COCKTAIL_INVOKED_AS") ?? basename(started).replace(/\.\w+$/, "");
+  // A launcher script sets it for this process, and not for a cocktail that this one starts.
+  Deno.env.delete("COCKTAIL_INVOKED_AS");
+  return name;
 }

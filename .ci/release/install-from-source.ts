@@ -1,0 +1,33 @@
+// Installs the bundle with a copy of this Deno, so that neither the checkout nor Deno has to stay.
+import { cpSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, delimiter, join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { PERMISSIONS } from "../../lib/sys/self.ts";
+import { shellQuote } from "../../lib/sys/text.ts";
+import { writeAll, writeAtomic } from "../../lib/sys/write.ts";
+
+const { values } = parseArgs({ options: { prefix: { type: "string" }, links: { type: "boolean" } } });
+const prefix = resolve(values.prefix ?? join(homedir(), ".local"));
+const [bin, folder] = [join(prefix, "bin"), join(prefix, "share/cocktail")];
+const deno = join(folder, basename(Deno.execPath()));
+
+// Chunks are named by their content, so a server that is running keeps finding its own.
+cpSync("dist", folder, { recursive: true, filter: (path) => basename(path) !== "release" });
+Deno.copyFileSync(Deno.execPath(), `${deno}.new`);
+Deno.renameSync(`${deno}.new`, deno);
+
+const argv = [deno, "run", "--quiet", "--no-config", ...PERMISSIONS, join(folder, "cli.js")];
+for (const name of ["cocktail", ...(values.links ? ["mcp-cocktail", "cocoon"] : [])]) {
+  const script = `#!/bin/sh\nCOCKTAIL_INVOKED_AS=${name} DENO_NO_UPDATE_CHECK=1 exec ${
+    argv.map(shellQuote).join(" ")
+  } "$@"\n`;
+  // A link to one of the Python tools is replaced, not written through.
+  await Deno.remove(join(bin, name)).catch(() => {});
+  writeAtomic(join(bin, name), script, { mode: 0o755 });
+  if (Deno.build.os !== "windows") continue;
+  const line = argv.map((word) => `"${word}"`).join(" ");
+  writeAtomic(join(bin, `${name}.cmd`), `@setlocal\r\n@set COCKTAIL_INVOKED_AS=${name}\r\n@${line} %*\r\n`);
+}
+const onPath = Deno.env.get("PATH")?.split(delimiter).includes(bin);
+writeAll(Deno.stdout, `Installed ${join(bin, "cocktail")}\n${onPath ? "" : `Add ${bin} to your PATH.\n`}`);

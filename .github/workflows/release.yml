@@ -1,0 +1,80 @@
+name: Release
+on:
+  push:
+    tags: ["v*"]
+permissions:
+  contents: read
+jobs:
+  checks:
+    uses: ./.github/workflows/ci.yml
+
+  build:
+    # Only a Mac can sign the macOS executables.
+    runs-on: macos-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: denoland/setup-deno@v2
+        with:
+          deno-version: 2.9.6
+      - name: The tag is the package's version
+        run: test "$GITHUB_REF_NAME" = "v$(jq -r .version deno.json)"
+      - run: deno task compile --target all
+      - name: Point the install scripts at this release
+        run: |
+          url=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME
+          sed "s|COCKTAIL_RELEASE_URL:-|&$url|" .ci/release/install.sh >dist/release/install.sh
+          sed "s|.env:COCKTAIL_RELEASE_URL|$url|" .ci/release/install.ps1 >dist/release/install.ps1
+      - uses: actions/upload-artifact@v4
+        with:
+          name: release
+          path: dist/release
+
+  test:
+    needs: build
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { runner: ubuntu-latest, asset: cocktail-x86_64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04-arm, asset: cocktail-aarch64-unknown-linux-gnu }
+          - { runner: macos-15-intel, asset: cocktail-x86_64-apple-darwin }
+          - { runner: macos-latest, asset: cocktail-aarch64-apple-darwin }
+          - { runner: windows-latest, asset: cocktail-x86_64-pc-windows-msvc.exe }
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v4
+      - uses: denoland/setup-deno@v2
+        with:
+          deno-version: 2.9.6
+      - uses: actions/download-artifact@v4
+        with:
+          name: release
+          path: dist/release
+      - name: The end-to-end suite, with neither Node nor Deno on the executable's PATH
+        shell: bash
+        env:
+          COCKTAIL_BIN: dist/release/${{ matrix.asset }}
+        run: chmod +x "$COCKTAIL_BIN" && deno task test:files tests/e2e
+
+  publish:
+    needs: [checks, test]
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    permissions:
+      contents: write
+      id-token: write
+    steps:
+      - uses: actions/checkout@v4
+      - uses: denoland/setup-deno@v2
+        with:
+          deno-version: 2.9.6
+      - uses: actions/download-artifact@v4
+        with:
+          name: release
+          path: dist/release
+      - run: deno publish
+      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes dist/release/*
+        env:
+          GH_TOKEN: ${{ github.token }}
