@@ -40,7 +40,7 @@ jobs:
           - { runner: ubuntu-24.04-arm, asset: cocktail-aarch64-unknown-linux-gnu }
           - { runner: macos-15-intel, asset: cocktail-x86_64-apple-darwin }
           - { runner: macos-latest, asset: cocktail-aarch64-apple-darwin }
-          - { runner: windows-latest, asset: cocktail-x86_64-pc-windows-msvc.exe }
+          - { runner: windows-latest, asset: cocktail-x86_64-pc-windows-msvc.exe, suite: tests/e2e }
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 15
     steps:
@@ -56,7 +56,9 @@ jobs:
         shell: bash
         env:
           COCKTAIL_BIN: dist/release/${{ matrix.asset }}
-        run: chmod +x "$COCKTAIL_BIN" && deno task test:files tests/e2e
+          # The other tests start POSIX shell scripts.
+          SUITE: ${{ matrix.suite || 'tests' }}
+        run: chmod +x "$COCKTAIL_BIN" && deno task test:files --ignore=tests/live,tests/fixtures,tests/project "$SUITE"
 
   publish:
     needs: [checks, test]

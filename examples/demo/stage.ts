@@ -72,6 +72,16 @@ export class Stage implements Disposable {
     return result;
   }
 
+  /** Puts a shell call to the hook as Claude Code would, and shows the answer. */
+  async ask(command: string): Promise<void> {
+    const call = { tool_name: "Bash", tool_input: { command }, tool_use_id: crypto.randomUUID() };
+    const input = JSON.stringify({ hook_event_name: "PreToolUse", session_id: "demo", ...call });
+    const { stdout } = await this.quietly(["cocktail", "check"], { input });
+    const { permissionDecisionReason, additionalContext } = JSON.parse(stdout || "{}").hookSpecificOutput ?? {};
+    this.#io.out(this.#io.paint("cyan", `\n   agent: ${command}`));
+    this.say(permissionDecisionReason ?? additionalContext ?? "(The hook is silent, and the call runs.)");
+  }
+
   [Symbol.dispose](): void {
     Deno.removeSync(this.root, { recursive: true });
   }

@@ -1,3 +1,2 @@
-import config from "../../deno.json" with { type: "json" };
-
-export const VERSION: string = config.version;
+// A test holds this equal to the version in deno.json, which a packed copy does not have.
+export const VERSION = "0.1.0";

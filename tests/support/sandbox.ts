@@ -81,5 +81,6 @@ export function sandbox(files: Record<string, unknown> = {}) {
 
 // Only the system's own folders, so that no harness client installed for the user can be picked up.
 function systemPath(): string[] {
-  return Deno.build.os === "windows" ? (Deno.env.get("PATH") ?? "").split(delimiter) : ["/usr/bin", "/bin"];
+  if (Deno.build.os !== "windows") return ["/usr/bin", "/bin"];
+  return Deno.env.get("PATH")!.split(delimiter).filter((folder) => /\\(?:Windows|Git)\\/i.test(folder));
 }

@@ -19,8 +19,8 @@ elif [ -n "$version" ] || ! command -v cocktail >/dev/null; then
 fi
 
 flags=(--json)
-read -r -d '' -a required <<<"${INPUT_REQUIRE//,/ }"
-for name in ${required[@]+"${required[@]}"}; do flags+=("--require=$name"); done
+IFS=$', \t\r\n' read -r -d '' -a required <<<"${INPUT_REQUIRE:-}"
+for name in ${required[@]+"${required[@]}"}; do [ -z "$name" ] || flags+=("--require=$name"); done
 [ -z "${INPUT_CAPABILITY:-}" ] || flags+=("--capability=$INPUT_CAPABILITY")
 
 cocktail doctor "${flags[@]}" >"$work/doctor.json" 2>&1

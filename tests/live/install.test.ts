@@ -1,0 +1,65 @@
+// cocktail installed outside its checkout, with the checkout gone.
+import assert from "node:assert/strict";
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { type Argv, run } from "../../lib/sys/process.ts";
+import { PERMISSIONS } from "../../lib/sys/self.ts";
+import { payload } from "../support/hook.ts";
+import { REPO, type Sandbox, sandbox } from "../support/sandbox.ts";
+
+const info = await run([Deno.execPath(), "info", "--json"], { timeoutMs: 20_000 });
+/** The npm packages come from the cache that this run has filled: there is no network. */
+const CACHE = { DENO_DIR: JSON.parse(info.stdout).denoDir };
+
+async function checkout(box: Sandbox) {
+  const origin = join(box.root, "origin");
+  for (const name of [".ci", ".gitignore", "cli.ts", "mod.ts", "deno.json", "deno.lock", "lib", "presets", "LICENSE"]) {
+    cpSync(join(REPO, name), join(origin, name), { recursive: true });
+  }
+  Deno.removeSync(join(box.bin, "cocktail"));
+  box.env.PATH = `${box.home}/.local/bin:${box.env.PATH}`;
+  const step = async (cwd: string, argv: Argv) => {
+    const { code, stderr } = await box.exec(argv, {
+      cwd,
+      env: { ...Deno.env.toObject(), ...box.env, ...CACHE },
+      timeoutMs: 120_000,
+    });
+    assert.equal(code, 0, stderr);
+  };
+  await step(origin, [
+    "sh",
+    "-c",
+    "git init -q && git add . && git -c user.name=t -c user.email=t@t.test commit -qm all",
+  ]);
+  return { origin, step };
+}
+
+async function stopsATrap(box: Sandbox): Promise<void> {
+  const setup = await box.exec(["cocktail", "setup", "--preset", "git"]);
+  assert.equal(setup.code, 0, setup.stderr);
+  const [{ command }] = box.readJson(".claude/settings.json").hooks.PreToolUse[0].hooks;
+  assert.match((await box.exec(["sh", "-c", command], { stdin: payload("git rebase --continue") })).stdout, /"deny"/);
+}
+
+Deno.test("installed from a git URL", async () => {
+  using box = sandbox();
+  const { origin, step } = await checkout(box);
+  await step(box.root, ["git", "clone", "--quiet", `file://${origin}`, "clone"]);
+  await step("../clone", [Deno.execPath(), "task", "install"]);
+  for (const folder of [origin, box.path("../clone")]) Deno.removeSync(folder, { recursive: true });
+  await stopsATrap(box);
+});
+
+Deno.test("installed from a package", async () => {
+  using box = sandbox();
+  const { origin, step } = await checkout(box);
+  await step(origin, [Deno.execPath(), "pack", "--output", "../cocktail.tgz"]);
+  Deno.removeSync(origin, { recursive: true });
+  await step(box.root, ["tar", "xzf", "cocktail.tgz"]);
+  await step("../package", [Deno.execPath(), "install", "--quiet", "--cached-only"]);
+  const global = ["install", "--global", "--cached-only", "--root", `${box.home}/.local`, "--name", "cocktail"];
+  await step("../package", [Deno.execPath(), ...global, ...PERMISSIONS, "cli.js"]);
+  Deno.symlinkSync(Deno.execPath(), join(box.bin, "deno"));
+  Object.assign(box.env, CACHE);
+  await stopsATrap(box);
+});

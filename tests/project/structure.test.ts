@@ -1,0 +1,80 @@
+import assert from "node:assert/strict";
+import { globSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { parseInput } from "../../lib/commands/flags.ts";
+import { commandHelp } from "../../lib/commands/help.ts";
+import { COMMANDS } from "../../lib/commands/table.ts";
+import { shellCall } from "../../lib/guard/call.ts";
+import { commandsOf } from "../../lib/guard/shell/read.ts";
+import { VERSION } from "../../lib/sys/version.ts";
+import { REPO } from "../support/sandbox.ts";
+
+const LAYERS = [
+  "commands",
+  "mcp",
+  "doctor",
+  "trial",
+  "learn",
+  "gateway",
+  "discover",
+  "harness",
+  "guard",
+  "workspace",
+  "sys",
+];
+const read = (file: string) => Deno.readTextFileSync(join(REPO, file));
+
+/** What a file loads as it starts, or with `all`, everything that it names. */
+function importsOf(file: string, all = false): string[] {
+  const pattern = all ? /(?:\bfrom |\bimport\()"([^"]+)"/g : /^(?:import|export) (?!type )[^;]*?from "([^"]+)"/gm;
+  return [...read(file).matchAll(pattern)].map(([, name]) => name.startsWith(".") ? join(dirname(file), name) : name);
+}
+
+Deno.test("imports point down the layers, and never in a circle", () => {
+  const files = globSync("lib/**/*.ts", { cwd: REPO });
+  const layerOf = (file: string) => LAYERS.indexOf(relative("lib", file).split("/")[0]);
+  assert.ok(files.length > 100 && files.every((file) => layerOf(file) >= 0));
+  const upward = files.flatMap((file) =>
+    importsOf(file, true).filter((name) => name.startsWith("lib/") && layerOf(name) < layerOf(file)).map((name) =>
+      `${file} > ${name}`
+    )
+  );
+  assert.deepEqual(upward, []);
+  const done = new Set<string>();
+  const visit = (file: string, path: string[]) => {
+    assert.ok(!path.includes(file), [...path, file].join(" > "));
+    if (!done.has(file)) {
+      for (const name of importsOf(file).filter((name) => name.startsWith("lib/"))) visit(name, [...path, file]);
+    }
+    done.add(file);
+  };
+  for (const file of files) visit(file, []);
+});
+
+Deno.test("the hook loads no package but the shell parser", () => {
+  const loaded = new Set(["cli.ts"]);
+  for (const file of loaded) if (file.endsWith(".ts")) importsOf(file).forEach((name) => loaded.add(name));
+  assert.deepEqual([...loaded].filter((name) => !/^lib\/|^cli\.ts$/.test(name)), ["unbash"]);
+});
+
+Deno.test("every command in the help, the README and the docs parses", async () => {
+  const names = Object.keys(COMMANDS).sort((a, b) => b.length - a.length);
+  const commands = Object.fromEntries(
+    await Promise.all(names.map(async (name) => [name, (await COMMANDS[name].load()).default])),
+  );
+  const blocks = globSync(["README.md", "docs/*.md", "examples/*/README.md"], { cwd: REPO })
+    .flatMap((file) => [...read(file).matchAll(/^```sh\n([^]*?)^```/gm)].map(([, block]) => block));
+  const lines = [...blocks, ...names.flatMap((name) => commands[name].examples)]
+    .flatMap((text) => commandsOf(shellCall(text))).filter(({ program }) => program === "cocktail");
+  assert.ok(lines.length > names.length);
+  for (const words of lines.map(({ args }) => args.map(({ value }) => value))) {
+    const name = names.find((name) => `${words.join(" ")} `.startsWith(`${name} `));
+    assert.ok(name, words.join(" "));
+    assert.doesNotThrow(() => parseInput(name, commands[name], words.slice(name.split(" ").length)), words.join(" "));
+  }
+  for (const name of names) assert.match(commandHelp(name, commands[name], 80), /Examples?:\n {2}\S/);
+});
+
+Deno.test("the program and the package have one version", () => {
+  assert.equal(VERSION, JSON.parse(read("deno.json")).version);
+});
