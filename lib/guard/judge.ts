@@ -5,7 +5,7 @@ import { onlyReads } from "./fields.ts";
 import { matchesTool } from "./names.ts";
 import type { Command } from "./shell/command.ts";
 import { effectOf, isRehearsal } from "./shell/effects.ts";
-import { type Subject, subjectOf } from "./subject.ts";
+import { roughHaystack, type Subject, subjectOf } from "./subject.ts";
 import { Target } from "./target.ts";
 import { TimeLimit, TooSlow } from "./time-limit.ts";
 
@@ -28,9 +28,12 @@ const HARD_STOP_MS = 700;
 const SMALL_CALL = 6000;
 
 /** Which rules a call springs. The hook, the proxy, the server, examples and backtests all ask this one function. */
-export function judge(rules: readonly Rule[], call: ToolCall): Verdict {
+export function judge(allRules: readonly Rule[], call: ToolCall): Verdict {
   const began = performance.now();
   const large = (commandLine(call)?.length ?? sizeOf(call.input)) > SMALL_CALL;
+  // Most calls hold no rule's words, and need not be parsed.
+  const rough = large ? undefined : roughHaystack(call);
+  const rules = rough === undefined ? allRules : allRules.filter(needleFilter(rough));
   const attempt = <T>(ms: number, work: (limit: TimeLimit) => T): T | undefined => {
     const limit = new TimeLimit(ms);
     try {
@@ -45,7 +48,8 @@ export function judge(rules: readonly Rule[], call: ToolCall): Verdict {
 
   const fired: Rule[] = [];
   const undecided: Rule[] = [];
-  const mayFire = needleFilter(subject);
+  // A server's name is among a rule's needles, and the call may have none.
+  const mayFire = subject.names.orphan ? () => true : needleFilter(subject.haystack);
   for (const rule of rules) {
     const late = large && performance.now() - began > HARD_STOP_MS;
     if (!late && !mayFire(rule)) continue;
@@ -58,9 +62,7 @@ export function judge(rules: readonly Rule[], call: ToolCall): Verdict {
   return { action: action ?? "pass", fired, undecided };
 }
 
-function needleFilter({ haystack, names }: Subject): (rule: Rule) => boolean {
-  // The server's name is among a rule's needles, and here the call has none.
-  if (names.orphan) return () => true;
+function needleFilter(haystack: string): (rule: Rule) => boolean {
   const present = (word: string) => haystack.includes(word);
   const somePresent = (words: string[]) => words.some(present);
   return (rule) => rule.needles.every(somePresent);

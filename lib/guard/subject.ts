@@ -5,6 +5,7 @@ import { type Names, namesOf } from "./names.ts";
 import { spellingsOf } from "./shell/arguments.ts";
 import type { Command } from "./shell/command.ts";
 import { carriesItsInput } from "./shell/effects.ts";
+import { GRAMMARS } from "./shell/grammars.ts";
 import { commandsOf } from "./shell/read.ts";
 
 /** A call, read once for all the rules. */
@@ -27,6 +28,27 @@ export function subjectOf(call: ToolCall): Subject {
     ? commands.flatMap(textsOf)
     : fields.flatMap(({ value, role }) => role === "content" || typeof value === "object" ? [] : [String(value)]);
   return { call, names, isShell, commands, fields, haystack: folded([...names.tools, ...texts].join(" ")) };
+}
+
+/**
+ * A haystack that holds every word of the real one, made without parsing the shell. Undefined where a `$` or an
+ * escape may put words together.
+ */
+export function roughHaystack(call: ToolCall): string | undefined {
+  const line = commandLine(call);
+  if (line === undefined || /[$\\`]/.test(line)) return undefined;
+  const text = folded(line.replace(/["']/g, ""));
+  const words = text.split(/[^\w]+/);
+  const aliases = wordAliases().filter((group) => group.some((word) => words.includes(word)));
+  return `${folded([call.tool, ...call.aliases ?? []].join(" "))} ${aliases.flat().join(" ")} ${text}`;
+}
+
+let aliasGroups: string[][] | undefined;
+
+/** The subcommand words that some program takes for one another. */
+function wordAliases(): string[][] {
+  return aliasGroups ??= [...GRAMMARS.values()].map(({ same = "" }) => same).join(" ").split(" ")
+    .filter((group) => group !== "" && group[0] !== "-").map((group) => folded(group).split("="));
 }
 
 function textsOf(command: Command): string[] {

@@ -3,9 +3,9 @@ import { packageBin, required } from "../live/support/packages.ts";
 import { payload } from "../support/hook.ts";
 import { COCKTAIL, type Sandbox, sandbox } from "../support/sandbox.ts";
 import { type Figure, interleaved, ratio } from "./measure.ts";
-import { EVERYDAY_COMMAND, ruleFile } from "./rule-sets.ts";
+import { COMMANDS, ruleFile } from "./rule-sets.ts";
 
-async function whole(box: Sandbox, [command, ...args]: readonly string[], line = EVERYDAY_COMMAND): Promise<string> {
+async function whole(box: Sandbox, [command, ...args]: readonly string[], line: string): Promise<string> {
   const child = new Deno.Command(command, {
     args,
     cwd: box.project,
@@ -27,15 +27,19 @@ export default async function (): Promise<Figure[]> {
   const rival = [required("node"), await packageBin("cc-safety-net", "cc-safety-net"), "hook", "--claude-code"];
   assert.match(await whole(many, check, "tool984 sync"), /Tool 984/);
   assert.match(await whole(few, rival, "git reset --hard"), /deny/);
-  const ms = await interleaved({
-    empty: () => whole(few, [Deno.execPath(), "run", "--quiet", "--no-config", "empty.js"]),
-    few: () => whole(few, check),
-    many: () => whole(many, check),
-    rival: () => whole(few, rival),
-  }, { rounds: 60, warmUp: 5 });
-  return [
-    { name: "15 rules / empty script", ...ratio(ms.few, ms.empty), atMost: 1.5 },
-    { name: "1,000 rules / empty script", ...ratio(ms.many, ms.empty), atMost: 2 },
-    { name: "cc-safety-net / 15 rules", ...ratio(ms.rival, ms.few), atLeast: 3 },
-  ];
+  const figures: Figure[] = [];
+  for (const [kind, line] of Object.entries(COMMANDS)) {
+    const ms = await interleaved({
+      empty: () => whole(few, [Deno.execPath(), "run", "--quiet", "--no-config", "empty.js"], line),
+      few: () => whole(few, check, line),
+      many: () => whole(many, check, line),
+      rival: () => whole(few, rival, line),
+    }, { rounds: 50, warmUp: 5 });
+    figures.push(
+      { name: `${kind}, 15 rules / empty script`, ...ratio(ms.few, ms.empty), atMost: 1.5 },
+      { name: `${kind}, 1,000 rules / empty script`, ...ratio(ms.many, ms.empty), atMost: 2 },
+      { name: `${kind}, cc-safety-net / 15 rules`, ...ratio(ms.rival, ms.few), atLeast: 3 },
+    );
+  }
+  return figures;
 }

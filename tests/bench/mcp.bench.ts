@@ -3,23 +3,25 @@ import { payload } from "../support/hook.ts";
 import { connect, fixtureServer } from "../support/mcp.ts";
 import { COCKTAIL, sandbox } from "../support/sandbox.ts";
 import { type Figure, interleaved, ratio } from "./measure.ts";
-import { EVERYDAY_COMMAND, ruleFile } from "./rule-sets.ts";
+import { COMMANDS, ruleFile } from "./rule-sets.ts";
 
 const RELAY =
   `const child = new Deno.Command(Deno.args[0], { args: Deno.args.slice(1), stdin: "piped", stdout: "piped" }).spawn();
 await Promise.all([Deno.stdin.readable.pipeTo(child.stdin), child.stdout.pipeTo(Deno.stdout.writable)]);`;
 
-async function resident(): Promise<Figure> {
+async function resident(): Promise<Figure[]> {
   using box = sandbox(ruleFile(1000));
   await using client = await connect(box, [...COCKTAIL, "serve"]);
   const hook = (command: string) =>
     client.callTool({ name: "hook", arguments: payload(command, { cwd: box.project }) });
   assert.match((await hook("tool984 sync")).content[0].text, /Tool 984/);
-  const ms = await interleaved({ ping: () => client.ping(), hook: () => hook(EVERYDAY_COMMAND) }, {
-    rounds: 3000,
-    warmUp: 1000,
-  });
-  return { name: "hook tool, 1,000 rules / ping", ...ratio(ms.hook, ms.ping), atMost: 3 };
+  const hooks = Object.fromEntries(Object.entries(COMMANDS).map(([kind, line]) => [kind, () => hook(line)]));
+  const { ping, ...ms } = await interleaved({ ping: () => client.ping(), ...hooks }, { rounds: 3000, warmUp: 2000 });
+  return Object.keys(ms).map((kind) => ({
+    name: `${kind}, hook tool with 1,000 rules / ping`,
+    ...ratio(ms[kind], ping),
+    atMost: 3,
+  }));
 }
 
 async function proxied(): Promise<Figure[]> {
@@ -47,4 +49,4 @@ async function proxied(): Promise<Figure[]> {
   ];
 }
 
-export default async (): Promise<Figure[]> => [await resident(), ...await proxied()];
+export default async (): Promise<Figure[]> => [...await resident(), ...await proxied()];

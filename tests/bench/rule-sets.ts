@@ -12,4 +12,8 @@ export function ruleFile(count: number) {
   return { "traps.json": { rules: [...git.rules.slice(0, 15), ...others] } };
 }
 
-export const EVERYDAY_COMMAND = "cd app && git status --short && npm test | tail -n 20";
+/** The second has a rule's words, so it must be parsed. */
+export const COMMANDS = {
+  "everyday call": "cd app && git status --short && npm test | tail -n 20",
+  "near miss": "git add -A && git commit -m 'Fix the cart' && git push origin main",
+};

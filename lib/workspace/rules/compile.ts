@@ -150,6 +150,8 @@ function needlesOf(test: Test): string[][] {
   switch (test.is) {
     case "program":
       return [test.names.map(folded)];
+    case "subcommand":
+      return [test.names.map((name) => folded(name).replace(/ .*/, ""))];
     case "tool":
       return [test.names.map((name) => folded(name).replace(/^mcp__.+__/, ""))];
     case "all":
