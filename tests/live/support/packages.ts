@@ -8,13 +8,16 @@ import { REPO } from "../../support/sandbox.ts";
 
 export const PACKAGES = {
   "@anthropic-ai/claude-code": "2.1.358",
+  "@bytebase/dbhub": "2.1.0",
   "@google/gemini-cli": "0.72.0",
   "@henkey/postgres-mcp-server": "1.0.7",
   "@modelcontextprotocol/server-everything": "2026.8.31",
   "@modelcontextprotocol/server-postgres": "0.6.2",
   "@oh-my-pi/pi-coding-agent": "18.2.3",
   "@openai/codex": "0.177.3",
+  "@playwright/cli": "0.1.22",
   "@playwright/mcp": "0.0.86",
+  "agent-browser": "0.41.2",
   "bun": "1.5.0",
   "chrome-devtools-mcp": "1.13.0",
   "mcp-postgres-server": "0.3.1",
