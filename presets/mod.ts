@@ -1,8 +1,19 @@
 // The built-in presets. They are imported, not read, so that they are part of a compiled executable.
 import type { Preset } from "../lib/workspace/presets.ts";
+import browserManifest from "./browser/manifest.json" with { type: "json" };
+import probeBrowser from "./browser/tools/probe-browser.sh" with { type: "text" };
+import browserTraps from "./browser/traps.json" with { type: "json" };
 import gitManifest from "./git/manifest.json" with { type: "json" };
 import gitTraps from "./git/traps.json" with { type: "json" };
+import postgresManifest from "./postgres/manifest.json" with { type: "json" };
+import postgresTraps from "./postgres/traps.json" with { type: "json" };
+import unityManifest from "./unity/manifest.json" with { type: "json" };
+import coplaySetup from "./unity/tools/coplay-setup.sh" with { type: "text" };
+import unityTraps from "./unity/traps.json" with { type: "json" };
 
 export const PRESETS: Readonly<Record<string, Preset>> = {
   git: { manifest: gitManifest, traps: gitTraps },
+  postgres: { manifest: postgresManifest, traps: postgresTraps },
+  browser: { manifest: browserManifest, traps: browserTraps, tools: { "probe-browser.sh": probeBrowser } },
+  unity: { manifest: unityManifest, traps: unityTraps, tools: { "coplay-setup.sh": coplaySetup } },
 };

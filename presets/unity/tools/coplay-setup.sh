@@ -14,7 +14,7 @@ services=MCPForUnity.Editor.Services.MCPServiceLocator
 export MSYS_NO_PATHCONV=1
 
 fail() { echo "$2" >&2 && exit "$1"; }
-works() { "$cocktail" doctor "$1" --require "$1" >/dev/null 2>&1; }
+works() { "$cocktail" doctor --require "$1" >/dev/null 2>&1; }
 listening() { curl --silent --noproxy '*' --max-time 2 --output /dev/null http://127.0.0.1:8080/mcp; }
 closed() { ! listening; }
 # The CLI's exit status says little, so each step is judged by its effect.
@@ -44,7 +44,7 @@ esac
 if works coplay-mcp; then echo "Coplay already serves this project." && exit 0; fi
 "$cocktail" install coplay-mcp >/dev/null ||
   fail 3 "Port 8080 is taken, and not by a working Coplay for this project. See: cocktail install coplay-mcp"
-works official-unity-cli || fail 1 "No Editor has this project open. See: cocktail doctor official-unity-cli"
+works official-unity-cli || fail 1 "No Editor has this project open. See: cocktail doctor"
 
 in_editor "UnityEditor.EditorPrefs.SetBool(\"MCPForUnity.UseHttpTransport\", true);
 return $services.Server.StartLocalHttpServer(true);"
