@@ -12,13 +12,24 @@ esac
 idle_ms=8000
 scratch=$(mktemp -d)
 session=cocktail-$$
-trap '"$cli" --session "$session" close >/dev/null 2>&1 || true; rm -rf "$scratch"' EXIT
+finish() {
+  # With a browser named that cannot start, agent-browser's `close` fails too.
+  unset AGENT_BROWSER_EXECUTABLE_PATH
+  "$cli" --session "$session" close >/dev/null 2>&1 || true
+  rm -rf "$scratch"
+}
+trap finish EXIT
 trap 'exit 1' HUP INT TERM
 
 if [ "$cli" = playwright-cli ]; then
   export PLAYWRIGHT_MCP_OUTPUT_DIR="$scratch" XDG_CACHE_HOME="$scratch"
-  playwright-cli --session "$session" open --idle-timeout "$idle_ms" >"$scratch/opened"
-  grep "Page URL" "$scratch/opened"
+  if playwright-cli --session "$session" open --idle-timeout "$idle_ms" >"$scratch/said" 2>&1; then
+    grep "Page URL" "$scratch/said"
+  else
+    # The cause comes after a stack trace and a general error.
+    grep -i -m 1 -E "executable|sandbox.*(fail|support)" "$scratch/said" >&2 || cat "$scratch/said" >&2
+    exit 1
+  fi
 else
   export AGENT_BROWSER_SOCKET_DIR="$scratch" AGENT_BROWSER_IDLE_TIMEOUT_MS="$idle_ms"
   [ -z "${CHROMIUM-}" ] || export AGENT_BROWSER_EXECUTABLE_PATH="$CHROMIUM"
