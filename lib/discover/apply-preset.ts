@@ -66,8 +66,12 @@ function fitToServers(arm: Arm, servers: readonly ServerEntry[]): object {
   };
 }
 
-function isServerOf(arm: Arm, { command = "", args, url = "" }: ServerEntry): boolean {
+function isServerOf(arm: Arm, { name, command = "", args, url = "" }: ServerEntry): boolean {
   if (arm.type !== "mcp") return false;
+  if (
+    name.toLowerCase() === arm.mcp_server?.toLowerCase() &&
+    url.replace("//localhost", "//127.0.0.1") === arm.health_check
+  ) return true;
   const words = [command, ...args, url];
   if (arm.server_match) return new TimeLimit(1000).search(compileRegex(arm.server_match), words.join(" ").trim());
   const own = [arm.command ?? arm.health_check ?? arm.id, ...arm.args.filter((arg) => !/^-|\$/.test(arg)).slice(0, 1)];

@@ -63,7 +63,12 @@ export function judge(allRules: readonly Rule[], call: ToolCall): Verdict {
 }
 
 function needleFilter(haystack: string): (rule: Rule) => boolean {
-  const present = (word: string) => haystack.includes(word);
+  // With many rules this is most of the work. A word's first and last characters rule out nearly all without a search.
+  const pairOf = (text: string, at: number) => (text.charCodeAt(at) & 63) << 6 | text.charCodeAt(at + 1) & 63;
+  const pairs = new Uint8Array(4096).fill(Number(haystack.length > SMALL_CALL));
+  if (!pairs[0]) { for (let at = 0; at < haystack.length; at++) pairs[pairOf(haystack, at)] = 1; }
+  const present = (word: string) =>
+    (word.length < 2 || pairs[pairOf(word, 0)] && pairs[pairOf(word, word.length - 2)]) && haystack.includes(word);
   const somePresent = (words: string[]) => words.some(present);
   return (rule) => rule.needles.every(somePresent);
 }

@@ -18,7 +18,8 @@ const MAX_FILE_BYTES = 8 * 1024 * 1024;
 const MAX_TEXT = 2000;
 const MAX_ROW_INPUT = 16_000;
 const FLUSH_MS = 250;
-const FLUSH_ROWS = 500;
+/** Rows that wait longer outlive garbage collections, and make the heap grow. */
+const FLUSH_ROWS = 32;
 
 export function callLogFile({ root }: Pick<Workspace, "root">): string {
   return `${stateDir(root)}/calls.jsonl`;

@@ -42,10 +42,12 @@ async function proxied(): Promise<Figure[]> {
     await interleaved({ proxy: call(proxy) }, { rounds: calls, warmUp: 0 });
     return Number((await box.exec(["ps", "-o", "rss=", "-p", String(proxy.pid)])).stdout) / 1024;
   };
-  const [early, late] = [await megabytesAfter(20_000), await megabytesAfter(100_000)];
+  // V8 enlarges its young generation in steps, by about 50 MB in all, however little is kept.
+  const [early, grown, late] = [await megabytesAfter(1), await megabytesAfter(100_000), await megabytesAfter(100_000)];
   return [
     { name: "proxied call / bare relay", ...ratio(ms.proxy, ms.relay), atMost: 1.5 },
-    { name: "proxy's memory after 100,000 more calls / before", ...ratio(late, early, "MB"), atMost: 1.15 },
+    { name: "proxy's memory, growth over the first 100,000 calls", ...ratio(grown, early, "MB") },
+    { name: "proxy's memory, growth over the next 100,000", ...ratio(late, grown, "MB"), atMost: 1.1 },
   ];
 }
 

@@ -76,10 +76,13 @@ function field(command: Arguments, name: Exclude<keyof Grammar, "oneDash">): str
 
 /** Every spelling that this command's program accepts for a flag or subcommand word, the given one first. */
 export function spellingsOf(command: Arguments, name: string): string[] {
-  const group = field(command, "same").split(" ").map((group) => group.split("=")).find((group) =>
-    group.includes(name)
-  );
-  return [name, ...(group ?? []).filter((other) => other !== name)];
+  for (const key of command.grammars) {
+    const same = GRAMMARS.get(key)?.same;
+    if (!same?.includes(name)) continue;
+    const group = same.split(" ").find((group) => `=${group}=`.includes(`=${name}=`));
+    if (group) return [name, ...group.split("=").filter((other) => other !== name)];
+  }
+  return [name];
 }
 
 /** The uses of a flag, under any of its spellings. */

@@ -117,6 +117,11 @@ export const GRAMMARS: ReadonlyMap<string, Grammar> = new Map<string, Grammar>([
       "-b -c -e -m --max-time -w -x -T",
     same: "-f=--fail -s=--silent -L=--location -o=--output -X=--request -k=--insecure -d=--data -H=--header",
   }],
+  ["psql", {
+    valued: "-c --command -f --file -d --dbname -h --host -p --port -U --username -v --set --variable -o --output " +
+      "-P --pset -F -R -L -T",
+  }],
+  ["pg_isready", { valued: "-d --dbname -h --host -p --port -U --username -t --timeout" }],
   ["rm", { same: "-r=-R=--recursive -f=--force" }],
   ["cp", { valued: "-t --target-directory", same: "-r=-R=--recursive -f=--force -t=--target-directory" }],
   ["sed", { valued: "-f", text: "-e --expression", same: "-i=--in-place" }],

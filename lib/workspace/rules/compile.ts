@@ -157,8 +157,10 @@ function needlesOf(test: Test): string[][] {
     case "all":
       return test.of.flatMap(needlesOf);
     case "any": {
-      const firsts = test.of.map((part) => needlesOf(part)[0]);
-      return firsts.every((first) => first !== undefined) ? [firsts.flat()] : [];
+      // One list from each alternative makes a list for the whole: their first ones, and their last.
+      const each = test.of.map(needlesOf);
+      if (each.some((lists) => lists.length === 0)) return [];
+      return [0, -1].map((end) => [...new Set(each.flatMap((lists) => lists.at(end) ?? []))]);
     }
     default:
       return [];
