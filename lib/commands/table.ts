@@ -30,6 +30,17 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
   // Learn
 
   // Compare
+  "plan": { summary: "Write a trial: one task, and a brief for each arm", load: () => import("./plan.ts") },
+  "run": { summary: "The same as plan; it starts no agent", load: () => import("./plan.ts") },
+  "trial exec": { summary: "Run a trial's stages, and verify each", load: () => import("./trial/exec.ts") },
+  "trial status": { summary: "Show a trial's stages and the lease", load: () => import("./trial/status.ts") },
+  "trial acquire": { summary: "Take the workspace's lease", load: () => import("./trial/acquire.ts") },
+  "trial renew": { summary: "Extend the lease", load: () => import("./trial/renew.ts") },
+  "trial release": { summary: "Give the lease back", load: () => import("./trial/release.ts") },
+  "trial recover": { summary: "Clear a lease that has expired", load: () => import("./trial/recover.ts") },
+  "trial begin": { summary: "Start an attempt at a stage", load: () => import("./trial/begin.ts") },
+  "trial finish": { summary: "Record how an attempt ended", load: () => import("./trial/finish.ts") },
+  "scorecard": { summary: "Compare the arms by their trials' results", load: () => import("./scorecard.ts") },
 
   // Share
   "discover": { summary: "Search for MCP servers, and add them unverified", load: () => import("./discover.ts") },

@@ -3,7 +3,30 @@ import type { Arm } from "./manifest-schema.ts";
 
 const EDITOR_VERSION = { file: "ProjectSettings/ProjectVersion.txt", match: "m_EditorVersion:\\s*(\\S+)" };
 
+const EDITOR_WORK = ["editor-automation", "editor-gui-automation", "project-lifecycle"];
+const GENERATED_FOLDERS = ["Library", "Temp", "Logs", "obj"];
+const SCENE_BRIEFS = {
+  instant_reload: "Work in the open scene, and only once your harness has saved a baseline of it. " +
+    "cocktail does not reload the scene or reset the Unity Editor.",
+  temp_scene: "Create the scene `Assets/Scenes/Trial_{trial}_{arm}.unity` and work only there. " +
+    "Leave it saved, so that the arms' results can be compared.",
+};
+
+/** The name of the one lease, in every domain. Under another, 0.4.0 and cocktail could each hold the workspace. */
+export const LEASED_RESOURCE = "unity-editor-workspace";
+
+/** The last field of a file's row in an inventory, as JSON text. */
+export function legacyInventoryField(path: string): string {
+  return path.endsWith(".meta") ? '"unity_meta":true' : '"unity_meta":false';
+}
+
 export function withGeneralFields(arm: Arm): Arm {
+  const drivesEditor = arm.capabilities.some((tag) => EDITOR_WORK.includes(tag)) &&
+    /\bunity/i.test([arm.id, arm.name, arm.description, arm.command, arm.mcp_server].join(" "));
+  if (drivesEditor || arm.requires?.unity) {
+    arm.scene_briefs ??= SCENE_BRIEFS;
+    arm.inventory_skip ??= GENERATED_FOLDERS;
+  }
   if (arm.requires?.unity) arm.version_files = { unity: EDITOR_VERSION, ...arm.version_files };
   if (arm.id === "coplay-mcp") arm.fixed_port ??= Number(URL.parse(arm.health_check ?? "")?.port) || 8080;
   return arm;

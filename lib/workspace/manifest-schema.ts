@@ -59,6 +59,9 @@ export const armSchema = z.looseObject({
   api: text.describe("The id of a gateway API. Its target_check names one of that API's tools."),
   capabilities: tags.default([]),
   brief: text.describe("Extra instructions for an agent that uses this arm in a trial."),
+  scene_briefs: z.record(z.string(), z.string()).optional()
+    .describe("A rule for its brief under each scene strategy. {trial} and {arm} are filled in."),
+  inventory_skip: tags.optional().describe("Generated folders, from the workspace root, that inventories leave out."),
 
   probe: z.enum(["auto", "http", "websocket", "none", "unverified"]).default("auto"),
   probe_reason: text,

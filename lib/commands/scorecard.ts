@@ -1,0 +1,70 @@
+import { join, resolve } from "node:path";
+import { CocktailError, usageError } from "../sys/errors.ts";
+import { readText } from "../sys/read.ts";
+import { writeAtomic } from "../sys/write.ts";
+import { PAGE_START, renderHtml } from "../trial/score/html.ts";
+import { saveMarkdown } from "../trial/score/markdown.ts";
+import { buildScorecard, type Scorecard } from "../trial/score/scorecard.ts";
+import { LEGEND, MEASURES, notesOf, UNKNOWN } from "../trial/score/wording.ts";
+import { findWorkspace } from "../workspace/locate.ts";
+import { defineCommand, JSON_FLAG } from "./command.ts";
+import { shown } from "./files.ts";
+import type { Io } from "./io.ts";
+import { columns, wrap } from "./layout.ts";
+
+export default defineCommand({
+  details: "Arms are compared only by verified runs of tasks that they share. Also updates the generated part of " +
+    "docs/tooling-scorecard.md; your own text there is kept.",
+  args: { usage: "[--html FILE]", max: 1 },
+  flags: {
+    html: {
+      type: "boolean",
+      help: "Also write a page with charts and evidence (default: docs/tooling-scorecard.html)",
+    },
+    json: JSON_FLAG,
+  },
+  examples: ["cocktail scorecard", "cocktail scorecard --html"],
+  run({ flags, args: [pageFile] }, io) {
+    if (pageFile && !flags.html) throw usageError(`Unexpected argument "${pageFile}"`, "A file goes with --html");
+    const workspace = findWorkspace(io.cwd);
+    const card = buildScorecard(workspace);
+    const written = card.arms.length ? [saveMarkdown(workspace, card)] : [];
+    const page = pageFile ? resolve(io.cwd, pageFile) : join(workspace.root, "docs/tooling-scorecard.html");
+    if (flags.html) written.push(savePage(page, card));
+    if (flags.json) io.json(card);
+    else {
+      printScorecard(card, io);
+      if (written.length) io.out(wrap(`\nWrote ${written.map((file) => shown(file, io)).join(" and ")}`, io.width));
+    }
+    return 0;
+  },
+});
+
+function savePage(file: string, card: Scorecard): string {
+  const before = readText(file);
+  if (before && !before.startsWith(PAGE_START)) {
+    throw new CocktailError("file_exists", "That file is not a page that cocktail wrote", {
+      at: file,
+      hint: "Move it, or name another after --html",
+    });
+  }
+  writeAtomic(file, renderHtml(card));
+  return file;
+}
+
+function printScorecard(card: Scorecard, io: Io): void {
+  io.out(wrap(`Scorecard: ${card.name}\n${io.paint("bold", card.verdict)}`, io.width));
+  const tested = card.arms.filter(({ runs }) => runs > 0);
+  if (tested.length) {
+    const measures = Object.entries(MEASURES).filter(([, cell]) => tested.some((arm) => cell(arm) !== UNKNOWN));
+    const head = ["Verified", ...measures.map(([title]) => title)].map((title) => io.paint("dim", title));
+    const rows = tested.map((arm) => [arm.id, ...measures.map(([, cell]) => cell(arm))]);
+    io.out(`\n${columns([head, ...rows], Infinity)}\n\n${wrap(LEGEND, io.width)}`);
+  }
+  const untested = card.arms.filter(({ verdict }) => verdict === "untested").map(({ id }) => id);
+  for (const [heading, lines] of notesOf(card)) {
+    io.out(`\n${heading}:\n${lines.map((line) => wrap(line, io.width, "    ").slice(2)).join("\n")}`);
+  }
+  if (untested.length) io.out(wrap(`\nStill untested: ${untested.join(", ")}`, io.width));
+  if (card.trials.length === 0) io.out('\nThere are no trials yet. See "cocktail plan --help".');
+}

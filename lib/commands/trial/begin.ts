@@ -1,0 +1,9 @@
+import { begin } from "../../trial/lifecycle.ts";
+import { defineAction } from "./action.ts";
+
+export default defineAction({
+  details: "Takes an inventory of the workspace. One stage runs at a time.",
+  example: "begin T-001 --stage arm-psql --arm psql --token TOKEN",
+  needs: ["token", "stage", "arm"],
+  act: (trial, flags) => begin(trial, flags, { retry: flags.retry }),
+});

@@ -1,0 +1,9 @@
+import { release } from "../../trial/lifecycle.ts";
+import { defineAction } from "./action.ts";
+
+export default defineAction({
+  details: "Refused while a stage runs under the lease.",
+  example: "release T-001 --owner my-harness --token TOKEN",
+  needs: ["token"],
+  act: release,
+});

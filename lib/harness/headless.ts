@@ -1,0 +1,47 @@
+// How a harness is run without a terminal, and what its output says about the run.
+import type { ToolCall } from "../guard/call.ts";
+import type { Argv } from "../sys/process.ts";
+import { tryParseJson } from "../sys/values.ts";
+import type { Workspace } from "../workspace/locate.ts";
+import type { ServerEntry } from "./harness.ts";
+
+export type Server = Omit<ServerEntry, "file">;
+
+/** All that the agent is meant to use: one MCP server, or the commands that start with one of these lists of words. */
+export type Reach = { server: Server } | { commands: readonly (readonly string[])[] };
+
+export interface HeadlessRun {
+  /** A call that the harness refused never reached its tool. */
+  calls: { call: ToolCall; refused: boolean }[];
+  /** The agent's last message. */
+  answer: string;
+  tokens: number | null;
+  costUsd: number | null;
+  /** Why the agent could not do its work at all, such as a model or server that did not answer. */
+  breakdown?: string;
+}
+
+export interface Headless {
+  /** The prompt goes to stdin. `env` holds what must stay out of the command line. */
+  launch(reach: Reach, workspace: Workspace): { argv: Argv; env: Record<string, string> };
+  /** Undefined when the output is not this harness's stream. */
+  read(stdout: string): HeadlessRun | undefined;
+}
+
+/** The lines of a JSON stream that fit the schema. Others are noise, or events that say nothing about the run. */
+export function eventsIn<Event>(stdout: string, schema: { safeParse(value: unknown): { data?: Event } }): Event[] {
+  return stdout.split("\n").flatMap((line) => schema.safeParse(tryParseJson(line)).data ?? []);
+}
+
+/** Moves a server's headers into variables. `names` maps each header to its variable. */
+export function headerVariables({ headers }: Server): { names: [string, string][]; env: Record<string, string> } {
+  const rows = Object.entries(headers).map(([header, value], index) => ({
+    header,
+    value,
+    name: `COCKTAIL_HEADER_${index + 1}`,
+  }));
+  return {
+    names: rows.map(({ header, name }) => [header, name]),
+    env: Object.fromEntries(rows.map(({ name, value }) => [name, value])),
+  };
+}

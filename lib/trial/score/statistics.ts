@@ -1,0 +1,54 @@
+export interface Tally {
+  runs: number;
+  successes: number;
+}
+
+const Z_95 = 1.959964;
+
+/** Wilson's 95% interval for the success rate, which holds up at small counts and at 0% or 100%. */
+export function interval({ runs, successes }: Tally): [number, number] | null {
+  if (runs === 0) return null;
+  const centre = successes + Z_95 ** 2 / 2;
+  const spread = Z_95 * Math.sqrt(successes * (runs - successes) / runs + Z_95 ** 2 / 4);
+  const bound = (value: number) => Math.round(Math.abs(value) / (runs + Z_95 ** 2) * 1e4) / 1e4;
+  return [bound(centre - spread), bound(centre + spread)];
+}
+
+/** Of the values that are known. */
+export function median(values: readonly (number | null | undefined)[]): number | null {
+  const sorted = values.filter((value) => typeof value === "number").sort((a, b) => a - b);
+  const [low, high] = [sorted[(sorted.length - 1) >> 1], sorted[sorted.length >> 1]];
+  return low === undefined || high === undefined ? null : (low + high) / 2;
+}
+
+/**
+ * Fisher's exact test, stratified: how likely so lopsided a split of each task's successes is if two arms are alike.
+ * Tasks stay apart, so that an arm gains nothing from having run the easy one more often.
+ */
+export function exactTest(tasks: readonly (readonly [Tally, Tally])[]): { p: number; firstLeads: boolean } {
+  let chances = [1];
+  let observed = 0;
+  for (const [first, second] of tasks) {
+    const total = first.successes + second.successes;
+    const ways = logChoose(first.runs + second.runs, total);
+    const next = new Array<number>(chances.length + first.runs).fill(0);
+    for (let won = Math.max(0, total - second.runs); won <= Math.min(first.runs, total); won++) {
+      const chance = Math.exp(logChoose(first.runs, won) + logChoose(second.runs, total - won) - ways);
+      chances.forEach((before, sum) => next[sum + won] = (next[sum + won] ?? 0) + before * chance);
+    }
+    chances = next;
+    observed += first.successes;
+  }
+  const [atMost, atLeast] = [sum(chances.slice(0, observed + 1)), sum(chances.slice(observed))];
+  return { p: Math.min(1, 2 * Math.min(atMost, atLeast)), firstLeads: atLeast < atMost };
+}
+
+export function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+function logChoose(n: number, k: number): number {
+  let log = 0;
+  for (let step = 1; step <= k; step++) log += Math.log((n - k + step) / step);
+  return log;
+}
