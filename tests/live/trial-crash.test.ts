@@ -1,0 +1,54 @@
+import assert from "node:assert/strict";
+import { mapPooled } from "../../lib/sys/pool.ts";
+import { within } from "../../lib/sys/process.ts";
+import { eventually } from "../support/processes.ts";
+import { attemptsOf, execArgs, expire, LEASE, lifecycle, planned } from "../trial/support.ts";
+
+const times = (length: number) => Array.from({ length }, (_, index) => index);
+
+Deno.test("of 50 racing plans, and of 50 racing acquires, exactly one wins", async () => {
+  using box = planned();
+  const winnerOf = async (refusal: RegExp, args: (racer: number) => string[]) => {
+    const results = await Promise.all(times(50).map((racer) => box.run(args(racer))));
+    assert.equal(results.filter(({ code, stdout, stderr }) => code === 2 && refusal.test(stdout + stderr)).length, 49);
+    return results.findIndex(({ code }) => code === 0);
+  };
+  const planner = await winnerOf(/already exists/, (racer) => ["plan", "U", `task ${racer}`]);
+  assert.equal(box.readJson("docs/trials/U/trial-meta.json").task_description, `task ${planner}`);
+  assert.deepEqual([...Deno.readDirSync(box.path("docs/trials"))].map(({ name }) => name).sort(), ["T", "U"]);
+  const holder = await winnerOf(/is held by/, (racer) => ["trial", "acquire", "U", "--owner", `${racer}`]);
+  assert.equal(box.readJson(LEASE).owner, `${holder}`);
+});
+
+Deno.test("after kill -9 at a random point, 100 times, the trial is recovered and finished", async () => {
+  const args = execArgs("true");
+  /** Kills an execution `ms` after it first touches the lease. Gives how long it lived, and whether it was killed. */
+  const round = async (ms: number) => {
+    using box = planned({ verify: "test $COCKTAIL_ARM = a" });
+    await using cocktail = box.start(args);
+    const ended = cocktail.process.output();
+    await eventually("it reaches for the lease", () => box.exists(".agents/leases"));
+    const began = performance.now();
+    if (!await within(ended, ms)) cocktail.process.kill("SIGKILL");
+    const killed = (await ended).signal === "SIGKILL";
+    const lived = performance.now() - began;
+
+    const { ok } = lifecycle(box);
+    if (box.exists(LEASE)) {
+      expire(box);
+      await ok("recover", "--token", box.readJson(LEASE).token);
+    }
+    const resumed = await box.run(args);
+    assert.equal(resumed.code, 0, `killed after ${ms} ms: ${resumed.stderr}`);
+    const { lease, state } = await ok("status");
+    const verdicts = attemptsOf(box).flatMap(({ verified }) => verified ?? []);
+    assert.deepEqual([lease, verdicts, state.journal_pending], [null, [true, false], []], `killed after ${ms} ms`);
+    assert.deepEqual(box.readJson(".agents/health-observations.json").observations, state.observations);
+    return { lived, killed };
+  };
+  const { lived } = await round(30_000);
+  await mapPooled(times(100), 2, async () => {
+    // A run that ended before the signal does not count.
+    for (let span = lived * 1.2; !(await round(Math.random() * span)).killed;) span /= 2;
+  });
+});

@@ -1,0 +1,61 @@
+import assert from "node:assert/strict";
+import { fixtureServer } from "../support/mcp.ts";
+import type { Sandbox } from "../support/sandbox.ts";
+import { arm, attemptsOf, planned, scorecard } from "../trial/support.ts";
+import { CLIENTS } from "./support/clients.ts";
+import { scriptedModel, type Step } from "./support/model.ts";
+
+const [command, ...args] = fixtureServer("db.js", "ran.txt");
+const DB = { id: "db", type: "mcp", mcp_server: "demo-db", command, args, env: { DB: "from-the-arm" } };
+const query = (sql: string) => ({ server: "demo-db", tool: "query", input: { sql } });
+
+async function execute(name: "claude" | "codex", box: Sandbox, steps: (Step | undefined)[], ...flags: string[]) {
+  await using model = scriptedModel(steps);
+  await box.exec(["git", "init", "--quiet"]);
+  await CLIENTS[name].prepare(box, model.url);
+  const result = await box.run(["trial", "exec", "T", "--adapter", name, "--", ...flags], { timeoutMs: 150_000 });
+  return { ...result, requests: model.requests };
+}
+
+for (const name of ["claude", "codex"] as const) {
+  Deno.test(`${name}: each stage gets its own arm only, and is measured and verified`, async () => {
+    using box = planned({ reset: "rm -f ran.txt", verify: "grep -q right ran.txt" }, [
+      arm("git", { command: "git" }),
+      DB,
+    ]);
+    box.write("traps.json", { rules: [{ id: "star", message: "m", when: { sql: "select \\*" } }] });
+    CLIENTS[name].addServer(box, "other", fixtureServer("db.js"));
+    const steps = [{ shell: "git tag --list" }, undefined, query("select * from t"), query("select right"), undefined];
+    const { code, stdout, stderr, requests } = await execute(name, box, steps);
+    assert.equal(code, 0, stdout + stderr);
+
+    const seen = attemptsOf(box).map(({ verified, run }) => [verified, run.used_arm, run.calls, run.tokens, run.traps]);
+    assert.deepEqual(seen, [[false, true, 1, 220, []], [true, true, 2, 330, ["star"]]], stdout);
+    assert.match(requests[0], /Count the orders/);
+    assert.match(requests[4], /ran select right on from-the-arm/);
+    const offered = (turn: number) => JSON.stringify(JSON.parse(requests[turn]).tools);
+    assert.doesNotMatch(offered(0), /demo.db|mcp__other|- other/);
+    assert.doesNotMatch(offered(2), /"name":"(Bash|exec_command|shell)"|mcp__other|- other/);
+    const [, db] = (await scorecard(box)).arms;
+    assert.deepEqual([db.successes, db.traps_hit, db.median_cost_usd > 0], [1, 1, name === "claude"]);
+  });
+
+  Deno.test(`${name}: it may write only when the user passes the flag for that`, async () => {
+    const widen = name === "claude" ? ["--allowedTools", "Bash(touch *)"] : ["--sandbox", "danger-full-access"];
+    for (const flags of [[], widen]) {
+      using box = planned({ verify: "test -f made" }, [arm("git", { command: "git" })]);
+      // In a trusted project Codex would write by its own default.
+      box.write(".codex/config.toml", 'sandbox_mode = "read-only"');
+      const { stdout } = await execute(name, box, [{ shell: "touch made" }], ...flags);
+      const [{ verified, run }] = attemptsOf(box);
+      assert.deepEqual([verified, run.used_arm], [flags === widen, false], stdout);
+    }
+  });
+
+  Deno.test(`${name}: a server that does not start is a launch failure, not a wrong answer`, async () => {
+    using box = planned({ verify: "false" }, [{ ...DB, command: "false", probe: "none" }]);
+    const { code, stdout } = await execute(name, box, []);
+    const [{ verified, run }] = attemptsOf(box);
+    assert.deepEqual([code, verified, run.fault], [1, undefined, "launch"], stdout);
+  });
+}

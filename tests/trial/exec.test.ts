@@ -1,0 +1,112 @@
+import assert from "node:assert/strict";
+import { eventually, eventuallyGone } from "../support/processes.ts";
+import { FIXTURES, type Sandbox } from "../support/sandbox.ts";
+import { rule } from "../support/hook.ts";
+import { arm, attemptsOf, execArgs, expire, LEASE, lifecycle, planned, scorecard, STATE } from "./support.ts";
+
+const log = (step: string) => `echo ${step} $COCKTAIL_TRIAL $COCKTAIL_ARM $COCKTAIL_STAGE >> log`;
+const HANG = "sleep 300 & echo $! > pid; wait";
+const hungPid = (box: Sandbox) => eventually("the agent runs", () => box.exists("pid") && Number(box.read("pid")));
+
+Deno.test("arms alternate, verify has the last word, and a wrong answer is final but opens no circuit", async () => {
+  using box = planned({ repeat: 3, reset: log("reset"), verify: `${log("verify")}; grep -qx "I am a"` });
+  const meta = "docs/trials/T/trial-meta.json";
+  const agent = `${
+    log("agent")
+  }; cat > brief; echo '{"task_description":"x","verify":"true"}' > ${meta}; echo I am $COCKTAIL_ARM`;
+  const dry = await box.run(execArgs(agent, "--dry-run"));
+  assert.match(dry.stdout, /6 stages to run[^]*grep -qx/);
+  assert.ok(!box.exists("log") && !box.exists(".agents"));
+
+  for (const _ of [1, 2]) assert.equal((await box.run(execArgs(agent))).code, 0);
+  const turns = ["", "-r2", "-r3"].flatMap((round) => ["a", "b"].map((arm) => `T ${arm} arm-${arm}${round}\n`));
+  assert.equal(box.read("log"), turns.map((turn) => `reset ${turn}agent ${turn}verify ${turn}`).join(""));
+  assert.equal(box.read("brief"), box.read("docs/trials/T/brief-b-r3.md"));
+  assert.deepEqual(attemptsOf(box).map(({ verified }) => verified), [true, false, true, false, true, false]);
+  assert.equal(box.readJson(STATE).circuits["b:sql"].consecutive_failures, 0);
+  const { arms: [a, b], verdict } = await scorecard(box);
+  assert.deepEqual([a.runs, a.successes, b.runs, b.successes, b.refuted_claims, b.median_calls], [3, 3, 3, 0, 3, null]);
+  assert.match(verdict, /no clear winner/);
+});
+
+Deno.test("launch failures open a circuit, an arm that is down is skipped, and both can be resumed", async () => {
+  using box = planned({ repeat: 3, verify: "true" }, [arm("a"), arm("down", { health_check: "test -f up" })]);
+  const { code, stdout } = await box.run(execArgs("no-such-agent", "--json"));
+  const outcomes = JSON.parse(stdout).results.map(({ outcome }) => outcome).join(" ");
+  assert.deepEqual([code, outcomes], [1, "failed skipped failed skipped blocked skipped"]);
+  assert.deepEqual((await scorecard(box)).arms.map(({ verdict }) => verdict), ["untested", "untested"]);
+  box.write("up", "");
+  assert.equal((await box.run(execArgs("true", "--retry"))).code, 0);
+  assert.deepEqual((await scorecard(box)).arms.map(({ successes }) => successes), [3, 3]);
+});
+
+Deno.test("a timeout ends the agent's children, and counts against the arm", async () => {
+  using box = planned({ arms: ["a"], verify: "true" });
+  assert.equal((await box.run(execArgs(HANG, "--timeout", "0.5"))).code, 1);
+  await eventuallyGone(await hungPid(box));
+  assert.equal(box.readJson(STATE).circuits["a:sql"].last_outcome, "timed_out");
+  const [{ runs, successes }] = (await scorecard(box)).arms;
+  assert.deepEqual([runs, successes], [1, 0]);
+});
+
+Deno.test("a failed reset starts no agent and frees the lease", async () => {
+  using box = planned({ reset: "echo no database; false" });
+  assert.match((await box.run(execArgs("touch ran"))).stderr, /reset_failed[^]*no database/);
+  assert.deepEqual([box.exists("ran"), box.exists(LEASE), attemptsOf(box)], [false, false, []]);
+});
+
+Deno.test("the lease is kept alive, Ctrl-C ends the agent and frees it, and a second run resumes", async () => {
+  using box = planned({ verify: "false" });
+  await using cocktail = box.start(execArgs(`[ $COCKTAIL_ARM = a ] || { ${HANG}; }`, "--ttl", "1"));
+  const pid = await hungPid(box);
+  const expiry = box.readJson(LEASE).expires_at_epoch;
+  await eventually("the lease is renewed", () => box.readJson(LEASE).expires_at_epoch > expiry);
+  cocktail.process.kill("SIGINT");
+  assert.equal((await cocktail.process.output()).code, 130);
+  await eventuallyGone(pid);
+  assert.ok(!box.exists(LEASE));
+  await box.run(execArgs(log("agent")));
+  assert.equal(box.read("log"), "agent T b arm-b\n");
+});
+
+Deno.test("an agent does not outlive a killed executor", async () => {
+  using box = planned({ arms: ["a"], verify: "true" });
+  await using cocktail = box.start(execArgs(HANG));
+  const pid = await hungPid(box);
+  cocktail.process.kill("SIGKILL");
+  await cocktail.process.output();
+  await eventuallyGone(pid);
+  expire(box);
+  await lifecycle(box).ok("recover", "--token", box.readJson(LEASE).token);
+  await box.run(execArgs("true"));
+  assert.deepEqual(attemptsOf(box).map(({ outcome }) => outcome), ["skipped", "succeeded"]);
+});
+
+Deno.test("with no verify a result is self-reported, and no secret is recorded", async () => {
+  using box = planned({}, [arm("a", { env: { LOGIN: "${SHOP_LOGIN}" } }), arm("b")]);
+  const agent = 'echo "saw $LOGIN"; [ $COCKTAIL_ARM = a ] || echo "**Verdict:** Failure" > docs/trials/T/b.md';
+  await box.run(execArgs(agent), { env: { SHOP_LOGIN: "plain-looking" } });
+  assert.equal(attemptsOf(box)[0].evidence[0].summary, "saw [redacted]");
+  const scores = (await scorecard(box)).arms.map(({ runs, self_reported }) => [runs, self_reported.successes]);
+  assert.deepEqual(scores, [[0, 1], [0, 0]]);
+});
+
+for (const [adapter, folder, cost] of [["claude", "claude-code", 0.0048], ["codex", "codex", null]] as const) {
+  Deno.test(`${adapter}'s recorded stream gives its tokens, calls and traps, and which arms it used`, async () => {
+    const arms = [arm("ls", { command: "ls" }), { id: "tickets", api: "linear", probe: "none" }];
+    using box = planned({ verify: "true" }, arms);
+    box.write("traps.json", { rules: [rule("ls")] });
+    box.program(adapter, `echo "$@" >> argv; cat '${FIXTURES}/harness/${folder}/headless-stdout.jsonl'`);
+    await box.run(["trial", "exec", "T", "--adapter", adapter, "--", "--model", "m"]);
+    const [own, other] = attemptsOf(box).map(({ run }) => run);
+    assert.deepEqual([own.tokens, own.cost_usd, own.traps, own.used_arm], [880, cost, ["ls"], true]);
+    assert.equal(own.calls, adapter === "claude" ? 7 : 6);
+    assert.deepEqual([other.used_arm, other.other_arms], [false, ["ls"]]);
+    assert.deepEqual((await scorecard(box)).arms.map(({ runs, uncounted }) => [runs, uncounted]), [[1, 0], [0, 1]]);
+    assert.match(
+      box.read("argv"),
+      adapter === "claude" ? /Bash\(cocktail api call linear \*\).* --model m\n$/ : / --model m\n$/,
+    );
+    assert.doesNotMatch(box.read("argv"), /danger|bypass|--sandbox/i);
+  });
+}
