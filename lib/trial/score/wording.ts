@@ -6,7 +6,7 @@ import type { Tally } from "./statistics.ts";
 
 export const UNKNOWN = "-";
 export const LEGEND = "Time, tokens, calls and cost are medians. Refuted: claims of success that verification " +
-  `disproved. ${UNKNOWN} means not observed.`;
+  "disproved. A dash means not observed.";
 
 export function duration(ms: number): string {
   if (ms < 999.5) return `${Math.round(ms)} ms`;
@@ -34,7 +34,7 @@ export const MEASURES: Readonly<Record<string, (arm: ArmScore) => string>> = {
 
 function describeComparison({ arms, shared_tasks, p, winner }: Comparison): string {
   const sides = arms.map((arm) => `${arm.id} ${fraction(arm)}`).join(" against ");
-  const chance = p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`;
+  const chance = p < 0.001 ? "p<0.001" : `p=${p.toFixed(3)}`;
   return `${sides} on ${plural(shared_tasks, "shared task")}: ${
     winner ? `${winner} is better` : "no clear winner"
   } (${chance})`;
