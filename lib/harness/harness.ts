@@ -1,6 +1,7 @@
 import type { ToolCall } from "../guard/call.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import type { Caller, Decision } from "./gate.ts";
+import type { Transcripts } from "./transcript.ts";
 
 /** A tool call as a hook payload reports it. */
 export interface HookEvent extends Omit<Caller, "source"> {
@@ -78,4 +79,6 @@ export interface Harness {
   /** Absent for a client without hooks. */
   dialect?: Dialect;
   config(): Promise<{ default: HookConfig }>;
+  /** Absent for a client whose transcripts cannot be mined. */
+  transcripts?(): Promise<{ default: Transcripts }>;
 }

@@ -24,6 +24,14 @@ export function callLogFile({ root }: Pick<Workspace, "root">): string {
   return `${stateDir(root)}/calls.jsonl`;
 }
 
+const clean = (text: string) => redact(text.slice(0, MAX_TEXT));
+
+/** A call's arguments as the record keeps them. */
+export function loggedInput(given: unknown): unknown {
+  const input = redactValue(given, clean);
+  return JSON.stringify(input).length > MAX_ROW_INPUT ? {} : input;
+}
+
 /** Writes in batches, so that a call does not wait for the disk. */
 export class CallLog implements Disposable {
   #waiting: LoggedCall[] = [];
@@ -39,16 +47,9 @@ export class CallLog implements Disposable {
   [Symbol.dispose](): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    const clean = (text: string) => redact(text.slice(0, MAX_TEXT));
     try {
-      const rows = this.#waiting.splice(0).map((call) => {
-        const input = redactValue(call.input, clean);
-        return {
-          ...call,
-          input: JSON.stringify(input).length > MAX_ROW_INPUT ? {} : input,
-          output: clean(call.output),
-        };
-      });
+      const rows = this.#waiting.splice(0)
+        .map((call) => ({ ...call, input: loggedInput(call.input), output: clean(call.output) }));
       if (rows.length) appendRows(callLogFile(this.workspace), rows, MAX_FILE_BYTES);
     } catch {
       // The calls go on without their record.

@@ -8,6 +8,7 @@ export const claude: Harness = {
   title: "Claude Code",
   signs: { paths: [".claude"], variables: /^(?:CLAUDECODE|CLAUDE_SESSION_ID)$/ },
   config: () => import("./config.ts"),
+  transcripts: () => import("./transcript.ts"),
   dialect: {
     claims: () => true,
     read: (payload) => readPreToolUse(payload, (tool, input) => toolCall(tool, argumentsOf(input))),

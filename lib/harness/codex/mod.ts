@@ -11,6 +11,7 @@ export const codex: Harness = {
   title: "Codex",
   signs: { paths: [".codex"], variables: /^CODEX_/ },
   config: () => import("./config.ts"),
+  transcripts: () => import("./transcript.ts"),
   dialect: {
     claims: (payload) => "turn_id" in payload || payload.tool_name === "apply_patch" && !("timestamp" in payload),
     // The resident hook cannot ask for `agent_id`, which may be absent, but each agent has a transcript of its own.

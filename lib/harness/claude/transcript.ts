@@ -1,0 +1,111 @@
+import { basename, join } from "node:path";
+import { toolCall } from "../../guard/call.ts";
+import { isRecord, listOf, textOf } from "../../sys/values.ts";
+import { inHome } from "../settings.ts";
+import { entriesOf, fromHead, jsonlFiles } from "../transcript-files.ts";
+import {
+  contentText, countOf, MCP_TIMEOUT, recordOf, type Row, type RowReader, type Sink, slugOf, timeOf,
+  type TranscriptFile, type Transcripts, Waiting,
+} from "../transcript.ts";
+
+const BOOKKEEPING = new Set(
+  ("api-request api-request-blob api-request-route api-request-shape atis-latch attachment call-started cost-state " +
+    "custom-title file-history-snapshot last-prompt progress queue-operation summary system tools-used").split(" "),
+);
+const REFUSAL =
+  /^(?:PreToolUse:\S+ hook error|The user doesn't want to proceed|Permission to use [^]{0,2000} has been denied)/;
+const TIMEOUT = /^Command timed out after \d/m;
+/** Claude Code cuts a longer folder name, and adds a hash. */
+const MAX_SLUG = 200;
+
+const folder = () => inHome(".claude/projects", "CLAUDE_CONFIG_DIR");
+
+function withSubagents(path: string): TranscriptFile[] {
+  const session = basename(path, ".jsonl");
+  const subagents = jsonlFiles(join(path.replace(/\.jsonl$/, ""), "subagents"), 3);
+  return [{ path, session, subagent: false }, ...subagents.map((path) => ({ path, session, subagent: true }))];
+}
+
+class Reader implements RowReader {
+  readonly #waiting: Waiting;
+  #reply = { id: "", counted: 0, isRepeat: false };
+
+  constructor(private sink: Sink) {
+    this.#waiting = new Waiting(sink);
+  }
+
+  read(row: Row, line: number): boolean {
+    if (row.type !== "assistant" && row.type !== "user") return BOOKKEEPING.has(row.type as string);
+    const message = recordOf(row.message);
+    const at = timeOf(row.timestamp);
+    if (row.type === "assistant") this.#countTokens(row, message, at);
+    for (const block of listOf(message.content)) {
+      if (!isRecord(block)) continue;
+      if (block.type === "tool_result") this.#finish(row, block, at);
+      else if (block.type === "tool_use" && typeof block.name === "string") {
+        const id = textOf(block.id) ?? `line ${line}`;
+        if (this.#isNew(row, id)) this.#waiting.start(id, { call: toolCall(block.name, block.input), at, line });
+      }
+    }
+    return true;
+  }
+
+  end(): void {
+    this.#waiting.end();
+  }
+
+  // A resumed or forked session starts with a copy of the old one's rows, under the same UUIDs.
+  #isNew({ uuid, timestamp }: Row, id: string): boolean {
+    return this.sink.isNew(id) &&
+      (typeof uuid !== "string" || uuid.length < 36 || this.sink.isNew(`${uuid}${id}${timestamp}`, true));
+  }
+
+  // Each block of a reply is a row that repeats its usage, and the last has the final count.
+  #countTokens(row: Row, message: Row, at: number): void {
+    const id = textOf(message.id) ?? "";
+    if (!id || id !== this.#reply.id) this.#reply = { id, counted: 0, isRepeat: id !== "" && !this.#isNew(row, id) };
+    const usage = recordOf(message.usage);
+    const total = countOf(usage.input_tokens) + countOf(usage.cache_creation_input_tokens) +
+      countOf(usage.cache_read_input_tokens) + countOf(usage.output_tokens);
+    if (this.#reply.isRepeat || total <= this.#reply.counted) return;
+    this.sink.tokens(total - this.#reply.counted, at);
+    this.#reply.counted = total;
+  }
+
+  #finish(row: Row, block: Row, at: number): void {
+    const id = textOf(block.tool_use_id) ?? "";
+    const shown = contentText(block.content);
+    if (block.is_error !== true) {
+      // A command that outlives its time may be moved to the background, which is reported as a success.
+      const timedOut = recordOf(row.toolUseResult).timedOutAfterMs !== undefined;
+      return this.#waiting.finish(id, at, { outcome: "ok", output: shown, timedOut });
+    }
+    // The row has the error without the advice that the client adds for the model.
+    const plain = listOf(recordOf(row.message).content).length === 1 && textOf(row.toolUseResult);
+    const text = (plain || shown).replace(/^Error: |<\/?tool_use_error>/g, "");
+    const refused = recordOf(row.permissionDecision).decision === "reject" || REFUSAL.test(shown);
+    const [heading = "", code] = /^Exit code (\d+)\n?/.exec(text) ?? [];
+    this.#waiting.finish(id, at, {
+      outcome: refused ? "refused" : "failed",
+      output: text.slice(heading.length),
+      exitCode: code ? Number(code) : undefined,
+      timedOut: TIMEOUT.test(text) || MCP_TIMEOUT.test(text),
+    });
+  }
+}
+
+export default {
+  folder,
+  list: (project) =>
+    entriesOf(folder()).flatMap(({ name }) => {
+      const slug = slugOf(name);
+      if (project && !slug.startsWith(project.slug.slice(0, MAX_SLUG))) return [];
+      // A longer name may be a subfolder or a neighbour: `app/old` and `app-old` are spelt alike.
+      const belongs = (path: string) =>
+        !project || slug === project.slug || project.holds(fromHead(path, (row) => textOf(row.cwd)) ?? "");
+      return jsonlFiles(join(folder(), name)).filter(belongs).flatMap(withSubagents);
+    }),
+  claims: (row) => typeof row.type === "string" && (isRecord(row.message) || "sessionId" in row),
+  withSubagents,
+  reader: (sink) => new Reader(sink),
+} satisfies Transcripts;

@@ -1,0 +1,108 @@
+import { basename, dirname, join } from "node:path";
+import { readText } from "../../sys/read.ts";
+import { isRecord, listOf, textOf, tryParseJson } from "../../sys/values.ts";
+import { inHome } from "../settings.ts";
+import { entriesOf, fromHead, jsonlFiles } from "../transcript-files.ts";
+import {
+  contentText, countOf, MCP_TIMEOUT, recordOf, type Row, type RowReader, type Sink, timeOf, type TranscriptFile,
+  type Transcripts, Waiting,
+} from "../transcript.ts";
+import { geminiCall } from "./mod.ts";
+
+const MESSAGES = new Set(["user", "info", "error", "warning"]);
+const REFUSAL = /^(?:Tool execution (?:blocked|denied)|Tool execution for .* denied|\[Operation Cancelled\])/;
+const TIMEOUT = /^Command was automatically cancelled because it exceeded the timeout/;
+/** What the client writes after a command's own output. */
+const FOOTER = /(?:\n(?:Error|Exit Code|Signal|Background PIDs|Process Group PGID): .*){1,5}$/;
+
+const folder = () => inHome(".gemini/tmp");
+
+function withSubagents(path: string): TranscriptFile[] {
+  const session = fromHead(path, (row) => textOf(row.sessionId)) ?? basename(path, ".jsonl");
+  const subagents = jsonlFiles(join(dirname(path), basename(session)), 2);
+  return [{ path, session, subagent: false }, ...subagents.map((path) => ({ path, session, subagent: true }))];
+}
+
+/** Each project's folder, with its name under `tmp`. */
+function registry(): [string, unknown][] {
+  const file = recordOf(tryParseJson(readText(inHome(".gemini/projects.json")) ?? ""));
+  return Object.entries(recordOf(file.projects ?? file));
+}
+
+/** The server's own words, out of the client's account of an MCP error. */
+function serverError(text: string): string {
+  const [reply] = listOf(tryParseJson(/^MCP tool [^]*? with response: (\[[^]*)$/.exec(text)?.[1] ?? ""));
+  const response = recordOf(recordOf(recordOf(reply).functionResponse).response);
+  return contentText(response.content ?? recordOf(response.error).content) || text;
+}
+
+class Reader implements RowReader {
+  readonly #waiting: Waiting;
+  #reply = { id: "", counted: 0, isRepeat: false };
+
+  constructor(private sink: Sink) {
+    this.#waiting = new Waiting(sink);
+  }
+
+  read(row: Row, line: number): boolean {
+    for (const message of listOf(recordOf(row.$set).messages)) this.read(recordOf(message), line);
+    if (row.type !== "gemini") {
+      return MESSAGES.has(row.type as string) || "$set" in row || "$rewindTo" in row || "projectHash" in row;
+    }
+    // A message is written again, under the same id, each time that it changes.
+    const id = textOf(row.id) ?? `line ${line}`;
+    const at = timeOf(row.timestamp);
+    const total = countOf(recordOf(row.tokens).total);
+    if (total && id !== this.#reply.id) this.#reply = { id, counted: 0, isRepeat: !this.sink.isNew(id) };
+    if (!this.#reply.isRepeat && total > this.#reply.counted) {
+      this.sink.tokens(total - this.#reply.counted, at);
+      this.#reply.counted = total;
+    }
+    listOf(row.toolCalls).filter(isRecord).forEach((use, index) => {
+      const key = `${id} ${use.id ?? index}`;
+      if (this.sink.isNew(key) || this.#waiting.get(key)) this.#update(key, use, at, line);
+    });
+    return true;
+  }
+
+  end(): void {
+    this.#waiting.end();
+  }
+
+  #update(key: string, use: Row, at: number, line: number): void {
+    const [, tool_name, server_name] = /^(\S+) \((.+) MCP Server\)$/.exec(textOf(use.displayName) ?? "") ?? [];
+    const call = geminiCall(String(use.name), use.args, { tool_name, server_name });
+    this.#waiting.start(key, { call, at, line });
+    if (use.status !== "success" && use.status !== "error" && use.status !== "cancelled") return;
+    const response = recordOf(recordOf(recordOf(listOf(use.result)[0]).functionResponse).response);
+    const text = (textOf(response.error) ?? textOf(response.output) ?? "")
+      .replace(/^<untrusted_context>\n|\n<\/untrusted_context>[^]*$/g, "");
+    // A command that failed has the status "success" all the same.
+    const isShell = call.tool === "Bash";
+    const footer = isShell && FOOTER.exec(text.slice(-600))?.[0] || "";
+    const exitCode = Number([...footer.matchAll(/^Exit Code: (-?\d+)$/gm)].at(-1)?.[1] ?? 0);
+    const timedOut = isShell ? TIMEOUT.test(text) : use.status === "error" && MCP_TIMEOUT.test(text);
+    const failed = use.status === "error" || exitCode !== 0 || timedOut || /^Signal: (?!\(none\))/m.test(footer);
+    const refused = use.status === "cancelled" && !timedOut || use.status === "error" && REFUSAL.test(text);
+    const body = text.slice(0, text.length - footer.replace(/^(?:\nError: .*)*/, "").length);
+    this.#waiting.finish(key, timeOf(use.timestamp), {
+      outcome: refused ? "refused" : failed ? "failed" : "ok",
+      output: isShell ? body.replace(/^Output: (?:\(empty\))?/, "") : failed ? serverError(text) : text,
+      exitCode: exitCode || undefined,
+      timedOut,
+    });
+  }
+}
+
+export default {
+  folder,
+  list(project) {
+    const names = project
+      ? registry().filter(([path]) => project.holds(path)).map(([, name]) => basename(String(name)))
+      : entriesOf(folder()).map(({ name }) => name);
+    return [...new Set(names)].flatMap((name) => jsonlFiles(join(folder(), name, "chats"))).flatMap(withSubagents);
+  },
+  claims: (row) => "projectHash" in row || row.type === "gemini",
+  withSubagents,
+  reader: (sink) => new Reader(sink),
+} satisfies Transcripts;

@@ -1,0 +1,106 @@
+// The one streaming reader: every source's calls, in order, each once.
+import { linesOf } from "../../harness/transcript-files.ts";
+import type { PastCall, Sink } from "../../harness/transcript.ts";
+import { messageOf, type Problem } from "../../sys/errors.ts";
+import { KeySet } from "./key-set.ts";
+import { type ProxiedCall, ProxyCopies } from "./proxy-record.ts";
+import type { Source, Sources } from "./sources.ts";
+
+/** Follows one agent's calls. */
+export interface Follower {
+  call(past: PastCall): void;
+  tokens?(count: number): void;
+  end?(): void;
+}
+
+export interface Reading {
+  transcripts: number;
+  lines: number;
+  /** The sum of `skipped`. */
+  skipped_lines: number;
+  skipped: { malformed: number; too_long: number; unknown: number };
+  unreadable: Problem[];
+  looked: string[];
+}
+
+export type Progress = (done: { files: number; of: number; bytes: number }) => void;
+
+const PAUSE_BYTES = 8 * 1024 * 1024;
+
+export async function replay(
+  { files, looked, since = 0 }: Sources,
+  follow: (source: Source) => Follower,
+  onProgress?: Progress,
+): Promise<Reading> {
+  const skipped = { malformed: 0, too_long: 0, unknown: 0 };
+  const unreadable: Problem[] = [];
+  const everywhere = new KeySet();
+  let [lines, bytes, paused, done] = [0, 0, 0, 0];
+
+  const read = async (source: Source, follower: Follower) => {
+    const here = new KeySet();
+    const sink: Sink = {
+      call: (past) => past.at >= since && follower.call(past),
+      tokens: (count, at) => at >= since && follower.tokens?.(count),
+      isNew: (key, inAnyFile) => (inAnyFile ? everywhere : here).add(key),
+    };
+    const reader = source.format.reader(sink);
+    const rows = readable(source.path, since, unreadable);
+    for (const { row, number, bytes: size } of rows) {
+      lines++;
+      if (typeof row === "string") skipped[row]++;
+      else if (!understood(() => reader.read(row, number))) skipped.unknown++;
+      if ((bytes += size) - paused < PAUSE_BYTES) continue;
+      paused = bytes;
+      onProgress?.({ files: done, of: files.length, bytes });
+      // Lets Ctrl-C through.
+      await new Promise((resume) => setTimeout(resume));
+    }
+    reader.end();
+    follower.end?.();
+    done++;
+  };
+
+  // The proxy's record is small, and is held back until it is known which of its calls the harnesses have too.
+  const copies = new ProxyCopies();
+  const proxied: { source: Source; past: ProxiedCall }[] = [];
+  for (const source of files.filter(({ harness }) => harness === "proxy")) {
+    await read(source, { call: (past) => proxied.push({ source, past }) && copies.add(past) });
+  }
+  for (const source of files.filter(({ harness }) => harness !== "proxy")) {
+    const follower = follow(source);
+    await read(source, {
+      ...follower,
+      call(past) {
+        copies.markCopyOf(past);
+        follower.call(past);
+      },
+    });
+  }
+  const own = proxied.filter(({ past }) => !copies.isCopy(past));
+  for (const calls of Map.groupBy(own, ({ source, past }) => `${source.path} ${past.session}`).values()) {
+    let follower: Follower | undefined;
+    for (const { source, past } of calls) (follower ??= follow({ ...source, session: past.session ?? source.session })).call(past);
+    follower?.end?.();
+  }
+  const skipped_lines = skipped.malformed + skipped.too_long + skipped.unknown;
+  return { transcripts: files.length - unreadable.length, lines, skipped_lines, skipped, unreadable, looked };
+}
+
+function* readable(path: string, since: number, unreadable: Problem[]): ReturnType<typeof linesOf> {
+  try {
+    if (!since || (Deno.statSync(path).mtime?.getTime() ?? since) >= since) yield* linesOf(path);
+  } catch (error) {
+    unreadable.push({ at: path, message: messageOf(error) });
+  }
+}
+
+/** A row can be nested deeply enough to overflow the stack of whatever looks into it. */
+function understood(read: () => boolean): boolean {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof RangeError) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,84 @@
+// Which transcripts to read.
+import { resolve } from "node:path";
+import { HARNESSES } from "../../harness/table.ts";
+import { fromHead } from "../../harness/transcript-files.ts";
+import { type Project, slugOf, type TranscriptFile, type Transcripts } from "../../harness/transcript.ts";
+import { CocktailError } from "../../sys/errors.ts";
+import { exists, statOf } from "../../sys/read.ts";
+import { findWorkspace, type Workspace } from "../../workspace/locate.ts";
+import { proxyRecords, proxyTranscripts } from "./proxy-record.ts";
+
+export interface Source extends TranscriptFile {
+  harness: string;
+  format: Pick<Transcripts, "reader">;
+}
+
+export interface Sources {
+  files: Source[];
+  /** Where it looked. */
+  looked: string[];
+  /** Calls before this time are left out. */
+  since?: number;
+}
+
+export interface Scope {
+  /** A folder, or its slug. Default: the workspace. */
+  project?: string;
+  all?: boolean;
+  since?: number;
+}
+
+async function formats(): Promise<{ harness: string; format: Transcripts }[]> {
+  const loaded = await Promise.all(HARNESSES.map(async ({ name, transcripts }) => ({ name, module: await transcripts?.() })));
+  return loaded.flatMap(({ name, module }) => module ? [{ harness: name, format: module.default }] : [])
+    .sort((a, b) => a.harness.localeCompare(b.harness));
+}
+
+function projectAt(root: string): Project {
+  return { slug: slugOf(root), holds: (folder) => `${folder}/`.replaceAll("\\", "/").startsWith(`${root.replaceAll("\\", "/")}/`) };
+}
+
+export async function findSources(workspace: Workspace, { project: named, all, since }: Scope = {}): Promise<Sources> {
+  const isSlug = named !== undefined && /^[\w-]+$/.test(named) && !exists(named);
+  const root = named === undefined ? workspace.root : exists(named) ? Deno.realPathSync(named) : resolve(named);
+  const project: Project = isSlug ? { slug: slugOf(named), holds: (folder) => slugOf(folder) === slugOf(named) } : projectAt(root);
+  const known = await formats();
+  const isOwn = project.slug === slugOf(workspace.root);
+  const records = proxyRecords(all ? undefined : isOwn ? workspace : !isSlug && exists(root) ? findWorkspace(root) : { root });
+  const files = [
+    ...known.flatMap(({ harness, format }) => format.list(all ? undefined : project).map((file) => ({ ...file, harness, format }))),
+    ...records.files.map(proxySource),
+  ];
+  return { files, looked: [...known.map(({ format }) => format.folder()), records.looked], since };
+}
+
+function proxySource(path: string): Source {
+  return { path, session: "proxy", subagent: false, harness: "proxy", format: proxyTranscripts };
+}
+
+/** One session with its subagents, by its file, its id, or the start of its id. */
+export async function findSession(workspace: Workspace, name: string): Promise<Sources> {
+  if (statOf(name)?.isDirectory === false) return { files: await sourcesInFile(resolve(name)), looked: [name] };
+  const { files, looked } = await findSources(workspace, { all: true });
+  const exact = files.filter(({ session, path }) => session === name || name.length > 7 && path.endsWith(`${name}.jsonl`));
+  const found = exact.length ? exact : files.filter(({ session }) => name !== "" && session.startsWith(name));
+  const sessions = [...new Set(found.map(({ session }) => session))];
+  if (sessions.length === 1) return { files: found, looked };
+  throw sessions.length
+    ? new CocktailError("ambiguous_session", `Several sessions start with "${name}"`, { hint: sessions.slice(0, 5).join(", ") })
+    : new CocktailError("unknown_session", `There is no file or session "${name}"`, {
+      at: looked.join(", "),
+      hint: '"cocktail mine sweep --json" lists the sessions',
+    });
+}
+
+async function sourcesInFile(path: string): Promise<Source[]> {
+  const known = await formats();
+  const found = fromHead(path, (row) => {
+    if (proxyTranscripts.claims(row)) return [proxySource(path)];
+    const owner = known.find(({ format }) => format.claims(row));
+    return owner?.format.withSubagents(path).map((file) => ({ ...file, ...owner }));
+  });
+  // Reading it all the same says how many of its lines were of no use, or why it cannot be read.
+  return found ?? [{ ...proxySource(path), harness: "unknown", session: path }];
+}
