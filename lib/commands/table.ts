@@ -27,6 +27,13 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
   "preflight": { summary: "Check whether each arm could be installed", load: () => import("./preflight.ts") },
   "install": { summary: "Print the steps that install an arm", load: () => import("./install.ts") },
   // Learn
+  "note": { summary: "Note a tool that went wrong, with the call", load: () => import("./note.ts") },
+  "mine": { summary: "Find recurring failures in agents' transcripts", load: () => import("./mine.ts") },
+  "rules derive": { summary: "Derive a rule from trapped and safe calls", load: () => import("./rules/derive.ts") },
+  "rules backtest": { summary: "Replay rules over past calls", load: () => import("./rules/backtest.ts") },
+  "rules accept": { summary: "Save a proposed rule and its guidance", load: () => import("./rules/accept.ts") },
+  "upstream": { summary: "Draft a bug report for a tool's vendor", load: () => import("./upstream.ts") },
+  "scorecard": { summary: "Propose rules from notes and transcripts", load: () => import("./scorecard.ts") },
 
   // Compare
 

@@ -68,7 +68,7 @@ function versionIn(text: string): string | undefined {
   return (/\d+(?:\.\d+)+/.exec(text) ?? /\d+/.exec(text))?.[0];
 }
 
-async function askVersion(tool: string, cwd: string): Promise<string | null> {
+export async function askVersion(tool: string, cwd: string): Promise<string | null> {
   if (!which(tool, { cwd })) return null;
   for (const word of ["--version", "-v", "version"]) {
     const result = await run([tool, word], { cwd, timeoutMs: ASK_MS, maxBytes: 4096 }).catch(() => undefined);

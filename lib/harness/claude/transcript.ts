@@ -4,8 +4,18 @@ import { isRecord, listOf, textOf } from "../../sys/values.ts";
 import { inHome } from "../settings.ts";
 import { entriesOf, fromHead, jsonlFiles } from "../transcript-files.ts";
 import {
-  contentText, countOf, MCP_TIMEOUT, recordOf, type Row, type RowReader, type Sink, slugOf, timeOf,
-  type TranscriptFile, type Transcripts, Waiting,
+  contentText,
+  countOf,
+  MCP_TIMEOUT,
+  recordOf,
+  type Row,
+  type RowReader,
+  type Sink,
+  slugOf,
+  timeOf,
+  type TranscriptFile,
+  type Transcripts,
+  Waiting,
 } from "../transcript.ts";
 
 const BOOKKEEPING = new Set(

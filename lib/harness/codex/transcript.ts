@@ -6,16 +6,29 @@ import { argumentsOf, nativeCall, patchCall } from "../native-call.ts";
 import { inHome } from "../settings.ts";
 import { fromHead, jsonlFiles } from "../transcript-files.ts";
 import {
-  contentText, countOf, MCP_TIMEOUT, recordOf, type Row, type RowReader, type Sink, timeOf, type TranscriptFile,
-  type Transcripts, Waiting,
+  contentText,
+  countOf,
+  MCP_TIMEOUT,
+  recordOf,
+  type Row,
+  type RowReader,
+  type Sink,
+  timeOf,
+  type TranscriptFile,
+  type Transcripts,
+  Waiting,
 } from "../transcript.ts";
 
-const BOOKKEEPING = new Set("session_meta turn_context world_state compacted inter_agent_communication_metadata".split(" "));
+const BOOKKEEPING = new Set(
+  "session_meta turn_context world_state compacted inter_agent_communication_metadata".split(" "),
+);
 const SHELL_TOOLS = new Set(["exec_command", "shell_command", "shell"]);
 /** These only carry other calls: `exec` runs a script of them, and the rest wait for one. */
 const CARRIERS = new Set(["exec", "wait", "write_stdin"]);
-const REFUSAL = /^(?:Script failed\n[^]*\nScript error:\n)?(?:(?:Command|Tool call) blocked by PreToolUse hook|.{0,40}rejected by user)/;
-const TOOL_ERROR = /^(?:apply_patch verification failed|failed to parse function arguments|unsupported call|\w+ failed[: ])/;
+const REFUSAL =
+  /^(?:Script failed\n[^]*\nScript error:\n)?(?:(?:Command|Tool call) blocked by PreToolUse hook|.{0,40}rejected by user)/;
+const TOOL_ERROR =
+  /^(?:apply_patch verification failed|failed to parse function arguments|unsupported call|\w+ failed[: ])/;
 const TIMEOUT_EXIT = 124;
 
 const folder = () => inHome(".codex/sessions", "CODEX_HOME");
@@ -39,7 +52,8 @@ function requestedCall({ name, namespace, arguments: given, input }: Row): ToolC
   const tool = String(name);
   const args = argumentsOf(given);
   if (SHELL_TOOLS.has(tool)) return commandCall(args.cmd ?? args.command);
-  const [, server, own] = /^mcp__(.+?)__(.+)$/.exec(namespace ? `${String(namespace).replace(/_+$/, "")}__${tool}` : tool) ?? [];
+  const [, server, own] =
+    /^mcp__(.+?)__(.+)$/.exec(namespace ? `${String(namespace).replace(/_+$/, "")}__${tool}` : tool) ?? [];
   return own ? mcpCall(server, own, args) : nativeCall({}, tool, given ?? input);
 }
 

@@ -4,8 +4,17 @@ import { isRecord, listOf, textOf, tryParseJson } from "../../sys/values.ts";
 import { inHome } from "../settings.ts";
 import { entriesOf, fromHead, jsonlFiles } from "../transcript-files.ts";
 import {
-  contentText, countOf, MCP_TIMEOUT, recordOf, type Row, type RowReader, type Sink, timeOf, type TranscriptFile,
-  type Transcripts, Waiting,
+  contentText,
+  countOf,
+  MCP_TIMEOUT,
+  recordOf,
+  type Row,
+  type RowReader,
+  type Sink,
+  timeOf,
+  type TranscriptFile,
+  type Transcripts,
+  Waiting,
 } from "../transcript.ts";
 import { geminiCall } from "./mod.ts";
 

@@ -11,13 +11,21 @@ import type { Workspace } from "../../workspace/locate.ts";
 
 export type ProxiedCall = PastCall & { session?: string };
 
-const OUTCOMES = new Map<unknown, Outcome>([["ok", "ok"], ["failed", "failed"], ["refused", "refused"], ["cancelled", "unfinished"]]);
+const OUTCOMES = new Map<unknown, Outcome>([["ok", "ok"], ["failed", "failed"], ["refused", "refused"], [
+  "cancelled",
+  "unfinished",
+]]);
 const CLOCK_SLACK_MS = 2000;
 
 /** The record of one workspace, or of all. */
 export function proxyRecords(workspace?: Pick<Workspace, "root">): { files: string[]; looked: string } {
-  const logs = workspace ? [callLogFile(workspace)] : entriesOf(userStateDir()).map(({ name }) => join(userStateDir(), name, "calls.jsonl"));
-  return { files: logs.flatMap((log) => [`${log}.1`, log]).filter(exists), looked: workspace ? callLogFile(workspace) : userStateDir() };
+  const logs = workspace
+    ? [callLogFile(workspace)]
+    : entriesOf(userStateDir()).map(({ name }) => join(userStateDir(), name, "calls.jsonl"));
+  return {
+    files: logs.flatMap((log) => [`${log}.1`, log]).filter(exists),
+    looked: workspace ? callLogFile(workspace) : userStateDir(),
+  };
 }
 
 const claims = (row: Row) => typeof row.tool === "string" && OUTCOMES.has(row.outcome);
@@ -31,7 +39,16 @@ export const proxyTranscripts = {
       const [ms, output] = [countOf(row.ms), textOf(row.output) ?? ""];
       const call = mcpCall(textOf(row.server), String(row.tool), row.input);
       const timedOut = outcome === "failed" && MCP_TIMEOUT.test(output);
-      const past: ProxiedCall = { call, outcome, output, ms, timedOut, line, at: countOf(row.at) - ms, session: textOf(row.session) };
+      const past: ProxiedCall = {
+        call,
+        outcome,
+        output,
+        ms,
+        timedOut,
+        line,
+        at: countOf(row.at) - ms,
+        session: textOf(row.session),
+      };
       sink.call(past);
       return true;
     },
@@ -55,7 +72,8 @@ export class ProxyCopies {
 
   markCopyOf({ call, at, ms }: PastCall): void {
     const alike = call.mcp && this.#byTool.get(call.mcp.tool)?.get(JSON.stringify(loggedInput(call.input)));
-    const index = alike?.findIndex((other) => other.at >= at - CLOCK_SLACK_MS && other.at <= at + ms + CLOCK_SLACK_MS) ?? -1;
+    const index =
+      alike?.findIndex((other) => other.at >= at - CLOCK_SLACK_MS && other.at <= at + ms + CLOCK_SLACK_MS) ?? -1;
     if (alike && index >= 0) alike.splice(index, 1).forEach((copy) => this.#copies.add(copy));
   }
 

@@ -80,7 +80,9 @@ export async function replay(
   const own = proxied.filter(({ past }) => !copies.isCopy(past));
   for (const calls of Map.groupBy(own, ({ source, past }) => `${source.path} ${past.session}`).values()) {
     let follower: Follower | undefined;
-    for (const { source, past } of calls) (follower ??= follow({ ...source, session: past.session ?? source.session })).call(past);
+    for (const { source, past } of calls) {
+      (follower ??= follow({ ...source, session: past.session ?? source.session })).call(past);
+    }
     follower?.end?.();
   }
   const skipped_lines = skipped.malformed + skipped.too_long + skipped.unknown;

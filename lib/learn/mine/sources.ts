@@ -29,24 +29,35 @@ export interface Scope {
 }
 
 async function formats(): Promise<{ harness: string; format: Transcripts }[]> {
-  const loaded = await Promise.all(HARNESSES.map(async ({ name, transcripts }) => ({ name, module: await transcripts?.() })));
+  const loaded = await Promise.all(
+    HARNESSES.map(async ({ name, transcripts }) => ({ name, module: await transcripts?.() })),
+  );
   return loaded.flatMap(({ name, module }) => module ? [{ harness: name, format: module.default }] : [])
     .sort((a, b) => a.harness.localeCompare(b.harness));
 }
 
 function projectAt(root: string): Project {
-  return { slug: slugOf(root), holds: (folder) => `${folder}/`.replaceAll("\\", "/").startsWith(`${root.replaceAll("\\", "/")}/`) };
+  return {
+    slug: slugOf(root),
+    holds: (folder) => `${folder}/`.replaceAll("\\", "/").startsWith(`${root.replaceAll("\\", "/")}/`),
+  };
 }
 
 export async function findSources(workspace: Workspace, { project: named, all, since }: Scope = {}): Promise<Sources> {
   const isSlug = named !== undefined && /^[\w-]+$/.test(named) && !exists(named);
   const root = named === undefined ? workspace.root : exists(named) ? Deno.realPathSync(named) : resolve(named);
-  const project: Project = isSlug ? { slug: slugOf(named), holds: (folder) => slugOf(folder) === slugOf(named) } : projectAt(root);
+  const project: Project = isSlug
+    ? { slug: slugOf(named), holds: (folder) => slugOf(folder) === slugOf(named) }
+    : projectAt(root);
   const known = await formats();
   const isOwn = project.slug === slugOf(workspace.root);
-  const records = proxyRecords(all ? undefined : isOwn ? workspace : !isSlug && exists(root) ? findWorkspace(root) : { root });
+  const records = proxyRecords(
+    all ? undefined : isOwn ? workspace : !isSlug && exists(root) ? findWorkspace(root) : { root },
+  );
   const files = [
-    ...known.flatMap(({ harness, format }) => format.list(all ? undefined : project).map((file) => ({ ...file, harness, format }))),
+    ...known.flatMap(({ harness, format }) =>
+      format.list(all ? undefined : project).map((file) => ({ ...file, harness, format }))
+    ),
     ...records.files.map(proxySource),
   ];
   return { files, looked: [...known.map(({ format }) => format.folder()), records.looked], since };
@@ -60,12 +71,16 @@ function proxySource(path: string): Source {
 export async function findSession(workspace: Workspace, name: string): Promise<Sources> {
   if (statOf(name)?.isDirectory === false) return { files: await sourcesInFile(resolve(name)), looked: [name] };
   const { files, looked } = await findSources(workspace, { all: true });
-  const exact = files.filter(({ session, path }) => session === name || name.length > 7 && path.endsWith(`${name}.jsonl`));
+  const exact = files.filter(({ session, path }) =>
+    session === name || name.length > 7 && path.endsWith(`${name}.jsonl`)
+  );
   const found = exact.length ? exact : files.filter(({ session }) => name !== "" && session.startsWith(name));
   const sessions = [...new Set(found.map(({ session }) => session))];
   if (sessions.length === 1) return { files: found, looked };
   throw sessions.length
-    ? new CocktailError("ambiguous_session", `Several sessions start with "${name}"`, { hint: sessions.slice(0, 5).join(", ") })
+    ? new CocktailError("ambiguous_session", `Several sessions start with "${name}"`, {
+      hint: sessions.slice(0, 5).join(", "),
+    })
     : new CocktailError("unknown_session", `There is no file or session "${name}"`, {
       at: looked.join(", "),
       hint: '"cocktail mine sweep --json" lists the sessions',

@@ -80,7 +80,7 @@ const conditionSchema: z.ZodType<Condition> = z.strictObject(conditionKeys).part
 
 export const CONDITION_KEYS: readonly string[] = [...Object.keys(conditionKeys), "name", ...Object.keys(valueTests)];
 
-const exampleSchema = z.union([
+export const exampleSchema = z.union([
   z.string().describe("A shell command."),
   z.object({
     arm: z.string().optional().describe("The arm whose MCP server has this tool."),

@@ -1,0 +1,80 @@
+// What the commands that read transcripts share: their flags, their progress, and the account of what was read.
+import { basename } from "node:path";
+import type { Hits } from "../learn/backtest.ts";
+import type { Progress, Reading } from "../learn/mine/replay.ts";
+import type { Scope } from "../learn/mine/sources.ts";
+import { usageError } from "../sys/errors.ts";
+import { homeDir } from "../sys/home.ts";
+import { clip, plural } from "../sys/text.ts";
+import { shown } from "./files.ts";
+import type { Io } from "./io.ts";
+import { wrap } from "./layout.ts";
+
+export const SCOPE_FLAGS = {
+  project: { type: "string", value: "PATH", help: "Another project, by its folder or its slug" },
+  all: { type: "boolean", help: "Every project" },
+  since: { type: "string", value: "WHEN", help: "Only calls since a date (2026-08-01) or within a span (12h, 7d, 2w)" },
+} as const;
+
+const HOURS: Record<string, number> = { m: 1 / 60, h: 1, d: 24, w: 168 };
+
+export function scopeOf({ project, all, since }: { project?: string; all: boolean; since?: string }): Scope {
+  if (all && project !== undefined) throw usageError("--all and --project exclude each other");
+  if (since === undefined) return { project, all };
+  const [, count, unit = ""] = /^(\d+)([mhdw])$/.exec(since) ?? [];
+  const date = /^\d{4}-\d\d-\d\d/.test(since) ? Date.parse(since.length === 10 ? `${since}T00:00` : since) : NaN;
+  const time = count ? Date.now() - Number(count) * (HOURS[unit] ?? 0) * 3_600_000 : date;
+  if (Number.isNaN(time)) {
+    throw usageError(`--since cannot read "${since}"`, "Write a date such as 2026-08-01, or 12h, 7d or 2w");
+  }
+  return { project, all, since: time };
+}
+
+export function progressOn(io: Io): Progress {
+  return ({ files, of, bytes }) =>
+    io.progress(`Reading transcript ${files + 1} of ${of}, ${Math.round(bytes / 1e6)} MB so far`);
+}
+
+/** A path as short as it can be while a shell still finds it. */
+export function placeOf(path: string, io: Io): string {
+  const home = homeDir();
+  return home && path.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : shown(path, io);
+}
+
+export function printReading(
+  { transcripts, skipped, skipped_lines, lines, unreadable, looked }: Reading,
+  io: Io,
+): void {
+  if (transcripts + unreadable.length === 0) {
+    return io.out(
+      `No transcripts at all were found. Looked in:\n${looked.map((path) => `  ${placeOf(path, io)}`).join("\n")}`,
+    );
+  }
+  const kinds = Object.entries({
+    "cut off or not JSON": skipped.malformed,
+    "too long": skipped.too_long,
+    "of an unknown kind": skipped.unknown,
+  })
+    .flatMap(([kind, count]) => count ? [`${count} ${kind}`] : []);
+  const read = `Read ${plural(lines, "line")} in ${plural(transcripts, "transcript")}`;
+  io.out(
+    wrap(`${read}; ${plural(skipped_lines, "line")} skipped${kinds.length ? ` (${kinds.join(", ")})` : ""}.`, io.width),
+  );
+  for (const { at, message } of unreadable) {
+    io.out(wrap(`${io.paint("yellow", "UNREADABLE")} ${basename(at)}: ${message}`, io.width));
+  }
+}
+
+/** Labelled lines, wrapped under their own start. Those without text are left out. */
+export function printFields(
+  fields: readonly (readonly [label: string, text: string | null | undefined | false])[],
+  io: Io,
+): void {
+  for (const [label, text] of fields) {
+    if (text) io.out(`  ${io.paint("dim", label.padEnd(12))}${wrap(text, io.width, " ".repeat(14)).trimStart()}`);
+  }
+}
+
+export function describeHits({ count, examples }: Hits, noun: string, io: Io): string {
+  return [plural(count, noun), ...examples.map(({ call }) => clip(call, io.width - 14))].join("\n");
+}

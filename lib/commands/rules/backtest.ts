@@ -1,0 +1,73 @@
+import { findProposal } from "../../learn/accept.ts";
+import { backtest, withStanding } from "../../learn/backtest.ts";
+import { findSources } from "../../learn/mine/sources.ts";
+import { CocktailError } from "../../sys/errors.ts";
+import { plural } from "../../sys/text.ts";
+import { chooseWorkspace, findWorkspace } from "../../workspace/locate.ts";
+import { readFirings } from "../../workspace/record.ts";
+import { loadRules } from "../../workspace/rules/load.ts";
+import { rulesFrom } from "../../workspace/rules/parse.ts";
+import { defineCommand, JSON_FLAG } from "../command.ts";
+import { printProblems, TRAPS_FLAG } from "../guard-report.ts";
+import { describeHits, printFields, printReading, progressOn, SCOPE_FLAGS, scopeOf } from "../history.ts";
+import { columns, wrap } from "../layout.ts";
+
+export default defineCommand({
+  details: "Replays the live rules, or the rules and proposals named, over past calls. FAILED and GOOD count the " +
+    "calls that a rule fires on. A trap that exits 0 counts as good. OVERRIDDEN counts pauses that an agent went past.",
+  args: { usage: "[ID...]" },
+  flags: { traps: TRAPS_FLAG, ...SCOPE_FLAGS, json: JSON_FLAG },
+  examples: ["cocktail rules backtest --since 30d", "cocktail rules backtest --traps draft.json"],
+  async run({ flags, args }, io) {
+    const workspace = findWorkspace(io.cwd);
+    const { rules: live, entries, arms, problems, file } = loadRules(chooseWorkspace(io.cwd, flags.traps));
+    const chosen = args.length ? [] : live;
+    for (const id of new Set(args)) {
+      const rule = entries.find(({ rule }) => rule.id === id)?.rule ??
+        rulesFrom([(await findProposal(workspace, id, progressOn(io))).rule ?? []].flat(), arms).rules[0];
+      if (!rule) throw new CocktailError("no_rules", `The proposal "${id}" is guidance, and has no rule`);
+      chosen.push(rule);
+    }
+    if (chosen.length + problems.length === 0) {
+      throw new CocktailError("no_rules", "There is no rule to replay", {
+        at: file,
+        hint: 'Name a rule file with --traps, or run "cocktail setup"',
+      });
+    }
+    const replayed = await backtest(chosen, await findSources(workspace, scopeOf(flags)), progressOn(io));
+    const firings = readFirings(workspace);
+    const report = {
+      ...replayed,
+      rules: replayed.rules.map((rule) => withStanding(rule, firings, replayed.calls)),
+      problems,
+    };
+    if (flags.json) {
+      io.json(report);
+      return 0;
+    }
+    printReading(report, io);
+    printProblems(problems, io);
+    io.out(`Replayed ${plural(chosen.length, "rule")} over ${plural(report.calls, "call")}.`);
+    const { idle = [], active = [] } = Object.groupBy(
+      report.rules,
+      ({ standing }) => standing === "never fires" ? "idle" : "active",
+    );
+    const rows = active.map((
+      { id, caught, interrupted, overridden, standing },
+    ) => [id, `${caught.count}`, `${interrupted.count}`, `${overridden}`, standing]);
+    if (rows.length) io.out(`\n${columns([["RULE", "FAILED", "GOOD", "OVERRIDDEN", "STANDING"], ...rows], io.width)}`);
+    for (
+      const { id, caught, interrupted } of active.filter(({ standing }) =>
+        args.length || standing === "noisy" || standing === "overridden"
+      )
+    ) {
+      io.out(`\n${io.paint("bold", id)}`);
+      printFields([["catches", describeHits(caught, "past failure", io)], [
+        "interrupts",
+        describeHits(interrupted, "good call", io),
+      ]], io);
+    }
+    if (idle.length) io.out(`\n${wrap(`Never fires: ${idle.map(({ id }) => id).join(", ")}`, io.width)}`);
+    return 0;
+  },
+});

@@ -1,0 +1,89 @@
+import { examine } from "../doctor/examine.ts";
+import { askVersion } from "../doctor/preflight.ts";
+import { exampleOf } from "../guard/examples.ts";
+import { findProposal } from "../learn/accept.ts";
+import { scrubbed } from "../learn/calls.ts";
+import { parseCall } from "../learn/derive/scenario.ts";
+import { type Draft, findingAbout, writeDraft } from "../learn/exhausts/draft.ts";
+import { propose } from "../learn/propose.ts";
+import { usageError } from "../sys/errors.ts";
+import { findWorkspace, type Workspace } from "../workspace/locate.ts";
+import { loadManifest } from "../workspace/manifest.ts";
+import { showProgress } from "./arm-report.ts";
+import { defineCommand, JSON_FLAG } from "./command.ts";
+import { shown } from "./files.ts";
+import { progressOn } from "./history.ts";
+import type { Io } from "./io.ts";
+import { wrap } from "./layout.ts";
+
+export default defineCommand({
+  details: "Writes a new file in docs/upstream, and sends nothing. The call and its output come from --call, from " +
+    "--from, or from the finding that the title matches. An arm of the manifest is probed for evidence.",
+  args: { usage: "[WORD...]" },
+  flags: {
+    from: { type: "string", value: "ID", help: 'A finding of "mine sweep" or "scorecard --rsi"' },
+    arm: { type: "string", value: "ARM", help: "The tool at fault" },
+    call: { type: "string", value: "CALL", help: "The call that went wrong: a shell command, or JSON" },
+    output: { type: "string", value: "TEXT", help: "What it printed" },
+    step: { type: "string", value: "TEXT", multiple: true, help: "A step that comes before the call" },
+    expected: { type: "string", value: "TEXT", help: "What should have happened" },
+    json: JSON_FLAG,
+  },
+  examples: ['cocktail upstream "Exits 0 after a failed statement" --from psql-4k2x9'],
+  async run({ flags, args }, io) {
+    const words = args.join(" ").trim();
+    if (!words && !flags.from) {
+      throw usageError("Give a title, or a finding with --from", 'See "cocktail upstream --help"');
+    }
+    const workspace = findWorkspace(io.cwd);
+    const given = flags.call === undefined ? undefined : exampleOf(scrubbed(parseCall(flags.call, "--call")));
+    const finding = flags.from
+      ? await findProposal(workspace, flags.from, progressOn(io))
+      : given
+      ? undefined
+      : findingAbout(words, flags.arm, (await propose(workspace, progressOn(io))).proposals);
+    const arm = flags.arm ?? finding?.arm;
+    const call = given ?? finding?.call;
+    const file = writeDraft(workspace, {
+      ...finding,
+      ...await armEvidence(workspace, arm, io),
+      title: words || (finding?.summary ?? ""),
+      arm,
+      call,
+      output: flags.output ?? finding?.output,
+      steps: flags.step,
+      expected: flags.expected,
+    });
+    if (flags.json) io.json({ file, from: finding?.id ?? null, has_call: Boolean(call) });
+    else {
+      io.out(`Drafted ${shown(file, io)}`);
+      if (finding) io.out(`The evidence is from ${finding.id}.`);
+      if (!call) io.out(wrap("It has no call to reproduce the fault with. Add one with --call or --from.", io.width));
+    }
+    return 0;
+  },
+});
+
+/** Only what the manifest names is run. A program that a transcript names is data. */
+async function armEvidence(
+  workspace: Workspace,
+  id: string | null | undefined,
+  io: Io,
+): Promise<Pick<Draft, "versions" | "probe">> {
+  const arm = loadManifest(workspace).arms.find((arm) => arm.id === id);
+  if (!arm) return { versions: {} };
+  const programs = [...arm.type === "cli" ? [arm.command ?? arm.id] : [], ...Object.keys(arm.requires?.tools ?? {})];
+  const [{ arms: [report] }, found] = await Promise.all([
+    examine(workspace, [arm], { onProgress: showProgress(io) }),
+    Promise.all(programs.map(async (name) => [name, await askVersion(name, workspace.root) ?? "not installed"])),
+  ]);
+  const launch = arm.type === "mcp" && arm.command && [arm.command, ...arm.args].join(" ");
+  return {
+    versions: {
+      ...Object.fromEntries(found),
+      ...(launch && { "Started as": launch }),
+      ...(report?.protocol && { "MCP protocol": report.protocol }),
+    },
+    probe: report && `${report.status} (${report.probe} probe): ${report.reason}`,
+  };
+}

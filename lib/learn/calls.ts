@@ -1,0 +1,70 @@
+// What a call is about: its program or tool, its arm, and its form in files that are committed.
+import { commandLine, type ToolCall } from "../guard/call.ts";
+import type { Command } from "../guard/shell/command.ts";
+import { effectOf } from "../guard/shell/effects.ts";
+import { listed } from "../guard/shell/grammars.ts";
+import { commandsOf } from "../guard/shell/read.ts";
+import { redactValue, scrub } from "../sys/redact.ts";
+import { isRecord } from "../sys/values.ts";
+
+/** Wrappers that are tools in their own right, where `sudo` or `npx` only starts one. */
+const RUNS_ELSEWHERE = "docker podman docker-compose kubectl ssh git find";
+const SCAFFOLDING = "cd pushd popd export set unset source . sleep true : exit wait";
+
+export function onlyLaunches(command: Command): boolean {
+  return command.wraps && !listed(RUNS_ELSEWHERE, command.program);
+}
+
+/** The commands of a call, or none if it is beyond reading. */
+export function commandsIn(call: ToolCall): Command[] {
+  try {
+    return commandsOf(call).filter(({ program }) => program !== "");
+  } catch (error) {
+    if (error instanceof RangeError) return [];
+    throw error;
+  }
+}
+
+/** The commands that a line is run for, without the `cd` before them or the `tail` behind them. */
+export function principals(commands: readonly Command[]): readonly Command[] {
+  if (commands.length < 2) return commands;
+  const own = commands.filter((command) =>
+    !onlyLaunches(command) && !listed(SCAFFOLDING, command.program) &&
+    !command.wrappers.some((wrapper) => listed(RUNS_ELSEWHERE, wrapper))
+  );
+  const acting = own.filter((command) => effectOf(command) === "acts");
+  const heads = (acting.length ? acting : own).filter((command, _, all) =>
+    !all.some(({ pipedTo }) => pipedTo.includes(command))
+  );
+  return heads.length ? heads : commands;
+}
+
+/** Whether a word could be a subcommand or one of a few choices, and not a path, a number or a sentence. */
+export function isWord(text: string): boolean {
+  return /^[A-Za-z][\w:.-]{0,39}$/.test(text);
+}
+
+/** The first word after the program that can be a subcommand. */
+export function verbOf({ operands }: Command): string | undefined {
+  const first = (operands.find(({ mayBeValue }) => !mayBeValue) ?? operands[0])?.value;
+  return first !== undefined && /^[a-z][a-z:-]*$/.test(first) ? first : undefined;
+}
+
+/** The call without secrets or home folders, and without the remarks that a harness adds to a command. */
+export function scrubbed(call: ToolCall): ToolCall {
+  const line = commandLine(call);
+  if (line !== undefined) return { tool: call.tool, input: { command: scrub(line) } };
+  const input = redactValue(call.input, scrub);
+  const paths = call.paths?.map(scrub);
+  // An example has no other place for the files of a patch.
+  return { ...call, paths, input: { ...(paths && { file_path: paths[0] }), ...(isRecord(input) && input) } };
+}
+
+/** Equal for two calls that do the same. */
+export function identityOf(call: ToolCall): string {
+  return commandLine(call)?.trim() ?? `${call.tool} ${JSON.stringify(call.input)}`;
+}
+
+export function distinct(calls: readonly ToolCall[]): ToolCall[] {
+  return [...new Map(calls.map((call) => [identityOf(call), call])).values()];
+}

@@ -1,0 +1,218 @@
+// What may tell the trapped uses of one program from its safe ones.
+import { afterSubcommand, flagsNamed, spellingsOf } from "../../guard/shell/arguments.ts";
+import type { Command } from "../../guard/shell/command.ts";
+import { rolesOf } from "../../guard/shell/effects.ts";
+import { GRAMMARS } from "../../guard/shell/grammars.ts";
+import type { Condition } from "../../workspace/rules/schema.ts";
+import { isWord } from "../calls.ts";
+import type { Hints } from "./hints.ts";
+import {
+  type Contrast,
+  coveringLists,
+  doubtOfList,
+  FAR,
+  isUsable,
+  oneOrMany,
+  type PerCall,
+  sqlTerms,
+  type Term,
+  unique,
+  valueTerms,
+} from "./terms.ts";
+
+const MAX_DEPTH = 4;
+
+export function commandTerms(trapped: PerCall<Command>, safe: readonly Command[], hints: Hints): Term[] {
+  const stem = sharedSubcommands(trapped).at(-1);
+  const contrast = { all: safe, near: safe.filter((command) => !stem || afterSubcommand(command, stem)) };
+  const each = <T>(read: (command: Command) => T[]) => trapped.map((commands) => commands.flatMap(read));
+  const texts = (
+    { args, stdin }: Command,
+  ) => [...args.map(({ value }) => value.replace(/^--[\w-]+=/, "")), stdin ?? ""];
+  return [
+    ...subcommandTerms(trapped, hints),
+    ...flagTerms(trapped, contrast, hints),
+    ...flagValueTerms(trapped, contrast, hints),
+    ...settingTerms(trapped, contrast, hints),
+    ...sqlTerms(each(texts), safe.flatMap(texts), hints),
+    ...valueTerms(each(operandsOf), contrast.near.flatMap(operandsOf), hints, (operand) => ({ operand }))
+      .map((term) => ({ ...term, doubt: term.doubt + 0.4 })),
+    ...["", ...sharedSubcommands(trapped)].map((subcommand): Term => ({
+      when: { ...(subcommand && { subcommand }), not: { operand: { matches: "." } } },
+      bits: subcommand ? 2.5 : 1,
+      doubt: 0.8,
+    })),
+  ];
+}
+
+/**
+ * The subcommand to keep when a rule would otherwise rest on a letter or an absence: `-f` is another flag under each
+ * subcommand, and most subcommands have no use for the flag that is missing.
+ */
+export function owningSubcommand(trapped: PerCall<Command>, hints: Hints): string | undefined {
+  const first = trapped[0]?.[0];
+  return first && sharedSubcommands(trapped).findLast((path) =>
+    GRAMMARS.has(`${first.program} ${path}`) ||
+    /^[a-z-]+$/.test(path) && (trapped.length > 1 || GRAMMARS.has(first.program) && first.grammars.length > 1) &&
+      hints.says(`${first.program} ${path}`)
+  );
+}
+
+function operandsOf(command: Command): string[] {
+  const roles = rolesOf(command);
+  return command.operands.filter(({ index }) => roles.get(index) !== "text").map(({ value }) => value);
+}
+
+/** Every reading of the opening words, since a word after an unknown flag may be that flag's value. */
+function subcommandsOf(command: Command): string[] {
+  const paths: string[] = [];
+  const walk = (from: number, words: string[]) => {
+    const operand = command.operands[from];
+    if (!operand || words.length === MAX_DEPTH || from > 7) return;
+    if (operand.mayBeValue) walk(from + 1, words);
+    if (!isWord(operand.value)) return;
+    const [word = ""] = spellingsOf(command, operand.value).sort((a, b) => b.length - a.length);
+    paths.push([...words, word].join(" "));
+    walk(from + 1, [...words, word]);
+  };
+  walk(0, []);
+  return unique(paths);
+}
+
+/** Shortest first. */
+function sharedSubcommands(trapped: PerCall<Command>): string[] {
+  const [first = [], ...others] = trapped.map((commands) => commands.flatMap(subcommandsOf));
+  return unique(first).filter((path) => others.every((paths) => paths.includes(path))).sort((a, b) =>
+    a.length - b.length
+  );
+}
+
+function subcommandTerms(trapped: PerCall<Command>, hints: Hints): Term[] {
+  return coveringLists(trapped.map((commands) => commands.flatMap(subcommandsOf))).map((paths) => ({
+    when: { subcommand: oneOrMany(paths) },
+    bits: 1.2 + 0.2 * Math.max(...paths.map((path) => path.split(" ").length)),
+    // A note may well say "deleting" or "removal", so a shared subcommand is less of a guess than a shared flag.
+    doubt: doubtOfList(paths.map((path) => hints.doubtOfWord(path.replace(/.* /, "")) * 0.8)),
+  }));
+}
+
+/** With every known spelling. Of an unknown program, `-quit` may be one flag or four, and counts as both. */
+function flagsOf(command: Command): string[] {
+  const known = command.grammars.some((key) => GRAMMARS.has(key));
+  const words = known
+    ? []
+    : command.args.map(({ value }) => value).filter((value) => /^-(?=.*[aeiou])[A-Za-z][a-z]{3,}$/.test(value));
+  const names = [...words, ...command.flags.flatMap(({ name }) => spellingsOf(command, name))];
+  return unique(names).filter((name) => /^-[^\s=+]+$/.test(name) && isUsable(name));
+}
+
+function doubtOfFlags(names: readonly string[], commands: readonly Command[], hints: Hints): number {
+  const doubts = names.map((name) => {
+    const user = commands.find((command) => flagsNamed(command, name).length);
+    return Math.min(...(user ? spellingsOf(user, name) : [name]).map((spelling) => hints.doubtOfFlag(spelling)));
+  });
+  const [first = "", ...others] = names;
+  return others.every((other) => hints.areOneFlag(first, other)) ? Math.min(...doubts) : doubtOfList(doubts) + 0.1;
+}
+
+/** A term for these flags, and a preferred one that has the note's other spellings too. */
+function spelt(names: readonly string[], hints: Hints, term: (names: string | string[]) => Term): Term[] {
+  const wider = hints.withAlternatives(names);
+  const widened = term(oneOrMany(wider));
+  return [term(oneOrMany(names)), ...wider.length > names.length ? [{ ...widened, bits: widened.bits - 0.02 }] : []];
+}
+
+function flagTerms(trapped: PerCall<Command>, safe: Contrast<Command>, hints: Hints): Term[] {
+  const present = coveringLists(trapped.map((commands) => commands.flatMap(flagsOf))).flatMap((names) =>
+    spelt(names, hints, (flag) => ({ when: { flag }, bits: 1, doubt: doubtOfFlags(names, trapped.flat(), hints) }))
+  );
+  const [remedies, near] = [unique(safe.all.flatMap(flagsOf)), safe.near.flatMap(flagsOf)];
+  const pairs = remedies.flatMap((name, index) =>
+    remedies.slice(0, index).filter((other) => hints.areOneFlag(name, other)).map((other) => [other, name])
+  );
+  const absent = [...remedies.map((name) => [name]), ...pairs].flatMap((names) => {
+    const doubt = doubtOfFlags(names, safe.all, hints) + (names.some((name) => near.includes(name)) ? 0.05 : FAR);
+    return spelt(names, hints, (flag) => ({ when: { not: { flag } }, bits: 1, doubt }));
+  });
+  return [...present, ...absent];
+}
+
+function valuesOf(command: Command): { name: string; value: string }[] {
+  const roles = rolesOf(command);
+  return flagsOf(command).flatMap((name) =>
+    flagsNamed(command, name).flatMap(({ value, index }) =>
+      value && roles.get(command.args[index + 1] === value ? index + 1 : index) !== "text"
+        ? [{ name, value: value.value }]
+        : []
+    )
+  );
+}
+
+function flagValueTerms(trapped: PerCall<Command>, safe: Contrast<Command>, hints: Hints): Term[] {
+  const uses = trapped.map((commands) => commands.flatMap(valuesOf));
+  const safeUses = safe.near.flatMap(valuesOf);
+  const groups = coveringLists(uses.map((own) => own.map(({ name }) => name))).slice(0, 40);
+  const present = groups.flatMap((names) => {
+    const values = (own: typeof safeUses) => own.filter(({ name }) => names.includes(name)).map(({ value }) => value);
+    // A flag's value says more than its name, so a named value makes up for a flag that the note leaves out.
+    const doubt = doubtOfFlags(names, trapped.flat(), hints) / 2;
+    return unique([hints.withAlternatives(names).join(" "), names.join(" ")]).flatMap((list) =>
+      valueTerms(
+        uses.map(values),
+        values(safeUses),
+        hints,
+        (test) => ({ flag: { name: oneOrMany(list.split(" ")), ...test } }),
+      )
+        .map((term) => ({ ...term, doubt: term.doubt + doubt }))
+    );
+  });
+
+  const operands = trapped.flat().flatMap(operandsOf);
+  const absent = [...Map.groupBy(safeUses, ({ value }) => value)].flatMap(([equals, own]): Term[] => {
+    if (!isUsable(equals) || operands.includes(equals)) return [];
+    const names = unique(own.map(({ name }) => name));
+    const key = /^([\w.-]+)=/.exec(equals)?.[1];
+    // A setting, or a choice that the note spells out, is the remedy itself. Any other value is only an instance.
+    const isChoice = isWord(equals) && names.some((name) => hints.says(`${name} ${equals}`)) &&
+      safeUses.every(({ name, value }) => !names.includes(name) || value === equals);
+    const doubt = key ? Math.min(hints.doubtOfWord(key), 0.9) : isChoice ? 0 : 0.7 + hints.doubtOfWord(equals);
+    const terms = spelt(names, hints, (name) => ({ when: { not: { flag: { name, equals } } }, bits: 0.9, doubt }));
+    if (!key) return terms;
+    const setters = unique(safeUses.filter(({ value }) => value.startsWith(`${key}=`)).map(({ name }) => name));
+    const matches = `^${key.replaceAll(".", "\\.")}=`;
+    return [
+      ...terms,
+      ...spelt(setters, hints, (name) => ({ when: { not: { flag: { name, matches } } }, bits: 0.95, doubt })),
+    ];
+  });
+  return [...present, ...absent];
+}
+
+/** What surrounds a command: variables, wrappers, its input and where its output goes. */
+function settingTerms(trapped: PerCall<Command>, safe: Contrast<Command>, hints: Hints): Term[] {
+  const kinds: [(command: Command) => string[], (names: string | string[]) => Condition][] = [
+    [({ env }) => [...env.keys()], (env) => ({ env })],
+    [({ wrappers }) => wrappers, (wrapper) => ({ wrapper })],
+    [({ pipedTo }) => pipedTo.map(({ program }) => program), (program) => ({ piped_to: { program } })],
+    [({ stdin }) => stdin === undefined ? [] : ["stdin"], () => ({ stdin: true })],
+  ];
+  const present = kinds.flatMap(([read, about]) => {
+    const doubt = (names: string[]) => doubtOfList(names.map((name) => hints.doubtOfWord(name) + 0.2));
+    const near = safe.near.flatMap(read);
+    return [
+      ...coveringLists(trapped.map((commands) => commands.flatMap(read).filter(isUsable)))
+        .map((names): Term => ({ when: about(oneOrMany(names)), bits: 1.5, doubt: doubt(names) })),
+      ...unique(safe.all.flatMap(read)).filter(isUsable)
+        .map((name): Term => ({
+          when: { not: about(name) },
+          bits: 1,
+          doubt: doubt([name]) + (near.includes(name) ? 0 : FAR),
+        })),
+    ];
+  });
+  const values = unique(trapped[0]?.flatMap(({ env }) => [...env.keys()]) ?? []).flatMap((name) => {
+    const read = (commands: readonly Command[]) => commands.flatMap(({ env }) => env.get(name) ?? []);
+    return valueTerms(trapped.map(read), read(safe.near), hints, (test) => ({ env: { name, ...test } }));
+  });
+  return [...present, ...values];
+}

@@ -1,0 +1,62 @@
+// What a note names. It never adds a condition: it only chooses among those that the calls allow.
+
+const FLAG = String.raw`(?<![\w-])--?[A-Za-z][\w-]*`;
+const ALTERNATIVES = new RegExp(
+  String.raw`${FLAG}(?:[\s\x60'"]*(?:[/,(|]|\bor\b|\bnor\b|\baka\b)(?:[\s\x60'"(]|or\b)*${FLAG})+`,
+  "g",
+);
+const MAX_NOTE = 4000;
+
+/** A doubt runs from 0, for something that the note names outright, to 1, for something that it does not mention. */
+export class Hints {
+  readonly #text: string;
+  readonly #words: string[];
+  readonly #flags: string[];
+  readonly #alternatives: string[][];
+
+  constructor(note: string) {
+    const text = note.slice(0, MAX_NOTE);
+    const flagsIn = (text: string) => [...text.match(new RegExp(FLAG, "g")) ?? []];
+    this.#text = text.toLowerCase();
+    this.#words = partsOf(text);
+    this.#flags = flagsIn(text);
+    this.#alternatives = (text.match(ALTERNATIVES) ?? []).map(flagsIn);
+  }
+
+  says(phrase: string): boolean {
+    const pattern = RegExp.escape(phrase.slice(0, 200).toLowerCase()).replaceAll("\\x20", "[\\s=:\x60\"']+");
+    return phrase !== "" && new RegExp(`(?<![\\w-])${pattern}(?![\\w-])`).test(this.#text);
+  }
+
+  doubtOfWord(word: string): number {
+    if (this.says(word)) return 0;
+    const parts = partsOf(word);
+    const isNamed = (part: string) =>
+      this.#words.some((other) =>
+        other === part || part.length > 3 && other.startsWith(part.replace(/(?<=.{4})(?:e|s)$/, ""))
+      );
+    return parts.length && word.length > 1 && parts.every(isNamed) ? 0.3 : 1;
+  }
+
+  doubtOfFlag(flag: string): number {
+    if (this.#flags.includes(flag)) return 0;
+    if (flag.length > 2) return Math.max(0.3, this.doubtOfWord(flag.replace(/^-+/, "")));
+    return this.#flags.some((other) => /^-\w{2,5}$/.test(other) && other.includes(flag.charAt(1))) ? 0.4 : 1;
+  }
+
+  /** These flags, and those that the note gives as other ways to write them, as in "-f (or --follow)". */
+  withAlternatives(flags: readonly string[]): string[] {
+    const listed = this.#alternatives.filter((group) => group.some((flag) => flags.includes(flag))).flat();
+    return [...new Set([...flags, ...listed])];
+  }
+
+  areOneFlag(a: string, b: string): boolean {
+    const [short = "", long = ""] = [a, b].sort((x, y) => x.length - y.length);
+    return this.withAlternatives([a]).includes(b) ||
+      (short.length === 2 ? long.startsWith(`-${short.toLowerCase()}`) : long.startsWith(short));
+  }
+}
+
+function partsOf(text: string): string[] {
+  return text.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().match(/[\p{L}\d]+/gu) ?? [];
+}

@@ -1,0 +1,94 @@
+// Finds the weakest conjunction of terms that keeps a command of every trapped call and none of a safe one.
+import { Conditions } from "../../guard/conditions.ts";
+import type { Command } from "../../guard/shell/command.ts";
+import type { Subject } from "../../guard/subject.ts";
+import { TimeLimit } from "../../guard/time-limit.ts";
+import { compileRule } from "../../workspace/rules/compile.ts";
+import { type Condition, ruleSchema } from "../../workspace/rules/schema.ts";
+import type { Term } from "./terms.ts";
+
+/** What a rule's conditions are tried on: one command of a shell call, or any other call whole. */
+export interface Case {
+  subject: Subject;
+  command?: Command;
+}
+
+/**
+ * No term can be dropped from a conjunction that the search returns, so none admits all that another does and more.
+ * Between such rivals it goes by the share of calls admitted, and a term that the note does not name counts as
+ * admitting this many halvings fewer.
+ */
+const DOUBT_BITS = 2.5;
+const MAX_TERMS = 8;
+const MAX_STEPS = 300_000;
+const TERM_MS = 2000;
+const BLANK = ruleSchema.parse({ id: "candidate", message: "candidate" });
+
+export const costOf = ({ bits, doubt }: Pick<Term, "bits" | "doubt">) => bits + DOUBT_BITS * doubt;
+
+export function compiled(when: Condition, read_only_ignore: boolean) {
+  return compileRule({ ...BLANK, when, read_only_ignore }, []);
+}
+
+/** Which of the cases meet a condition, asked of the guard itself. */
+export function meets(when: Condition, cases: readonly Case[], ignoresReading: boolean): boolean[] {
+  const test = compiled(when, ignoresReading).when;
+  const limit = new TimeLimit(TERM_MS);
+  return cases.map(({ subject, command }) =>
+    !test || new Conditions(subject, ignoresReading, limit).holds(test, command)
+  );
+}
+
+export interface Problem {
+  terms: readonly Term[];
+  trapped: readonly (readonly Case[])[];
+  safe: readonly Case[];
+  ignoresReading: boolean;
+  /** The last word on a conjunction, since a term can mean less beside a subcommand than it does alone. */
+  accepts(terms: readonly Term[]): boolean;
+}
+
+/** `obstacle` is a safe case that no term tells from the trapped calls. */
+export function weakest(
+  { terms, trapped, safe, ignoresReading, accepts }: Problem,
+): { terms?: Term[]; obstacle?: Case } {
+  const cases = [...safe, ...trapped.flat()];
+  const maskOf = (bits: boolean[]) => BigInt(`0b0${bits.map(Number).reverse().join("")}`);
+  const safeMask = (1n << BigInt(safe.length)) - 1n;
+  const callMasks = trapped.map((own) => maskOf(cases.map((other) => own.includes(other))));
+  const covers = (mask: bigint) => callMasks.every((call) => call & mask);
+  const isCovering = (term: Term) => trapped.every((own) => meets(term.when, own, ignoresReading).includes(true));
+
+  const byMask = new Map<bigint, Term>();
+  for (const term of terms.toSorted((a, b) => costOf(a) - costOf(b)).filter(isCovering)) {
+    const mask = maskOf(meets(term.when, cases, ignoresReading));
+    if (!byMask.has(mask)) byMask.set(mask, term);
+  }
+  const options = [...byMask].map(([mask, term]) => ({ mask, term, cost: costOf(term) }));
+  const excluders = safe.map((_, index) => options.filter(({ mask }) => !(mask >> BigInt(index) & 1n)));
+  // Starting with the safe case that is hardest to exclude keeps the tree narrow.
+  const order = excluders.map((options, index) => ({ options, index, bit: 1n << BigInt(index) }))
+    .sort((a, b) => a.options.length - b.options.length);
+  if (order[0]?.options.length === 0) return { obstacle: safe[order[0].index] };
+
+  let best: { terms?: Term[]; cost: number } = { cost: Infinity };
+  let steps = 0;
+  const extend = (chosen: Term[], admitted: bigint, spent: number) => {
+    const next = admitted & safeMask ? order.find(({ bit }) => admitted & bit) : undefined;
+    if (!next) {
+      if (accepts(chosen)) best = { terms: chosen, cost: spent };
+    } else if (chosen.length < MAX_TERMS) {
+      for (const { mask, term, cost } of next.options) {
+        if (spent + cost >= best.cost || ++steps > MAX_STEPS) return;
+        if (covers(admitted & mask)) extend([...chosen, term], admitted & mask, spent + cost);
+      }
+    }
+  };
+  extend([], (1n << BigInt(cases.length)) - 1n, 0);
+  // A search that ran out of steps may have left a needless term in.
+  const pruned = best.terms?.reduce((kept, term) => {
+    const fewer = kept.filter((other) => other !== term);
+    return accepts(fewer) ? fewer : kept;
+  }, best.terms);
+  return { terms: pruned };
+}

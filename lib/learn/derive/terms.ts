@@ -1,0 +1,163 @@
+// The conditions that a rule may be made of, and those that shell commands and tools have in common.
+import { bareSql, looksLikeSql } from "../../guard/shell/code.ts";
+import { listed } from "../../guard/shell/grammars.ts";
+import type { Condition, ValueTest } from "../../workspace/rules/schema.ts";
+import { isWord } from "../calls.ts";
+import type { Hints } from "./hints.ts";
+
+export interface Term {
+  when: Condition;
+  /** It admits about one call in `2 ** bits`, if each flag or argument is as often there as not. */
+  bits: number;
+  /** 0 when the note names it. */
+  doubt: number;
+}
+
+/** Something of each call, or of each of a call's commands. */
+export type PerCall<T> = readonly (readonly T[])[];
+
+/** The safe calls. `near` are those that do the same job as the trapped ones. */
+export interface Contrast<T> {
+  all: readonly T[];
+  near: readonly T[];
+}
+
+/** That a call for another job has some flag is little reason to think that the trapped calls needed it. */
+export const FAR = 0.7;
+
+const MAX_LIST = 4;
+const MAX_LISTS = 120;
+const SQL_WORDS = "where limit concurrently cascade returning exists transaction begin join distinct";
+
+export const oneOrMany = <T>(items: readonly T[]): T | T[] => items.length === 1 ? items[0] as T : [...items];
+export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
+
+/** A value that can stand in a rule: a masked one would never be met in a real call. */
+export function isUsable(value: string): boolean {
+  return value.trim() !== "" && value.length <= 80 && !/\[redacted\]|^~|…|\n/.test(value);
+}
+
+/** The short lists of which every call has a member, single members first. */
+export function coveringLists(calls: PerCall<string>): string[][] {
+  const found = new Map<string, string[]>();
+  let steps = 0;
+  const extend = (chosen: string[], size: number) => {
+    const missed = calls.find((items) => !items.some((item) => chosen.includes(item)));
+    if (!missed) {
+      const needless = [...found.values()].some((list) => list.every((item) => chosen.includes(item)));
+      if (!needless) found.set(chosen.toSorted().join("\0"), chosen);
+    } else if (chosen.length < size) {
+      for (const item of unique(missed)) {
+        if (found.size < MAX_LISTS && ++steps < 20_000) extend([...chosen, item], size);
+      }
+    }
+  };
+  for (let size = 1; size <= MAX_LIST; size++) extend([], size);
+  return [...found.values()];
+}
+
+/** A list of things that the note does not name only learns the examples by heart. */
+export function doubtOfList(doubts: readonly number[]): number {
+  return doubts.reduce((sum, doubt) => sum + doubt, 0) + 0.2 * (doubts.length - 1);
+}
+
+/** The patterns that a value has, each with the word by which a note would name it. */
+function shapesOf(value: string, hints: Hints): [pattern: string, word: string][] {
+  const literal = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+  const start = /^(?:[a-z\d]+:\/\/|[\w.-]+=|[/+@:^-])/i.exec(value)?.[0];
+  const end = /(?:[.:@][A-Za-z]\w{0,9}|\/)$/.exec(value)?.[0];
+  const named = looksLikeSql(value)
+    ? []
+    : unique(value.slice(0, 2000).match(/[A-Za-z]\w{3,}/g) ?? []).filter((word) => word !== value && hints.says(word));
+  const shapes: [string, string][] = named.slice(0, 8).map((word) => [`\\b${word}\\b`, word]);
+  if (start) shapes.push([`^${literal(start)}`, start.replace(/\W+$/, "")]);
+  if (end) shapes.push([`${literal(end)}$`, end === "/" ? "slash" : end.slice(1)]);
+  if (value.includes("*")) shapes.push(["\\*", "*"]);
+  if (/^\d+$/.test(value)) {
+    for (let digits = 2; digits <= Math.min(value.length, 7); digits++) shapes.push([`^\\d{${digits},}$`, ""]);
+  }
+  return shapes;
+}
+
+/** What the trapped calls' values have in common, and what a safe call's value has that theirs lack. */
+export function valueTerms(
+  trapped: PerCall<string>,
+  safe: readonly string[],
+  hints: Hints,
+  about: (test: ValueTest) => Condition,
+): Term[] {
+  const terms = coveringLists(trapped.map((values) => values.filter(isUsable))).map((values): Term => ({
+    when: about({ equals: oneOrMany(values) }),
+    bits: values.every(isWord) ? 1.6 : 2,
+    doubt: doubtOfList(values.map((value) => hints.doubtOfWord(value))),
+  }));
+  const shapes = trapped.map((values) => new Map(values.flatMap((value) => shapesOf(value, hints))));
+  for (const [matches, word] of shapes[0] ?? []) {
+    if (shapes.every((own) => own.has(matches))) {
+      terms.push({ when: about({ matches }), bits: 1.9, doubt: 0.2 + hints.doubtOfWord(word) });
+    }
+  }
+  for (const [matches, word] of new Map(safe.flatMap((value) => shapesOf(value, hints)))) {
+    terms.push({ when: { not: about({ matches }) }, bits: 1, doubt: 0.6 + hints.doubtOfWord(word) });
+  }
+  for (const equals of unique(safe).filter(isUsable)) {
+    terms.push({ when: { not: about({ equals }) }, bits: 0.9, doubt: 0.7 + hints.doubtOfWord(equals) });
+  }
+  return terms;
+}
+
+export function sqlTerms(trapped: PerCall<string>, safe: readonly string[], hints: Hints): Term[] {
+  const statements = (texts: readonly string[]) =>
+    texts.filter((text) => /\s/.test(text) && looksLikeSql(text)).flatMap((sql) =>
+      bareSql(sql.slice(0, 5000)).toLowerCase().split(";")
+    );
+  const wordsOf = (texts: readonly string[]) =>
+    unique(statements(texts).flatMap((sql) => sql.match(/[a-z_]{3,}/g) ?? [])).filter((word) =>
+      listed(SQL_WORDS, word) || hints.says(word)
+    );
+  const doubt = (words: string[]) => doubtOfList(words.map((word) => hints.doubtOfWord(word) * 0.6));
+  const choice = (words: string[]) => words.length > 1 ? `(?:${words.join("|")})` : words.join();
+  const verbs = trapped.map((texts) => statements(texts).flatMap((sql) => /[a-z]+/.exec(sql)?.[0] ?? []));
+  if (verbs.some((own) => own.length === 0)) return [];
+  return [
+    ...coveringLists(verbs).map((list) => ({
+      when: { sql: `(?:^|; ?)${choice(list)}\\b` },
+      bits: 1.3,
+      doubt: doubt(list),
+    })),
+    ...coveringLists(trapped.map(wordsOf)).map((list) => ({
+      when: { sql: `\\b${choice(list)}\\b` },
+      bits: 1.5,
+      doubt: doubt(list) + 0.1,
+    })),
+    ...wordsOf(safe).map((word) => ({ when: { not: { sql: `\\b${word}\\b` } }, bits: 1, doubt: doubt([word]) + 0.3 })),
+  ];
+}
+
+export function pathTerms(trapped: PerCall<string>, hints: Hints): Term[] {
+  const globsOf = (path: string) => {
+    const parts = path.split(/[\\/]/).filter((part) => /^[\w. @-]+$/.test(part));
+    const name = parts.pop() ?? "";
+    return [
+      ...name.match(/\.\w+$/)?.map((ending) => `*${ending}`) ?? [],
+      name,
+      ...parts.slice(-3).map((folder) => `${folder}/**`),
+    ].filter(Boolean);
+  };
+  return coveringLists(trapped.map((paths) => paths.flatMap(globsOf))).map((globs) => ({
+    when: { path: oneOrMany(globs) },
+    bits: globs.every((glob) => glob.includes("*")) ? 1.4 : 1.5,
+    doubt: doubtOfList(globs.map((glob) => hints.doubtOfWord(glob.replace(/^\*|\/\*\*$/, "")))),
+  }));
+}
+
+/** All of these at once, written as flatly as their keys allow. */
+export function conjunction(parts: readonly Condition[]): Condition {
+  const merged: Condition = {};
+  const absent = parts.flatMap(({ not }) => not ?? []);
+  for (const { not: _, ...part } of parts) {
+    if (Object.keys(part).some((key) => key in merged)) merged.all = [...merged.all ?? [], part];
+    else Object.assign(merged, part);
+  }
+  return absent.length ? { ...merged, not: oneOrMany(absent) } : merged;
+}

@@ -1,0 +1,55 @@
+// What may tell the trapped uses of one tool from its safe ones.
+import type { Field } from "../../guard/fields.ts";
+import { isWord } from "../calls.ts";
+import type { Hints } from "./hints.ts";
+import { FAR, isUsable, pathTerms, type PerCall, sqlTerms, type Term, unique, valueTerms } from "./terms.ts";
+
+const MAX_ARGUMENTS = 150;
+const NOT_EMPTY = String.raw`[^\s{}\[\]]`;
+
+const textOf = ({ value }: Field) => typeof value === "object" ? JSON.stringify(value) : String(value);
+
+export function toolTerms(trapped: PerCall<Field>, safe: PerCall<Field>, hints: Hints): Term[] {
+  const has = (fields: readonly Field[], { path, value }: Field) =>
+    fields.some((other) => other.path === path && other.value === value);
+  // A named choice that all the trapped calls make, such as an action, plays the part of a subcommand.
+  const job = (trapped[0] ?? []).filter((field) =>
+    /^(?:action|operation|op|method|command|mode)$/.test(field.path) && isWord(textOf(field)) &&
+    trapped.every((fields) => has(fields, field))
+  );
+  const near = safe.filter((fields) => job.every((field) => has(fields, field))).flat();
+  const texts = (role: Field["role"]) => (fields: readonly Field[]) =>
+    fields.filter((field) => field.role === role).map(textOf);
+  const names = unique([...trapped, ...safe].flat().map(({ path }) => path)).filter(isUsable).slice(0, MAX_ARGUMENTS);
+  return [
+    ...sqlTerms(trapped.map(texts("data")), safe.flatMap(texts("data")), hints),
+    ...pathTerms(trapped.map(texts("path")), hints),
+    ...names.flatMap((name) => {
+      const own = (fields: readonly Field[]) => fields.filter(({ path }) => path === name);
+      return argumentTerms(name, trapped.map(own), own(safe.flat()), own(near).length > 0, hints);
+    }),
+  ];
+}
+
+function argumentTerms(name: string, trapped: PerCall<Field>, safe: Field[], isNear: boolean, hints: Hints): Term[] {
+  const doubt = hints.doubtOfWord(name.replace(/.*\./, "")) + 0.05 * (name.split(".").length - 1);
+  const lacking = doubt + (isNear ? 0.05 : FAR);
+  const fields = [...trapped.flat(), ...safe];
+  const absent: Term = { when: { not: { argument: name } }, bits: 1, doubt: lacking };
+  // A switch that is set to false is rarely the same as one that is set to true, so its presence says nothing.
+  if (fields.every(({ value }) => typeof value === "boolean")) {
+    return [true, false].flatMap((equals): Term[] => [
+      { when: { argument: { name, equals } }, bits: 1, doubt },
+      { when: { not: { argument: { name, equals } } }, bits: 0.95, doubt: lacking + 0.05 },
+    ]).concat(absent);
+  }
+  const scalars = (own: readonly Field[]) =>
+    own.filter(({ value, role }) => typeof value !== "object" && role !== "content").map(textOf);
+  return [
+    { when: { argument: name }, bits: 1, doubt },
+    absent,
+    { when: { not: { argument: { name, matches: NOT_EMPTY } } }, bits: 1.1, doubt: lacking },
+    ...valueTerms(trapped.map(scalars), scalars(safe), hints, (test) => ({ argument: { name, ...test } }))
+      .map((term) => ({ ...term, doubt: term.doubt + doubt * 0.15 })),
+  ];
+}

@@ -1,0 +1,142 @@
+// Gathers incidents that have the same tool and the same error.
+import type { ToolCall } from "../../guard/call.ts";
+import { exampleOf } from "../../guard/examples.ts";
+import { scrub } from "../../sys/redact.ts";
+import { fingerprint } from "../../sys/text.ts";
+import type { Example } from "../../workspace/rules/schema.ts";
+import { scrubbed } from "../calls.ts";
+import { slugOf } from "../derive/derive.ts";
+import { excerpt, signatureOf } from "./errors.ts";
+import type { Pattern, Sighting } from "./patterns.ts";
+import type { Source } from "./sources.ts";
+import type { Step } from "./step.ts";
+import type { Cost, Incident } from "./thread.ts";
+
+export interface Cluster {
+  id: string;
+  tool: string;
+  arm: string | null;
+  count: number;
+  sessions: number;
+  error: string;
+  /** One of the failing calls, with its output and the call that fixed it. */
+  call: Example;
+  output: string;
+  fix: Example | null;
+  pattern: Pattern | null;
+  evidence: string | null;
+  /** Why this is no tool trap, if it is none. */
+  excuse: string | null;
+  cost: { calls: number; tokens: number; seconds: number };
+  /** As `file:line`. */
+  where: string[];
+}
+
+/** A cluster with the calls that a rule is derived from. */
+export interface Gathered {
+  cluster: Cluster;
+  trapped: ToolCall[];
+  fixes: ToolCall[];
+}
+
+interface Pile {
+  tool: string;
+  arm?: string;
+  excuse?: string;
+  count: number;
+  sessions: Set<string>;
+  sample: { call: ToolCall; error: string; output: string; fix?: ToolCall; sighting?: Sighting; place: string };
+  rank: number;
+  cost: Cost;
+  where: string[];
+  trapped: Map<string, ToolCall>;
+  fixes: Map<string, ToolCall>;
+}
+
+const MAX_PILES = 3000;
+const MAX_EXAMPLES = 8;
+const MAX_EXAMPLE_TEXT = 4000;
+const MAX_PLACES = 3;
+
+export class Clusters {
+  readonly #piles = new Map<string, Pile>();
+  /** Failures that were forgotten to keep memory bounded, the rarest first. */
+  dropped = 0;
+
+  add({ step, error, excuse, sighting, fix, cost }: Incident, source: Source, arm?: string): void {
+    const says = step.past.output.trim() !== "" && !step.timedOut;
+    const key = [step.tool, says ? "" : step.verb, excuse ?? signatureOf(error)].join("\n");
+    const place = `${source.path}:${step.past.line}`;
+    const changed = fix?.identity === step.identity ? undefined : fix;
+    const sample = () => ({
+      call: kept(step),
+      error: structuredClone(error),
+      output: excerpt(step.past.output, 700),
+      fix: changed && kept(changed),
+      sighting,
+      place,
+    });
+    const rank = (sighting ? 2 : 0) + (changed ? 1 : 0);
+    let pile = this.#piles.get(key);
+    if (!pile) {
+      if (this.#piles.size >= MAX_PILES) this.#forgetRarest();
+      const empty = { count: 0, sessions: new Set<string>(), cost: { calls: 0, tokens: 0, ms: 0 }, where: [] };
+      pile = { ...empty, tool: step.tool, arm, excuse, sample: sample(), rank, trapped: new Map(), fixes: new Map() };
+      this.#piles.set(structuredClone(key), pile);
+    } else if (rank > pile.rank) Object.assign(pile, { sample: sample(), rank });
+    pile.count++;
+    pile.sessions.add(source.session);
+    for (const part of ["calls", "tokens", "ms"] as const) pile.cost[part] += cost[part];
+    if (pile.where.length < MAX_PLACES) pile.where.push(place);
+    for (const [calls, example] of [[pile.trapped, step], [pile.fixes, changed]] as const) {
+      if (example && !excuse && calls.size < MAX_EXAMPLES && example.identity.length <= MAX_EXAMPLE_TEXT) {
+        calls.set(example.identity, example.call);
+      }
+    }
+  }
+
+  /** The most frequent first. */
+  all(): Gathered[] {
+    return [...this.#piles].sort(([, a], [, b]) => b.count - a.count || b.cost.tokens - a.cost.tokens).map(
+      ([key, pile]) => {
+        const { sample, cost } = pile;
+        const cluster: Cluster = {
+          id: findingId(pile.tool, key),
+          tool: pile.tool,
+          arm: pile.arm ?? null,
+          count: pile.count,
+          sessions: pile.sessions.size,
+          error: scrub(sample.error),
+          call: exampleOf(scrubbed(sample.call)),
+          output: scrub(sample.output),
+          fix: sample.fix ? exampleOf(scrubbed(sample.fix)) : null,
+          pattern: sample.sighting?.pattern ?? null,
+          evidence: sample.sighting ? scrub(sample.sighting.evidence) : null,
+          excuse: pile.excuse ?? null,
+          cost: { calls: cost.calls, tokens: cost.tokens, seconds: Math.round(cost.ms / 100) / 10 },
+          where: [...new Set([sample.place, ...pile.where])].slice(0, MAX_PLACES),
+        };
+        return { cluster, trapped: [...pile.trapped.values()], fixes: [...pile.fixes.values()] };
+      },
+    );
+  }
+
+  #forgetRarest(): void {
+    for (const [key, { count }] of [...this.#piles].sort(([, a], [, b]) => a.count - b.count).slice(0, MAX_PILES / 2)) {
+      this.#piles.delete(key);
+      this.dropped += count;
+    }
+  }
+}
+
+/** Stays the same from run to run, so that it can be accepted later. */
+export function findingId(tool: string, key: string): string {
+  return `${slugOf(scrub(tool).replace(/^mcp__/, ""), 28) || "call"}-${fingerprint(key).slice(-5)}`;
+}
+
+/** The call, or only its start if it is too large to hold on to. */
+function kept({ call, identity, command }: Step): ToolCall {
+  if (identity.length <= MAX_EXAMPLE_TEXT) return call;
+  const start = excerpt(identity, MAX_EXAMPLE_TEXT / 4);
+  return { tool: call.tool, input: command ? { command: start } : { excerpt: start } };
+}

@@ -1,0 +1,53 @@
+// Reads a failure's output: which line is the error, and whether the tool is at fault at all.
+import { stripVTControlCharacters } from "node:util";
+import { listed } from "../../guard/shell/grammars.ts";
+import type { Step } from "./step.ts";
+
+const COMPLAINT =
+  /\b(?:\w*error|fatal|panic|\w*exception|denied|refused|cannot|can't|could not|unable|invalid|unknown|unrecognized|not found|no such|failed|is not)\b/i;
+const PREAMBLE = /^(?:Traceback \(most recent|warning\b|npm warn|hint:|at\s|File ")/i;
+/** The verdicts of test runners, compilers and linters on the code that they were given. */
+const VERDICT_ON_CODE = new RegExp(
+  String.raw`\bAssertionError\b|\b[1-9]\d* (?:tests? )?(?:failed|failing)\b|^\s*(?:--- )?FAIL(?:ED)?[: ]|^not ok \d|` +
+    String
+      .raw`test result: FAILED|\berror(?: TS\d+|\[E\d+\]| CS\d+)|\bTS\d+ \[ERROR\]|^\S+:\d+:\d+: error\b|\d+ problems? \(\d+ error`,
+  "m",
+);
+/** These exit 1 to answer "no". */
+const ANSWERS_BY_STATUS = "grep egrep fgrep rg diff cmp test [ [[ which pgrep command false";
+const EDGE = 2000;
+
+/** The start and the end of an output, as a string of its own that does not keep the whole alive. */
+export function excerpt(output: string, edge = EDGE): string {
+  const text = output.length > edge * 2 ? `${output.slice(0, edge)}\n[…]\n${output.slice(-edge)}` : output;
+  return structuredClone(text.includes("\x1b") ? stripVTControlCharacters(text) : text).trim();
+}
+
+export function errorLine({ past, timedOut }: Step): string {
+  if (timedOut) return "It ran out of time";
+  const lines = excerpt(past.output).split("\n").map((line) => line.trim()).filter((line) =>
+    /\w/.test(line) && !PREAMBLE.test(line)
+  );
+  const line = lines.find((line) => COMPLAINT.test(line)) ?? lines[0];
+  return line?.slice(0, 300) ??
+    (past.exitCode ? `Exit code ${past.exitCode}, with no output` : "It failed with no output");
+}
+
+/** The error without the names and numbers that differ from one time to the next. */
+export function signatureOf(error: string): string {
+  return error.toLowerCase()
+    .replace(
+      /(?<!\w)(["'`‘“])(?!-)[^"'`’”]*["'`’”]|[^\s"']*[\\/][^\s"']*|[\w-]+\.\w{1,5}\b|\b[\da-f-]{7,}\b|\d+/g,
+      "_",
+    );
+}
+
+export function isVerdictOnCode({ past, command, timedOut }: Step): boolean {
+  return command !== undefined && !timedOut && VERDICT_ON_CODE.test(excerpt(past.output));
+}
+
+export function isPlainNo({ past, commands, tool }: Step): boolean {
+  const answers = listed(ANSWERS_BY_STATUS, tool) ||
+    past.output.trim() === "" && listed(ANSWERS_BY_STATUS, commands.at(-1)?.program ?? "");
+  return past.exitCode === 1 && answers;
+}

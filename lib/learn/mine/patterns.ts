@@ -1,0 +1,143 @@
+// P1 to P5, each told from what several calls did. Where the calls leave room for doubt, there is no answer.
+import { describeCall } from "../../guard/call.ts";
+import { fieldsOf } from "../../guard/fields.ts";
+import { listed } from "../../guard/shell/grammars.ts";
+import { clip } from "../../sys/text.ts";
+import type { RuleDefinition } from "../../workspace/rules/schema.ts";
+import { excerpt } from "./errors.ts";
+import type { Step } from "./step.ts";
+
+export type Pattern = NonNullable<RuleDefinition["pattern"]>;
+
+export const PATTERN_NAMES: Readonly<Record<Pattern, string>> = {
+  P1: "Startup snapshot",
+  P2: "Confident wrong answer",
+  P3: "Termination is not completion",
+  P4: "Green light",
+  P5: "Ignored argument",
+};
+
+export interface Sighting {
+  pattern: Pattern;
+  evidence: string;
+}
+
+/** A call that reported success, and that a later one showed to be wrong. */
+export interface Contradiction extends Sighting {
+  culprit: Step;
+  error: string;
+}
+
+const WRITES = /\b(?:set|update|create|add|write|save|put|edit|modify|insert|patch|apply|upload)\b/;
+const CREATES = /\b(?:create|add|write|save|put|insert|upload)\b/;
+const REMOVES = /\b(?:delete|remove|rm|drop|destroy|move|mv|rename|reset|clean|clear|checkout|switch|use)\b/;
+const READS = /\b(?:get|read|show|describe|inspect|view|list|find|fetch)\b/;
+const ASKS_STATUS = /\b(?:status|health|healthcheck|ping|ready|is active)\b/;
+const GREEN = /\b(?:connected|running|healthy|ready|active|ok|pong)\b/i;
+const RED = /\b(?:not|no|false|dead|down|stopped|inactive|disconnected|unhealthy|error|failed)\b/i;
+const UNREACHABLE =
+  /ECONNREFUSED|connection (?:refused|closed|reset)|not (?:connected|running)|(?:could not|cannot|unable to|failed to) connect/i;
+const ABSENT = /not found|no such|does not exist|doesn't exist/i;
+
+const named = ({ call, past }: Step) => `\`${clip(describeCall(call), 90)}\` (line ${past.line})`;
+
+export function timeout(step: Step): Sighting {
+  const seconds = Math.round(step.past.ms / 1000);
+  return {
+    pattern: "P3",
+    evidence: `${named(step)} had not ended when its time ran out${seconds ? `, after ${seconds} s` : ""}.`,
+  };
+}
+
+/** The very same call fails before a restart and passes after it. */
+export function curedByRestart(failure: Step, between: readonly Step[], success: Step): Sighting | undefined {
+  const done = between.filter(({ past }) => past.outcome === "ok");
+  const does = (step: Step, verbs: string) =>
+    step.commands.length
+      ? step.commands.some(({ program, operands }) =>
+        listed(verbs, program) ||
+        !listed("echo grep rg git cat man", program) && operands.slice(0, 2).some(({ value }) => listed(verbs, value))
+      )
+      : step.action.split(" ").some((word) => word !== "" && listed(verbs, word));
+  const stopped = done.findIndex((step) => does(step, "kill pkill killall stop down quit"));
+  const restart = done.find((step) => does(step, "restart reconnect relaunch")) ??
+    (stopped < 0 ? undefined : done.slice(stopped).find((step) => does(step, "start up launch nohup")));
+  return restart && {
+    pattern: "P1",
+    evidence: `${named(failure)} failed, ${
+      named(restart)
+    } restarted something, and the same call passed on line ${success.past.line}.`,
+  };
+}
+
+/** The tool had just said that all was well, and real work could not reach it. */
+export function falseGreenLight(failure: Step, earlier: readonly Step[]): Sighting | undefined {
+  const check = earlier.findLast(({ family }) => family === failure.family);
+  if (check?.past.outcome !== "ok" || !ASKS_STATUS.test(check.action) || ASKS_STATUS.test(failure.action)) return;
+  const answer = excerpt(check.past.output, 200);
+  const undisturbed = earlier.slice(earlier.indexOf(check) + 1).every(({ commands }) => commands.length === 0);
+  if (!undisturbed || !GREEN.test(answer) || RED.test(answer) || !UNREACHABLE.test(excerpt(failure.past.output))) {
+    return;
+  }
+  return {
+    pattern: "P4",
+    evidence: `${named(check)} answered "${clip(answer, 60)}", yet ${named(failure)} could not get through.`,
+  };
+}
+
+/** Compares a read with the last change that was made to the same thing. */
+export function contradiction(read: Step, earlier: readonly Step[]): Contradiction | undefined {
+  const isRelated = (step: Step) => step.family === read.family && step.past.outcome === "ok";
+  if (!earlier.some(isRelated) || !READS.test(read.action)) return;
+  const culprit = earlier.findLast((step) =>
+    isRelated(step) && (WRITES.test(step.action) || REMOVES.test(step.action))
+  );
+  if (!culprit || REMOVES.test(culprit.action)) return;
+  const ownWords = `${read.action} ${culprit.action}`.split(" ");
+  const asked = read.values.filter((value) => !ownWords.includes(value));
+  const given = culprit.values;
+  // Everything that the read asks about must be what the change was about.
+  if (asked.length === 0 || !asked.every((value) => given.includes(value))) return;
+  const since = earlier.slice(earlier.indexOf(culprit) + 1);
+  if (since.some((step) => step.family !== read.family && asked.some((value) => step.identity.includes(value)))) return;
+
+  const answer = excerpt(read.past.output);
+  if (read.past.outcome === "failed") {
+    if (!CREATES.test(culprit.action) || !ABSENT.test(answer) || !asked.some((value) => answer.includes(value))) return;
+    const evidence = `${named(culprit)} reported success, but ${named(read)} answered "${clip(answer, 80)}".`;
+    return { culprit, pattern: "P2", error: "It reported success, but what it made is not there", evidence };
+  }
+  for (const [name, value] of settingsOf(culprit)) {
+    const pattern = new RegExp(
+      String.raw`(?<![\w-])${RegExp.escape(name)}["']?[ \t]*[:=][ \t]*["']?([^"',}\n]+)`,
+      "gi",
+    );
+    const found = [...answer.matchAll(pattern)].map(([, text = ""]) => text.trim());
+    const isKept = answer.toLowerCase().includes(value.toLowerCase()) && !/^(?:\d+|true|false)$/.test(value);
+    const agrees = (text: string) =>
+      text.toLowerCase() === value.toLowerCase() || parseFloat(text) === parseFloat(value);
+    if (
+      asked.includes(value) || isKept || found.length !== 1 || found.some((text) => agrees(text) || /^[[{]/.test(text))
+    ) continue;
+    const evidence = `${named(culprit)} set ${name} to ${value} and reported success, but ${named(read)} shows ${
+      clip(found.join(), 40)
+    }.`;
+    return { culprit, pattern: "P5", error: `It reported success, but ignored ${name}`, evidence };
+  }
+}
+
+function settingsOf({ command, call }: Step): [name: string, value: string][] {
+  const pairs: [string, unknown][] = command
+    ? [
+      ...command.flags.map(({ name, value }): [string, unknown] => [name.replace(/^-+/, ""), value?.value]),
+      ...command.operands.map(({ value }) => value.split("=", 2) as [string, unknown]),
+    ]
+    : fieldsOf(call).filter(({ path, role }) => role === "data" && path !== "action").map((
+      { path, value },
+    ) => [path.replace(/.*\./, ""), value]);
+  return pairs.flatMap(([name, value]) =>
+    name.length > 1 && typeof value !== "object" && /^[\w. -]{1,40}$/.test(String(value ?? ""))
+      ? [[name, String(value)]]
+      : []
+  );
+}

@@ -1,0 +1,125 @@
+import type { Outcome } from "../../harness/transcript.ts";
+import type { ArmNames } from "../../workspace/rules/compile.ts";
+import { type Cluster, Clusters, type Gathered } from "./clusters.ts";
+import { type Progress, type Reading, replay } from "./replay.ts";
+import type { Sources } from "./sources.ts";
+import { armFinder, Step } from "./step.ts";
+import { Thread } from "./thread.ts";
+
+export interface Use {
+  name: string;
+  calls: number;
+  failures: number;
+  failure_rate: number;
+}
+
+export interface Sweep extends Reading {
+  /** Every call that an agent made, whatever came of it. */
+  calls: number;
+  /** Those that ran and failed. */
+  failures: number;
+  refused: number;
+  unfinished: number;
+  tokens: number;
+  sessions: { id: string; harness: string; subagents: number; calls: number; failures: number; tokens: number }[];
+  /** Shell calls are counted under their program. */
+  tools: Use[];
+  arms: Use[];
+  clusters: Cluster[];
+  /** Failures that are not the tool's doing. */
+  not_traps: Cluster[];
+  /** Rare failures that are in the totals but in no cluster. */
+  unclustered: number;
+}
+
+export interface SweepOptions {
+  onProgress?: Progress;
+  onStep?(step: Step): void;
+}
+
+const MAX_NAMES = 5000;
+
+class Tally {
+  readonly #counts = new Map<string, { calls: number; failures: number }>();
+
+  add(name: string, failed: boolean): void {
+    let counts = this.#counts.get(name);
+    if (!counts) {
+      const key = this.#counts.size < MAX_NAMES ? structuredClone(name) : "(others)";
+      this.#counts.set(key, counts = this.#counts.get(key) ?? { calls: 0, failures: 0 });
+    }
+    counts.calls++;
+    if (failed) counts.failures++;
+  }
+
+  ranked(): Use[] {
+    return [...this.#counts].map(([name, counts]) => ({
+      name,
+      ...counts,
+      failure_rate: counts.failures / counts.calls,
+    }))
+      .sort((a, b) => b.calls - a.calls || b.failures - a.failures);
+  }
+}
+
+export async function sweep(
+  sources: Sources,
+  arms: readonly ArmNames[],
+  { onProgress, onStep }: SweepOptions = {},
+): Promise<{ report: Sweep; gathered: Gathered[] }> {
+  const outcomes: Record<Outcome, number> = { ok: 0, failed: 0, refused: 0, unfinished: 0 };
+  const sessions = new Map<string, Sweep["sessions"][number]>();
+  const [tools, armUse, clusters, armsOf] = [new Tally(), new Tally(), new Clusters(), armFinder(arms)];
+
+  const reading = await replay(sources, (source) => {
+    const { session: id, harness } = source;
+    const session = sessions.get(id) ?? { id, harness, subagents: 0, calls: 0, failures: 0, tokens: 0 };
+    sessions.set(id, session);
+    if (source.subagent) session.subagents++;
+    const thread = new Thread((incident) =>
+      clusters.add(incident, source, armsOf(incident.step.call, incident.step.commands)[0])
+    );
+    // A reply's tokens are put down to the next call that ends.
+    let unspent = 0;
+    return {
+      tokens(count) {
+        session.tokens += count;
+        unspent += count;
+      },
+      call(past) {
+        const step = new Step(past, unspent);
+        const failed = past.outcome === "failed";
+        unspent = 0;
+        outcomes[past.outcome]++;
+        session.calls++;
+        if (failed) session.failures++;
+        tools.add(step.tool, failed);
+        for (const arm of armsOf(past.call, step.commands)) armUse.add(arm, failed);
+        thread.add(step);
+        onStep?.(step);
+      },
+      end: () => thread.end(),
+    };
+  }, onProgress);
+
+  const gathered = clusters.all();
+  const found = gathered.map(({ cluster }) => cluster);
+  const active = [...sessions.values()].filter(({ calls, tokens }) => calls + tokens > 0).sort((a, b) =>
+    b.failures - a.failures
+  );
+  const report: Sweep = {
+    calls: outcomes.ok + outcomes.failed + outcomes.refused + outcomes.unfinished,
+    failures: outcomes.failed,
+    refused: outcomes.refused,
+    unfinished: outcomes.unfinished,
+    tokens: active.reduce((sum, { tokens }) => sum + tokens, 0),
+    ...reading,
+    sessions: active,
+    tools: tools.ranked(),
+    arms: armUse.ranked(),
+    clusters: found.filter(({ excuse }) => !excuse),
+    not_traps: found.filter(({ excuse }) => excuse),
+    unclustered: clusters.dropped,
+  };
+  return { report, gathered: gathered.filter(({ cluster }) => !cluster.excuse) };
+}

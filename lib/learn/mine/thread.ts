@@ -1,0 +1,121 @@
+// Follows one agent's calls, and turns each failure, with what came of it, into an incident.
+import { errorLine, isPlainNo, isVerdictOnCode } from "./errors.ts";
+import { contradiction, curedByRestart, falseGreenLight, type Sighting, timeout } from "./patterns.ts";
+import type { Step } from "./step.ts";
+
+export interface Cost {
+  calls: number;
+  tokens: number;
+  ms: number;
+}
+
+export interface Incident {
+  step: Step;
+  error: string;
+  /** Why the tool is not to blame. */
+  excuse?: string;
+  sighting?: Sighting;
+  fix?: Step;
+  cost: Cost;
+}
+
+interface Open extends Incident {
+  since: Step[];
+  /** How like the failed call its fix is. */
+  likeness: number;
+}
+
+/** How many calls later a success can still be a failure's fix. */
+const WINDOW = 12;
+const SURE = 0.75;
+const PLAUSIBLE = 0.4;
+const EDITS = new Set(["Edit", "Write", "MultiEdit", "NotebookEdit"]);
+
+export class Thread {
+  readonly #recent: Step[] = [];
+  #open: Open[] = [];
+
+  constructor(private report: (incident: Incident) => void) {}
+
+  add(step: Step): void {
+    const { outcome } = step.past;
+    if (outcome === "refused" || outcome === "unfinished") return;
+    if (this.#open.length) this.#open = this.#open.filter((open) => this.#staysOpen(open, step) || this.#close(open));
+
+    const found = step.timedOut ? undefined : contradiction(step, this.#recent);
+    if (found && !found.culprit.charged) {
+      const { culprit, error, ...sighting } = found;
+      this.#open.push({ step: culprit, error, sighting, cost: charge([culprit, step]), since: [], likeness: 0 });
+    } else if (outcome === "failed" || step.timedOut) {
+      const excuse = isPlainNo(step)
+        ? 'Its exit status only means "no"'
+        : isVerdictOnCode(step)
+        ? "It found a fault in the code"
+        : undefined;
+      const sighting = step.timedOut ? timeout(step) : falseGreenLight(step, this.#recent);
+      this.#open.push({ step, error: errorLine(step), excuse, sighting, cost: charge([step]), since: [], likeness: 0 });
+    }
+    if (this.#recent.push(step) > WINDOW) this.#recent.shift();
+  }
+
+  end(): void {
+    for (const open of this.#open.splice(0)) this.#close(open);
+  }
+
+  #staysOpen(open: Open, step: Step): boolean {
+    if (open.excuse) return false;
+    open.since.push(step);
+    if (step.past.outcome === "ok" && !step.timedOut) {
+      if (step.tool === open.step.tool && step.identity === open.step.identity) {
+        return this.#passedUnchanged(open, step);
+      }
+      const likeness = likenessAsFix(open.step, step);
+      if (likeness >= PLAUSIBLE && likeness > open.likeness) Object.assign(open, { fix: step, likeness });
+    }
+    return open.likeness < SURE && open.since.length < WINDOW;
+  }
+
+  /** The call was right all along, so what mattered is what happened in between. */
+  #passedUnchanged(open: Open, step: Step): false {
+    const between = open.since.slice(0, -1);
+    const restart = open.step.past.outcome === "failed" ? curedByRestart(open.step, between, step) : undefined;
+    const edited = between.some(({ call, past }) => EDITS.has(call.tool) && past.outcome === "ok");
+    if (restart) open.sighting = restart;
+    else if (edited && !open.sighting && open.step.command) open.excuse = "The same call passed once files were edited";
+    open.fix = step;
+    return false;
+  }
+
+  #close(open: Open): false {
+    const detour = charge(open.fix ? open.since.slice(0, open.since.indexOf(open.fix) + 1) : []);
+    for (const key of ["calls", "tokens", "ms"] as const) open.cost[key] += detour[key];
+    this.report(open);
+    return false;
+  }
+}
+
+/** The cost of those steps that no other failure has been charged with. */
+function charge(steps: readonly Step[]): Cost {
+  const cost = { calls: 0, tokens: 0, ms: 0 };
+  for (const step of steps.filter(({ charged }) => !charged)) {
+    step.charged = true;
+    cost.calls++;
+    cost.tokens += step.tokens;
+    cost.ms += step.past.ms;
+  }
+  return cost;
+}
+
+function likenessAsFix(failure: Step, success: Step): number {
+  if (success.tool !== failure.tool) {
+    // Another tool that is handed the same statement or file does the same job.
+    const sameJob = failure.call.mcp && !EDITS.has(success.call.tool) &&
+      failure.values.some((value) => value.length >= 12 && success.values.includes(value));
+    return sameJob ? PLAUSIBLE : 0;
+  }
+  if (success.command?.flags.some(({ name }) => name === "--help" || name === "--version")) return 0;
+  const sameVerb = failure.call.mcp
+    ? failure.action === success.action
+    : failure.verb !== undefined && failure.verb === success.verb;
+  return failure.likeness(success) + (sameVerb ? 0.3 : 0);
+}
