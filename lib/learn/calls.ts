@@ -46,7 +46,7 @@ export function isWord(text: string): boolean {
 
 /** The first word after the program that can be a subcommand. */
 export function verbOf({ operands }: Command): string | undefined {
-  const first = (operands.find(({ mayBeValue }) => !mayBeValue) ?? operands[0])?.value;
+  const first = operands.find(({ mayBeValue }) => !mayBeValue)?.value;
   return first !== undefined && /^[a-z][a-z:-]*$/.test(first) ? first : undefined;
 }
 

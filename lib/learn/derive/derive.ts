@@ -4,7 +4,7 @@ import { CocktailError } from "../../sys/errors.ts";
 import { scrub } from "../../sys/redact.ts";
 import { plural } from "../../sys/text.ts";
 import { isRecord, listOf } from "../../sys/values.ts";
-import type { Condition, Example, RuleInput } from "../../workspace/rules/schema.ts";
+import type { Condition, Example, RuleDefinition } from "../../workspace/rules/schema.ts";
 import { distinct, identityOf, scrubbed } from "../calls.ts";
 import { Hints } from "./hints.ts";
 import { separate } from "./separate.ts";
@@ -15,7 +15,12 @@ export interface Evidence {
   safe: readonly ToolCall[];
 }
 
-export type DerivedRule = RuleInput & { when: Condition; examples: { fire: Example[]; silent: Example[] } };
+export type DerivedRule = Partial<RuleDefinition> & {
+  id: string;
+  message: string;
+  when: Condition;
+  examples: { fire: Example[]; silent: Example[] };
+};
 
 export const CLAIM = "The weakest rule consistent with";
 

@@ -93,8 +93,10 @@ export function contradiction(read: Step, earlier: readonly Step[]): Contradicti
     isRelated(step) && (WRITES.test(step.action) || REMOVES.test(step.action))
   );
   if (!culprit || REMOVES.test(culprit.action)) return;
-  const ownWords = `${read.action} ${culprit.action}`.split(" ");
-  const asked = read.values.filter((value) => !ownWords.includes(value));
+  const { values, command, call } = read;
+  const asked = command
+    ? values.slice(values.findIndex((value) => READS.test(value)) + 1)
+    : values.filter((value) => value !== call.input.action);
   const given = culprit.values;
   // Everything that the read asks about must be what the change was about.
   if (asked.length === 0 || !asked.every((value) => given.includes(value))) return;

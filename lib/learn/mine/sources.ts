@@ -71,10 +71,12 @@ function proxySource(path: string): Source {
 export async function findSession(workspace: Workspace, name: string): Promise<Sources> {
   if (statOf(name)?.isDirectory === false) return { files: await sourcesInFile(resolve(name)), looked: [name] };
   const { files, looked } = await findSources(workspace, { all: true });
-  const exact = files.filter(({ session, path }) =>
-    session === name || name.length > 7 && path.endsWith(`${name}.jsonl`)
-  );
-  const found = exact.length ? exact : files.filter(({ session }) => name !== "" && session.startsWith(name));
+  const found = [
+    files.filter(({ session }) => session === name),
+    files.filter(({ session }) => name !== "" && session.startsWith(name)),
+    // A subagent's own id ends its file's name.
+    files.filter(({ path }) => name.length > 7 && path.endsWith(`${name}.jsonl`)),
+  ].find(({ length }) => length) ?? [];
   const sessions = [...new Set(found.map(({ session }) => session))];
   if (sessions.length === 1) return { files: found, looked };
   throw sessions.length

@@ -1,0 +1,43 @@
+import assert from "node:assert/strict";
+import { report } from "../learn/transcripts.ts";
+import { sandbox } from "../support/sandbox.ts";
+import { runClient } from "./support/clients.ts";
+
+// Real git: `--ff-only` fails once two branches have diverged.
+const DIVERGE = `git init -q -b main && git config user.name t && git config user.email t@example.com &&
+git commit -q --allow-empty -m root && git branch topic && git commit -q --allow-empty -m ours &&
+git switch -q topic && git commit -q --allow-empty -m theirs && git switch -q main`;
+
+for (const name of ["claude", "codex", "gemini"] as const) {
+  Deno.test(`${name}: a failure in its transcript becomes a rule that stops another spelling`, async () => {
+    using box = sandbox({ "traps.json": { rules: [] } });
+    assert.equal((await box.exec(["sh", "-c", DIVERGE])).code, 0);
+    await box.run(["install-hook", "--harness", name]);
+    await runClient(
+      name,
+      box,
+      ["git status", "git merge --ff-only topic", "git merge --no-edit topic"].map((shell) => ({ shell })),
+    );
+
+    const { calls, failures, skipped_lines, clusters: [cluster] } = await report(box, "mine", "sweep");
+    assert.deepEqual([calls, failures, skipped_lines, cluster.call, cluster.fix], [
+      3,
+      1,
+      0,
+      "git merge --ff-only topic",
+      "git merge --no-edit topic",
+    ]);
+    assert.match(cluster.error, /Not possible to fast-forward/);
+    const { proposals: [proposal] } = await report(box, "scorecard", "--rsi");
+    await report(box, "rules", "accept", proposal.id);
+
+    const respelt = "touch ran && env git -C . merge main --ff-only";
+    const requests = await runClient(name, box, [{ shell: respelt }, {
+      shell: "git merge --no-edit main && touch fine",
+    }]);
+    assert.deepEqual([box.exists("ran"), box.exists("fine")], [false, true]);
+    assert.match(requests[1], /cocktail paused this call.*Not possible to fast-forward/);
+    const after = await report(box, "mine", "sweep");
+    assert.deepEqual([after.calls, after.failures, after.refused], [5, 1, 1]);
+  });
+}
