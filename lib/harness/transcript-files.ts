@@ -5,49 +5,46 @@ import { isRecord, tryParseJson } from "../sys/values.ts";
 import type { Row } from "./transcript.ts";
 
 const MAX_LINE_BYTES = 8 * 1024 * 1024;
-const CHUNK_BYTES = 256 * 1024;
+const CHUNK_BYTES = 96 * 1024;
+const HEAD_BYTES = 16 * 1024;
+const NEWLINE = 10;
 const HEAD_LINES = 200;
 
-export interface Line {
-  number: number;
-  bytes: number;
-  row: Row | "malformed" | "too_long";
-}
-
-/** Every line that is not blank. Throws if the file cannot be read. */
-export function* linesOf(path: string): Generator<Line> {
+/** The file's lines, a chunk's worth at a time. Null stands for one that is too long. Throws if it cannot be read. */
+export function* linesOf(path: string, chunkBytes = CHUNK_BYTES): Generator<(string | null)[]> {
   // Opening a pipe would wait for ever.
   if (!Deno.statSync(path).isFile) throw new Error("It is not a regular file");
   using file = Deno.openSync(path);
   const splitter = new LineSplitter(MAX_LINE_BYTES);
   const decoder = new TextDecoder();
-  const chunk = new Uint8Array(CHUNK_BYTES);
-  let number = 1;
+  const chunk = new Uint8Array(chunkBytes);
   let overlong = false;
-  const parse = (bytes: Uint8Array): Line | undefined => {
-    const text = decoder.decode(bytes);
-    const row = tryParseJson(text);
-    if (isRecord(row)) return { number, bytes: bytes.length, row };
-    return text.trim() ? { number, bytes: bytes.length, row: "malformed" } : undefined;
-  };
+  const across = (piece: Uint8Array) =>
+    [...splitter.push(piece)].flatMap(({ bytes, whole }) => {
+      const lines = whole ? [decoder.decode(bytes)] : overlong ? [] : [null];
+      overlong = !whole && bytes.at(-1) !== NEWLINE;
+      return lines;
+    });
   for (let size = file.readSync(chunk); size; size = file.readSync(chunk)) {
-    for (const { bytes, whole } of splitter.push(chunk.subarray(0, size))) {
-      const line = whole ? parse(bytes) : overlong ? undefined : { number, bytes: 0, row: "too_long" as const };
-      if (line) yield line;
-      overlong = !whole && bytes.at(-1) !== 10;
-      if (!overlong) number++;
-    }
+    // Only the lines at a chunk's ends need the splitter. Decoding the others in one go is much faster.
+    const bytes = chunk.subarray(0, size);
+    const [start, end] = [bytes.indexOf(NEWLINE) + 1, bytes.lastIndexOf(NEWLINE) + 1];
+    const inner = end > start ? decoder.decode(bytes.subarray(start, end - 1)).split("\n") : [];
+    yield [...across(bytes.subarray(0, start)), ...inner, ...across(bytes.subarray(end))];
   }
-  const last = parse(splitter.rest());
-  if (last) yield last;
+  yield [decoder.decode(splitter.rest())];
 }
 
 /** The first answer that `pick` gives for one of the opening rows. An unreadable file has none. */
 export function fromHead<T>(path: string, pick: (row: Row) => T | undefined): T | undefined {
   try {
-    for (const { row, number } of linesOf(path)) {
-      const picked = typeof row === "string" ? undefined : pick(row);
-      if (picked !== undefined || number > HEAD_LINES) return picked;
+    let count = 0;
+    for (const lines of linesOf(path, HEAD_BYTES)) {
+      for (const line of lines) {
+        const row = tryParseJson(line ?? "");
+        const picked = isRecord(row) ? pick(row) : undefined;
+        if (picked !== undefined || ++count > HEAD_LINES) return picked;
+      }
     }
   } catch {
     // Reading it in earnest will report it.

@@ -31,6 +31,8 @@ export interface Sink {
 }
 
 export interface RowReader {
+  /** Matches the opening of rows that say nothing about calls or tokens, which need not be parsed. */
+  readonly idle?: RegExp;
   /** False for a kind of row that it does not know. */
   read(row: Row, line: number): boolean;
   /** Reports the calls that never got a result. */

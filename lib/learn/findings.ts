@@ -50,9 +50,10 @@ export function fromNotes(
   arms: readonly ArmNames[],
   history: Pick<Successes, "has">,
 ): Finding[] {
-  const armsOf = armFinder(arms);
+  const find = armFinder(arms);
+  const armsOf = (call: ToolCall) => find(call, commandsIn(call).map(({ program }) => program.toLowerCase()));
   const isProgram = (call: ToolCall) =>
-    armsOf(call, commandsIn(call)).length > 0 ||
+    armsOf(call).length > 0 ||
     principals(commandsIn(call)).some(({ program, flags }) =>
       flags.length > 0 && /^[\w.]/.test(program) || GRAMMARS.has(program) || history.has(program)
     );
@@ -69,7 +70,7 @@ export function fromNotes(
       note: text,
       trapped,
       safe,
-      arm: same.find(({ arm }) => arm)?.arm ?? (first && armsOf(first, commandsIn(first))[0]),
+      arm: same.find(({ arm }) => arm)?.arm ?? (first && armsOf(first)[0]),
       seen: `Noted on ${same[0]?.at}${minutes ? `, at a cost of ${minutes} min` : ""}.`,
       count: same.length,
       output: same.find(({ output }) => output)?.output,
@@ -112,5 +113,5 @@ export function fromRule({ id, message, examples, pattern }: RuleDefinition, arm
 }
 
 export function adviceOf({ fix }: Finding): string | undefined {
-  return fix && `This worked: ${clip(describeCall(fix), 300)}`;
+  return fix && `${clip(describeCall(fix), 300)} (this worked before)`;
 }

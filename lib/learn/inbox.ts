@@ -1,5 +1,6 @@
 // The findings inbox: one line a note, as mcp-cocktail writes it, with the note's calls on indented lines below.
 import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import type { ToolCall } from "../guard/call.ts";
 import { exampleCall, exampleOf } from "../guard/examples.ts";
 import { CocktailError } from "../sys/errors.ts";
@@ -68,7 +69,7 @@ export async function addNote(workspace: Workspace, note: Note, file = inboxOf(w
 export function readNotes(file: string): Note[] {
   const notes: Note[] = [];
   let current: Note | undefined;
-  for (const line of (readText(file) ?? "").split(/\r\n?|\n/).map((line) => line.trimEnd())) {
+  for (const line of stripVTControlCharacters(readText(file) ?? "").split(/\r\n?|\n/).map((line) => line.trimEnd())) {
     const [, at, minutes, text] = ENTRY.exec(line) ?? OLDER_ENTRY.exec(line) ?? [];
     const [, key, value = ""] = DETAIL.exec(line) ?? [];
     if (text) notes.push(current = { at, text, minutes: minutes ? Number(minutes) : undefined, trapped: [], safe: [] });

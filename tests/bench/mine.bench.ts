@@ -1,4 +1,4 @@
-// The corpus is a real Claude Code session, repeated with new ids. No two shell commands in it are the same.
+// The corpus is a real Claude Code session, repeated with new ids. Its shell commands differ in their operands.
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import type { Argv } from "../../lib/sys/process.ts";

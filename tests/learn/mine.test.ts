@@ -80,6 +80,18 @@ Deno.test("an arm gets the calls that start its program or name its whole server
   ]);
 });
 
+Deno.test("lines of one shape are still told apart by their programs", async () => {
+  using box = sandbox();
+  addSession(
+    box,
+    ["cd a && ./x", "cd a && ./y", "sudo ./x", "sudo ./y", "cat 1.txt", "cat 2.txt"].map((line) => [line, ""]),
+  );
+  assert.deepEqual((await report(box, "mine")).tools.map(({ name, calls }) => [name, calls]), [["x", 2], ["y", 2], [
+    "cat",
+    2,
+  ]]);
+});
+
 Deno.test("a cluster has the call, the error, the fix, the recurrence, the cost and the place", async () => {
   using box = sandbox();
   const error = (name: string) => `!Exit code 1\nthe input device is not a TTY (${name}.sock)`;

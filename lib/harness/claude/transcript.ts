@@ -22,6 +22,9 @@ const BOOKKEEPING = new Set(
   ("api-request api-request-blob api-request-route api-request-shape atis-latch attachment call-started cost-state " +
     "custom-title file-history-snapshot last-prompt progress queue-operation summary system tools-used").split(" "),
 );
+const IDLE = new RegExp(
+  `^\\{(?:"type":"(?:${[...BOOKKEEPING].join("|")})",|(?:"parentUuid":[\\w"-]+,)?"isSidechain":\\w+,"attachment":)`,
+);
 const REFUSAL =
   /^(?:PreToolUse:\S+ hook error|The user doesn't want to proceed|Permission to use [^]{0,2000} has been denied)/;
 const TIMEOUT = /^Command timed out after \d/m;
@@ -37,6 +40,7 @@ function withSubagents(path: string): TranscriptFile[] {
 }
 
 class Reader implements RowReader {
+  readonly idle = IDLE;
   readonly #waiting: Waiting;
   #reply = { id: "", counted: 0, isRepeat: false };
 

@@ -46,6 +46,7 @@ function serverError(text: string): string {
 }
 
 class Reader implements RowReader {
+  readonly idle = /^\{"\$set":\{"lastUpdated":"[^"]*"\}\}$/;
   readonly #waiting: Waiting;
   #reply = { id: "", counted: 0, isRepeat: false };
 

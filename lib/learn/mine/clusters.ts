@@ -70,8 +70,9 @@ export class Clusters {
     const changed = fix?.identity === step.identity ? undefined : fix;
     const sample = () => ({
       call: kept(step),
+      // A slice of a string keeps the whole of it alive.
       error: structuredClone(error),
-      output: excerpt(step.past.output, 700),
+      output: structuredClone(excerpt(step.past.output, 700)),
       fix: changed && kept(changed),
       sighting,
       place,
@@ -137,6 +138,6 @@ export function findingId(tool: string, key: string): string {
 /** The call, or only its start if it is too large to hold on to. */
 function kept({ call, identity, command }: Step): ToolCall {
   if (identity.length <= MAX_EXAMPLE_TEXT) return call;
-  const start = excerpt(identity, MAX_EXAMPLE_TEXT / 4);
+  const start = structuredClone(excerpt(identity, MAX_EXAMPLE_TEXT / 4));
   return { tool: call.tool, input: command ? { command: start } : { excerpt: start } };
 }

@@ -17,10 +17,10 @@ const VERDICT_ON_CODE = new RegExp(
 const ANSWERS_BY_STATUS = "grep egrep fgrep rg diff cmp test [ [[ which pgrep command false";
 const EDGE = 2000;
 
-/** The start and the end of an output, as a string of its own that does not keep the whole alive. */
+/** The start and the end of an output. */
 export function excerpt(output: string, edge = EDGE): string {
   const text = output.length > edge * 2 ? `${output.slice(0, edge)}\n[…]\n${output.slice(-edge)}` : output;
-  return structuredClone(text.includes("\x1b") ? stripVTControlCharacters(text) : text).trim();
+  return (text.includes("\x1b") ? stripVTControlCharacters(text) : text).trim();
 }
 
 export function errorLine({ past, timedOut }: Step): string {
@@ -42,12 +42,11 @@ export function signatureOf(error: string): string {
     );
 }
 
-export function isVerdictOnCode({ past, command, timedOut }: Step): boolean {
-  return command !== undefined && !timedOut && VERDICT_ON_CODE.test(excerpt(past.output));
+export function isVerdictOnCode({ past, programs, timedOut }: Step): boolean {
+  return programs.length > 0 && !timedOut && VERDICT_ON_CODE.test(excerpt(past.output));
 }
 
-export function isPlainNo({ past, commands, tool }: Step): boolean {
-  const answers = listed(ANSWERS_BY_STATUS, tool) ||
-    past.output.trim() === "" && listed(ANSWERS_BY_STATUS, commands.at(-1)?.program ?? "");
-  return past.exitCode === 1 && answers;
+export function isPlainNo({ past, programs, tool }: Step): boolean {
+  return past.exitCode === 1 &&
+    (listed(ANSWERS_BY_STATUS, tool) || past.output.trim() === "" && listed(ANSWERS_BY_STATUS, programs.at(-1) ?? ""));
 }

@@ -1,5 +1,5 @@
 // P1 to P5, each told from what several calls did. Where the calls leave room for doubt, there is no answer.
-import { describeCall } from "../../guard/call.ts";
+import { commandLine, describeCall } from "../../guard/call.ts";
 import { fieldsOf } from "../../guard/fields.ts";
 import { listed } from "../../guard/shell/grammars.ts";
 import { clip } from "../../sys/text.ts";
@@ -72,11 +72,12 @@ export function curedByRestart(failure: Step, between: readonly Step[], success:
 
 /** The tool had just said that all was well, and real work could not reach it. */
 export function falseGreenLight(failure: Step, earlier: readonly Step[]): Sighting | undefined {
+  if (!UNREACHABLE.test(failure.past.output.slice(0, 2000))) return;
   const check = earlier.findLast(({ family }) => family === failure.family);
   if (check?.past.outcome !== "ok" || !ASKS_STATUS.test(check.action) || ASKS_STATUS.test(failure.action)) return;
   const answer = excerpt(check.past.output, 200);
   const undisturbed = earlier.slice(earlier.indexOf(check) + 1).every(({ commands }) => commands.length === 0);
-  if (!undisturbed || !GREEN.test(answer) || RED.test(answer) || !UNREACHABLE.test(excerpt(failure.past.output))) {
+  if (!undisturbed || !GREEN.test(answer) || RED.test(answer)) {
     return;
   }
   return {
@@ -88,7 +89,9 @@ export function falseGreenLight(failure: Step, earlier: readonly Step[]): Sighti
 /** Compares a read with the last change that was made to the same thing. */
 export function contradiction(read: Step, earlier: readonly Step[]): Contradiction | undefined {
   const isRelated = (step: Step) => step.family === read.family && step.past.outcome === "ok";
-  if (!earlier.some(isRelated) || !READS.test(read.action)) return;
+  // The line's text is tried first, which spares most calls from being parsed.
+  const line = commandLine(read.call);
+  if (line !== undefined && !READS.test(line) || !READS.test(read.action)) return;
   const culprit = earlier.findLast((step) =>
     isRelated(step) && (WRITES.test(step.action) || REMOVES.test(step.action))
   );

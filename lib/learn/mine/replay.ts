@@ -1,7 +1,8 @@
 // The one streaming reader: every source's calls, in order, each once.
 import { linesOf } from "../../harness/transcript-files.ts";
-import type { PastCall, Sink } from "../../harness/transcript.ts";
+import type { PastCall, Row, RowReader, Sink } from "../../harness/transcript.ts";
 import { messageOf, type Problem } from "../../sys/errors.ts";
+import { isRecord, tryParseJson } from "../../sys/values.ts";
 import { KeySet } from "./key-set.ts";
 import { type ProxiedCall, ProxyCopies } from "./proxy-record.ts";
 import type { Source, Sources } from "./sources.ts";
@@ -45,12 +46,21 @@ export async function replay(
       isNew: (key, inAnyFile) => (inAnyFile ? everywhere : here).add(key),
     };
     const reader = source.format.reader(sink);
-    const rows = readable(source.path, since, unreadable);
-    for (const { row, number, bytes: size } of rows) {
+    let number = 0;
+    const take = (line: string | null) => {
+      number++;
+      if (line !== null && line.length < 80 && !line.trim()) return;
       lines++;
-      if (typeof row === "string") skipped[row]++;
-      else if (!understood(() => reader.read(row, number))) skipped.unknown++;
-      if ((bytes += size) - paused < PAUSE_BYTES) continue;
+      if (line === null) return skipped.too_long++;
+      bytes += line.length;
+      if (line.endsWith("}") && reader.idle?.test(line)) return;
+      const row = tryParseJson(line);
+      if (!isRecord(row)) skipped.malformed++;
+      else if (!understood(reader, row, number)) skipped.unknown++;
+    };
+    for (const batch of readable(source.path, since, unreadable)) {
+      batch.forEach(take);
+      if (bytes - paused < PAUSE_BYTES) continue;
       paused = bytes;
       onProgress?.({ files: done, of: files.length, bytes });
       // Lets Ctrl-C through.
@@ -98,9 +108,9 @@ function* readable(path: string, since: number, unreadable: Problem[]): ReturnTy
 }
 
 /** A row can be nested deeply enough to overflow the stack of whatever looks into it. */
-function understood(read: () => boolean): boolean {
+function understood(reader: RowReader, row: Row, line: number): boolean {
   try {
-    return read();
+    return reader.read(row, line);
   } catch (error) {
     if (error instanceof RangeError) return false;
     throw error;

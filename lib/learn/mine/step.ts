@@ -1,46 +1,53 @@
 // A past call, with what mining needs to know about it.
-import { commandLine, type ToolCall } from "../../guard/call.ts";
+import type { ToolCall } from "../../guard/call.ts";
 import { fieldsOf } from "../../guard/fields.ts";
 import { namesOf, shareAName } from "../../guard/names.ts";
 import { type Command, programName } from "../../guard/shell/command.ts";
 import type { PastCall } from "../../harness/transcript.ts";
 import { type ArmNames, serversOf } from "../../workspace/rules/compile.ts";
-import { commandsIn, identityOf, principals, verbOf } from "../calls.ts";
+import { identityOf, principals, verbOf } from "../calls.ts";
+import { commandsOfStart, outlineOf } from "./outline.ts";
 
 /** The exit status of a command that `timeout` ended. */
 const TIMED_OUT = 124;
-const MAX_COMMAND = 20_000;
+const MAX_REMEMBERED = 1000;
 
 export class Step {
   /** The program that the call is about, or else its tool. */
   readonly tool: string;
   /** What the call talks to: the program, or the MCP server. */
   readonly family: string;
-  readonly commands: readonly Command[];
-  readonly command: Command | undefined;
+  readonly programs: readonly string[];
   /** Its cost has been put down to a failure. */
   charged = false;
+  #commands: readonly Command[] | undefined;
   #identity: string | undefined;
+  #action: string | undefined;
   #words: Set<string> | undefined;
 
   constructor(readonly past: PastCall, readonly tokens: number) {
     const { call, outcome, output } = past;
-    const line = commandLine(call);
-    this.commands = line === undefined
-      ? []
-      : commandsIn(line.length > MAX_COMMAND ? { ...call, input: { command: line.slice(0, MAX_COMMAND) } } : call);
-    const candidates = principals(this.commands);
+    const { programs, principals } = outlineOf(call, () => this.commands);
     // A program that fails usually puts its name before its complaint.
-    const blamed = outcome === "failed" && candidates.length > 1
-      ? candidates.findLast(({ program }) => output.startsWith(`${program}: `) || output.includes(`\n${program}: `))
+    const blamed = outcome === "failed" && principals.length > 1
+      ? principals.findLast((program) => output.startsWith(`${program}: `) || output.includes(`\n${program}: `))
       : undefined;
-    this.command = blamed ?? candidates.at(-1);
-    this.tool = this.command?.program ?? call.tool;
+    this.programs = programs;
+    this.tool = blamed ?? principals.at(-1) ?? call.tool;
     this.family = call.mcp ? `mcp ${call.mcp.server ?? ""}` : this.tool;
   }
 
   get call(): ToolCall {
     return this.past.call;
+  }
+
+  get commands(): readonly Command[] {
+    return this.#commands ??= commandsOfStart(this.call);
+  }
+
+  /** The command that starts `tool`. */
+  get command(): Command | undefined {
+    return principals(this.commands).findLast(({ program }) => program === this.tool);
   }
 
   get identity(): string {
@@ -59,10 +66,11 @@ export class Step {
   /** The words that say what it does: the subcommand's, or those of the tool's name and its `action`. */
   get action(): string {
     const { call, command } = this;
+    if (this.#action !== undefined) return this.#action;
     const words = command
       ? command.operands.slice(0, 2).map(({ value }) => value).filter((value) => /^[a-z-]+$/.test(value))
       : [call.mcp?.tool ?? "", typeof call.input.action === "string" ? call.input.action : ""];
-    return words.join(" ").replace(/([a-z])([A-Z])|[_-]/g, "$1 $2").toLowerCase();
+    return this.#action = words.join(" ").replace(/([a-z])([A-Z])|[_-]/g, "$1 $2").toLowerCase();
   }
 
   /** The values that it hands over. */
@@ -87,18 +95,23 @@ export class Step {
 }
 
 /** Tells which arms a call uses: by the server's whole name, or by a program that it really starts. */
-export function armFinder(arms: readonly ArmNames[]): (call: ToolCall, commands: readonly Command[]) => string[] {
+export function armFinder(arms: readonly ArmNames[]): (call: ToolCall, programs: readonly string[]) => string[] {
   const known = arms.map((arm) => ({
     id: arm.id,
     servers: serversOf(arm),
     program: arm.type === "mcp" ? undefined : programName((arm.command ?? arm.id).replace(/ +-.*/, "")).toLowerCase(),
   }));
-  return (call, commands) => {
+  const byTool = new Map<string, string[]>();
+  return (call, programs) => {
     if (known.length === 0) return [];
-    const servers = call.mcp ? namesOf(call).servers : [];
-    return known.filter((arm) =>
-      shareAName(arm.servers, servers) || commands.some(({ program }) => program.toLowerCase() === arm.program)
-    )
-      .map(({ id }) => id);
+    if (!call.mcp) {
+      return known.filter((arm) => programs.includes(arm.program ?? "")).map((
+        { id },
+      ) => id);
+    }
+    const ids = byTool.get(call.tool) ??
+      known.filter(({ servers }) => shareAName(servers, namesOf(call).servers)).map(({ id }) => id);
+    if (byTool.size < MAX_REMEMBERED) byTool.set(call.tool, ids);
+    return ids;
   };
 }

@@ -77,7 +77,7 @@ export async function sweep(
     sessions.set(id, session);
     if (source.subagent) session.subagents++;
     const thread = new Thread((incident) =>
-      clusters.add(incident, source, armsOf(incident.step.call, incident.step.commands)[0])
+      clusters.add(incident, source, armsOf(incident.step.call, incident.step.programs)[0])
     );
     // A reply's tokens are put down to the next call that ends.
     let unspent = 0;
@@ -94,7 +94,7 @@ export async function sweep(
         session.calls++;
         if (failed) session.failures++;
         tools.add(step.tool, failed);
-        for (const arm of armsOf(past.call, step.commands)) armUse.add(arm, failed);
+        for (const arm of armsOf(past.call, step.programs)) armUse.add(arm, failed);
         thread.add(step);
         onStep?.(step);
       },
