@@ -48,6 +48,17 @@ Deno.test("subagents count with their parents, by project, slug, id or file", as
   for (const args of [["nope"], []]) assert.equal((await box.run(["mine", "stats", ...args])).code, 1);
 });
 
+Deno.test("a Codex subagent that starts with its parent's rows adds nothing to the totals", async () => {
+  using box = sandbox();
+  const rows = Deno.readTextFileSync(join(SAMPLES, "codex/transcript.jsonl"));
+  const meta = JSON.parse(rows.split("\n")[0]);
+  const fork = { ...meta, payload: { ...meta.payload, id: "child", parent_thread_id: meta.payload.id } };
+  box.write("parent.jsonl", rows);
+  box.write("child.jsonl", `${JSON.stringify(fork)}\n${rows}`);
+  const { transcripts, calls, tokens } = await report(box, "mine", "stats", "parent.jsonl");
+  assert.deepEqual([transcripts, calls, tokens], [2, 7, 880]);
+});
+
 Deno.test("a sweep covers subfolders but not neighbours, honours --since, and counts a resumed session once", async () => {
   using box = sandbox();
   const first = addSession(box, [["old", ""]]);

@@ -76,6 +76,7 @@ class Reader implements RowReader {
   /** The script that is running in code mode. */
   #script: { id: string; source: string; line: number } | undefined;
   #hasUsageRecords = false;
+  #session: unknown;
 
   constructor(private sink: Sink) {
     this.#waiting = new Waiting(sink);
@@ -84,6 +85,7 @@ class Reader implements RowReader {
   read(row: Row, line: number): boolean {
     const payload = recordOf(row.payload);
     const kind = String(payload.type);
+    if (row.type === "session_meta") this.#session ??= payload.session_id ?? payload.id;
     if (row.type === "token_usage_record") {
       this.#hasUsageRecords = true;
       this.#countTokens(`${payload.turn_id} ${textOf(payload.response_id) ?? line}`, payload.usage, row);
@@ -105,15 +107,23 @@ class Reader implements RowReader {
     this.#waiting.end();
   }
 
+  // A subagent may start with a copy of its parent's rows. Only the ids that Codex made itself are unique across files.
+  #isNew(id: string, own: unknown): boolean {
+    return this.sink.isNew(id) &&
+      (typeof own !== "string" || own.length < 36 || this.sink.isNew(`${this.#session} ${own} ${id}`, true));
+  }
+
   #countTokens(key: string, usage: unknown, row: Row): void {
     const { input_tokens, output_tokens } = recordOf(usage);
-    if (this.sink.isNew(key)) this.sink.tokens(countOf(input_tokens) + countOf(output_tokens), timeOf(row.timestamp));
+    if (this.#isNew(key, recordOf(row.payload).turn_id)) {
+      this.sink.tokens(countOf(input_tokens) + countOf(output_tokens), timeOf(row.timestamp));
+    }
   }
 
   #request(payload: Row, at: number, line: number): void {
     const id = textOf(payload.call_id) ?? `line ${line}`;
     if (payload.namespace || !CARRIERS.has(String(payload.name))) {
-      if (this.sink.isNew(id)) this.#waiting.start(id, { call: requestedCall(payload), at, line });
+      if (this.#isNew(id, payload.id)) this.#waiting.start(id, { call: requestedCall(payload), at, line });
     } else if (payload.name === "exec") this.#script = { id, source: textOf(payload.input) ?? "", line };
   }
 
@@ -122,7 +132,7 @@ class Reader implements RowReader {
     const done = completedCall(item);
     const id = textOf(item.id) ?? `line ${line}`;
     const requested = this.#waiting.get(id);
-    if (!done || !(requested || this.sink.isNew(id))) return;
+    if (!done || !(requested || this.#isNew(id, id))) return;
     // Only the request has the text of a patch, and only the item has the server's name as it is configured.
     const call = item.type === "FileChange" && requested ? requested.call : done.call;
     this.#waiting.start(id, { at: countOf(payload.started_at_ms) || at, line, ...requested, call });

@@ -23,6 +23,7 @@ export class Step {
   #commands: readonly Command[] | undefined;
   #identity: string | undefined;
   #action: string | undefined;
+  #values: string[] | undefined;
   #words: Set<string> | undefined;
 
   constructor(readonly past: PastCall, readonly tokens: number) {
@@ -47,6 +48,7 @@ export class Step {
 
   /** The command that starts `tool`. */
   get command(): Command | undefined {
+    if (this.programs.length === 0) return undefined;
     return principals(this.commands).findLast(({ program }) => program === this.tool);
   }
 
@@ -75,11 +77,15 @@ export class Step {
 
   /** The values that it hands over. */
   get values(): string[] {
-    return this.command
+    return this.#values ??= this.command
       ? this.command.args.map(({ value }) => value.replace(/^--?[\w-]+=/, "")).filter((value) => !value.startsWith("-"))
       : fieldsOf(this.call).flatMap(({ value, role }) =>
         typeof value === "object" || role === "content" ? [] : [String(value)]
       );
+  }
+
+  handsOver(value: string): boolean {
+    return this.programs.length ? this.identity.includes(value) : this.values.includes(value);
   }
 
   /** From 0, for calls with no word in common, to 1. */

@@ -110,7 +110,7 @@ function likenessAsFix(failure: Step, success: Step): number {
   if (success.tool !== failure.tool) {
     // Another tool that is handed the same statement or file does the same job.
     const sameJob = failure.call.mcp && !EDITS.has(success.call.tool) &&
-      failure.values.some((value) => value.length >= 12 && success.values.includes(value));
+      failure.values.some((value) => value.length >= 12 && success.handsOver(value));
     return sameJob ? PLAUSIBLE : 0;
   }
   if (success.command?.flags.some(({ name }) => name === "--help" || name === "--version")) return 0;
