@@ -78,8 +78,13 @@ export class Stage implements Disposable {
     const input = JSON.stringify({ hook_event_name: "PreToolUse", session_id: "demo", ...call });
     const { stdout } = await this.quietly(["cocktail", "check"], { input });
     const { permissionDecisionReason, additionalContext } = JSON.parse(stdout || "{}").hookSpecificOutput ?? {};
-    this.#io.out(this.#io.paint("cyan", `\n   agent: ${command}`));
-    this.say(permissionDecisionReason ?? additionalContext ?? "(The hook is silent, and the call runs.)");
+    this.exchange(command, permissionDecisionReason ?? additionalContext ?? "(The hook is silent, and the call runs.)");
+  }
+
+  /** Shows an agent's call, and what it was told. */
+  exchange(call: string, answer: string): void {
+    this.#io.out(this.#io.paint("cyan", `\n   agent: ${call}`));
+    this.say(answer);
   }
 
   [Symbol.dispose](): void {

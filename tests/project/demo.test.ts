@@ -8,5 +8,8 @@ Deno.test("the demo runs the whole loop", async () => {
   const argv = [Deno.execPath(), "run", ...PERMISSIONS, join(REPO, "examples/demo/main.ts")] as const;
   const { code, stdout, stderr } = await run(argv, { timeoutMs: 150_000 });
   assert.equal(code, 0, stderr);
-  assert.match(stdout, /paused this call \(git-editor-waits\)[^]*1\/4 arms READY/);
+  assert.match(
+    stdout,
+    /paused this call \(git-editor-waits\)[^]*1\/4 arms READY[^]*"dirty":true\}\s+cocktail paused[^]*Scorecard/,
+  );
 });

@@ -12,6 +12,7 @@ export const codex: Harness = {
   signs: { paths: [".codex"], variables: /^CODEX_/ },
   config: () => import("./config.ts"),
   headless: () => import("./headless.ts"),
+  transcripts: () => import("./transcript.ts"),
   dialect: {
     claims: (payload) => "turn_id" in payload || payload.tool_name === "apply_patch" && !("timestamp" in payload),
     // The resident hook cannot ask for `agent_id`, which may be absent, but each agent has a transcript of its own.
