@@ -62,7 +62,18 @@ export function required(program: string): string {
   return path;
 }
 
+/** A packed cocktail has no lock file, so its install asks the registry. This puts the answers in Deno's cache. */
+async function cacheOwnDependencies(): Promise<void> {
+  const { imports } = JSON.parse(Deno.readTextFileSync(join(REPO, "deno.json")));
+  const folder = Deno.makeTempDirSync();
+  Deno.writeTextFileSync(join(folder, "package.json"), JSON.stringify({ dependencies: imports }));
+  const { code, stderr } = await run([Deno.execPath(), "install"], { cwd: folder, timeoutMs: 120_000 });
+  Deno.removeSync(folder, { recursive: true });
+  if (code !== 0) throw new Error(`Cannot cache cocktail's dependencies: ${stderr}`);
+}
+
 if (import.meta.main) {
+  await cacheOwnDependencies();
   const waiting = Object.keys(PACKAGES) as PackageName[];
   await Promise.all([1, 2, 3].map(async () => {
     for (let name = waiting.pop(); name; name = waiting.pop()) await installed(name);
