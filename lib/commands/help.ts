@@ -1,23 +1,21 @@
 import type { Command, Flag } from "./command.ts";
 import { columns, wrap } from "./layout.ts";
-import { COMMANDS } from "./table.ts";
+import { COMMANDS, SECTIONS } from "./table.ts";
 
-/** Lists the commands: all of them, or those of one group such as `rules`. */
+/** Lists the commands: all of them by section, or those of one group such as `rules`. */
 export function overview(width: number, group?: string): string {
-  const rows = Object.entries(COMMANDS)
-    .filter(([name]) => !group || name.startsWith(`${group} `))
-    .map(([name, { summary }]) => [name, summary]);
+  const names = Object.keys(COMMANDS).filter((name) => !group || name.startsWith(`${group} `));
+  const longest = Math.max(...names.map(({ length }) => length));
+  const list = (some: string[]) =>
+    columns(some.map((name) => [name.padEnd(longest), COMMANDS[name]?.summary ?? ""]), width, "  ");
+  const sections = Object.entries(SECTIONS).map(([title, commands]) => `${title}:\n${list(Object.keys(commands))}`);
   return [
-    ...(group ? [] : [wrap("cocktail stops coding agents from stepping into known tool traps.", width), ""]),
+    ...(group ? [] : [wrap("cocktail stops coding agents from stepping into known tool traps.", width)]),
     `Usage: cocktail ${group ? `${group} ` : ""}COMMAND [FLAGS]`,
-    "",
-    columns(rows, width, "  "),
-    "",
-    "Example:",
-    `  cocktail ${group ? `${rows[0]?.[0]} --help` : "setup --preset git"}`,
-    "",
+    ...(group ? [list(names)] : sections),
+    `Example:\n  cocktail ${group ? `${names[0]} --help` : "setup --preset git"}`,
     "Every command takes --help.",
-  ].join("\n");
+  ].join("\n\n");
 }
 
 export function commandHelp(name: string, command: Command, width: number): string {

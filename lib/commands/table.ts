@@ -6,66 +6,74 @@ export interface Entry {
 }
 
 /** Every command, in the order of `--help`. A name of several words belongs to a group. */
-export const COMMANDS: Readonly<Record<string, Entry>> = {
-  // Set up
-  "setup": { summary: "Add a preset's rules and arms, and install the hook", load: () => import("./setup.ts") },
-  "init": { summary: "Create an empty manifest and rule file", load: () => import("./init.ts") },
-  "install-hook": { summary: "Make a harness ask cocktail before each call", load: () => import("./install-hook.ts") },
-  "completions": { summary: "Print completions for a shell", load: () => import("./completions.ts") },
-
-  // Guard
-  "check": { summary: "Judge one tool call (the hook), or test the guard", load: () => import("./check.ts") },
-  "rules list": { summary: "List the rules", load: () => import("./rules/list.ts") },
-  "rules test": { summary: "Run every rule's examples", load: () => import("./rules/test.ts") },
-  "rules explain": {
-    summary: "Show how a call is read, and which rules fire",
-    load: () => import("./rules/explain.ts"),
+export const SECTIONS: Readonly<Record<string, Record<string, Entry>>> = {
+  "Set up": {
+    "setup": { summary: "Add a preset's rules and arms, and install the hook", load: () => import("./setup.ts") },
+    "init": { summary: "Create an empty manifest and rule file", load: () => import("./init.ts") },
+    "install-hook": {
+      summary: "Make a harness ask cocktail before each call",
+      load: () => import("./install-hook.ts"),
+    },
+    "completions": { summary: "Print completions for a shell", load: () => import("./completions.ts") },
   },
-  "proxy": { summary: "Guard a stdio MCP server, for any client", load: () => import("./proxy.ts") },
-  "serve": { summary: "Run cocktail's own MCP server on stdio", load: () => import("./serve.ts") },
-  // Prove
-  "doctor": { summary: "Prove which arms really work here", load: () => import("./doctor.ts") },
-  "preflight": { summary: "Check whether each arm could be installed", load: () => import("./preflight.ts") },
-  "install": { summary: "Print the steps that install an arm", load: () => import("./install.ts") },
-  // Learn
-  "note": { summary: "Note a tool that went wrong, with the call", load: () => import("./note.ts") },
-  "mine": { summary: "Find recurring failures in agents' transcripts", load: () => import("./mine.ts") },
-  "rules derive": { summary: "Derive a rule from trapped and safe calls", load: () => import("./rules/derive.ts") },
-  "rules backtest": { summary: "Replay rules over past calls", load: () => import("./rules/backtest.ts") },
-  "rules accept": { summary: "Save a proposed rule and its guidance", load: () => import("./rules/accept.ts") },
-  "upstream": { summary: "Draft a bug report for a tool's vendor", load: () => import("./upstream.ts") },
-
-  // Compare
-  "plan": { summary: "Write a trial: one task, and a brief for each arm", load: () => import("./plan.ts") },
-  "run": { summary: "The same as plan; it starts no agent", load: () => import("./plan.ts") },
-  "trial exec": { summary: "Run a trial's stages, and verify each", load: () => import("./trial/exec.ts") },
-  "trial status": { summary: "Show a trial's stages and the lease", load: () => import("./trial/status.ts") },
-  "trial acquire": { summary: "Take the workspace's lease", load: () => import("./trial/acquire.ts") },
-  "trial renew": { summary: "Extend the lease", load: () => import("./trial/renew.ts") },
-  "trial release": { summary: "Give the lease back", load: () => import("./trial/release.ts") },
-  "trial recover": { summary: "Clear a lease that has expired", load: () => import("./trial/recover.ts") },
-  "trial begin": { summary: "Start an attempt at a stage", load: () => import("./trial/begin.ts") },
-  "trial finish": { summary: "Record how an attempt ended", load: () => import("./trial/finish.ts") },
-  "scorecard": { summary: "Compare the arms by their trials' results", load: () => import("./scorecard.ts") },
-
-  // Share
-  "discover": { summary: "Search for MCP servers, and add them unverified", load: () => import("./discover.ts") },
-  "sync": { summary: "Pull a shared rule set, or bundle your own rules", load: () => import("./sync.ts") },
-
-  // Gateway
-  "api find": { summary: "Find the API and tool for a job", load: () => import("./api/find.ts") },
-  "api describe": { summary: "Show a tool's arguments", load: () => import("./api/describe.ts") },
-  "api call": { summary: "Call a tool in its sandbox", load: () => import("./api/call.ts") },
-  "api list": { summary: "List the categories, or some of the APIs", load: () => import("./api/list.ts") },
-  "api ready": { summary: "List the APIs that need no further credentials", load: () => import("./api/ready.ts") },
-  "api auth": { summary: "Store, list or remove an API's credentials", load: () => import("./api/auth.ts") },
-  "api allow": { summary: "Let an API use the network or a folder", load: () => import("./api/allow.ts") },
-  "api update": { summary: "Download the current release of installed APIs", load: () => import("./api/update.ts") },
-  "api doctor": {
-    summary: "Check the sandbox, the catalog and what is installed",
-    load: () => import("./api/doctor.ts"),
+  "Guard": {
+    "check": { summary: "Judge one tool call (the hook), or test the guard", load: () => import("./check.ts") },
+    "rules list": { summary: "List the rules", load: () => import("./rules/list.ts") },
+    "rules test": { summary: "Run every rule's examples", load: () => import("./rules/test.ts") },
+    "rules explain": {
+      summary: "Show how a call is read, and which rules fire",
+      load: () => import("./rules/explain.ts"),
+    },
+    "proxy": { summary: "Guard a stdio MCP server, for any client", load: () => import("./proxy.ts") },
+    "serve": { summary: "Run cocktail's own MCP server on stdio", load: () => import("./serve.ts") },
   },
-  "api catalog refresh": { summary: "Fetch the catalog again", load: () => import("./api/refresh.ts") },
-  "api init": { summary: "Register the gateway with an MCP host", load: () => import("./api/init.ts") },
-  "api serve": { summary: "Serve the gateway as one MCP tool", load: () => import("./api/serve.ts") },
+  "Prove": {
+    "doctor": { summary: "Prove which arms really work here", load: () => import("./doctor.ts") },
+    "preflight": { summary: "Check whether each arm could be installed", load: () => import("./preflight.ts") },
+    "install": { summary: "Print the steps that install an arm", load: () => import("./install.ts") },
+  },
+  "Learn": {
+    "note": { summary: "Note a tool that went wrong, with the call", load: () => import("./note.ts") },
+    "mine": { summary: "Find recurring failures in agents' transcripts", load: () => import("./mine.ts") },
+    "rules derive": { summary: "Derive a rule from trapped and safe calls", load: () => import("./rules/derive.ts") },
+    "rules backtest": { summary: "Replay rules over past calls", load: () => import("./rules/backtest.ts") },
+    "rules accept": { summary: "Save a proposed rule and its guidance", load: () => import("./rules/accept.ts") },
+    "upstream": { summary: "Draft a bug report for a tool's vendor", load: () => import("./upstream.ts") },
+  },
+  "Compare": {
+    "plan": { summary: "Write a trial: one task, and a brief for each arm", load: () => import("./plan.ts") },
+    "run": { summary: "The same as plan; it starts no agent", load: () => import("./plan.ts") },
+    "trial exec": { summary: "Run a trial's stages, and verify each", load: () => import("./trial/exec.ts") },
+    "trial status": { summary: "Show a trial's stages and the lease", load: () => import("./trial/status.ts") },
+    "trial acquire": { summary: "Take the workspace's lease", load: () => import("./trial/acquire.ts") },
+    "trial renew": { summary: "Extend the lease", load: () => import("./trial/renew.ts") },
+    "trial release": { summary: "Give the lease back", load: () => import("./trial/release.ts") },
+    "trial recover": { summary: "Clear a lease that has expired", load: () => import("./trial/recover.ts") },
+    "trial begin": { summary: "Start an attempt at a stage", load: () => import("./trial/begin.ts") },
+    "trial finish": { summary: "Record how an attempt ended", load: () => import("./trial/finish.ts") },
+    "scorecard": { summary: "Compare the arms by their trials' results", load: () => import("./scorecard.ts") },
+  },
+  "Share": {
+    "discover": { summary: "Search for MCP servers, and add them unverified", load: () => import("./discover.ts") },
+    "sync": { summary: "Pull a shared rule set, or bundle your own rules", load: () => import("./sync.ts") },
+  },
+  "Gateway": {
+    "api find": { summary: "Find the API and tool for a job", load: () => import("./api/find.ts") },
+    "api describe": { summary: "Show a tool's arguments", load: () => import("./api/describe.ts") },
+    "api call": { summary: "Call a tool in its sandbox", load: () => import("./api/call.ts") },
+    "api list": { summary: "List the categories, or some of the APIs", load: () => import("./api/list.ts") },
+    "api ready": { summary: "List the APIs that need no further credentials", load: () => import("./api/ready.ts") },
+    "api auth": { summary: "Store, list or remove an API's credentials", load: () => import("./api/auth.ts") },
+    "api allow": { summary: "Let an API use the network or a folder", load: () => import("./api/allow.ts") },
+    "api update": { summary: "Download the current release of installed APIs", load: () => import("./api/update.ts") },
+    "api doctor": {
+      summary: "Check the sandbox, the catalog and what is installed",
+      load: () => import("./api/doctor.ts"),
+    },
+    "api catalog refresh": { summary: "Fetch the catalog again", load: () => import("./api/refresh.ts") },
+    "api init": { summary: "Register the gateway with an MCP host", load: () => import("./api/init.ts") },
+    "api serve": { summary: "Serve the gateway as one MCP tool", load: () => import("./api/serve.ts") },
+  },
 };
+
+export const COMMANDS: Readonly<Record<string, Entry>> = Object.assign({}, ...Object.values(SECTIONS));
