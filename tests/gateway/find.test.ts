@@ -22,7 +22,9 @@ Deno.test("a coined name always names its service, and an everyday word only whe
     "harbor api: anything": ["harbor"],
     "we walked around the harbor": [],
     "they harbor a grudge about boats": [],
+    "what changed in harbor last week": ["harbor"],
     "is the harbor safe": [],
+    "a harbor seal swam past the boats at their moorings": [],
     "pay co workers on time": [],
   };
   for (const [query, ids] of Object.entries(cases)) {

@@ -10,6 +10,7 @@ const BEFORE_A_SERVICE = /^(in|on|via|from|using|use|with|through|into|to|at|sea
 const AFTER_A_SERVICE = /^(api|cli|app|account|workspace|com|io)$/;
 const BEFORE_A_VERB = /^(will|would|can|could|should|must|might|please|i|we|you|they)$/;
 const AFTER_A_VERB = /^(the|a|an|my|our|your|his|her|their|this|that|these|those|it|me|us|them|him|out|up|off)$/;
+const TIME = /^(last|next|now|today|tonight|tomorrow|yesterday|since|again)$/;
 const ARTICLE = /^(a|an|the|some|my|our|your|his|her|their)$/;
 /** A word that more of the catalog than this uses says nothing about which API is meant. */
 const TELLING_SHARE = 0.12;
@@ -123,11 +124,14 @@ export class Names {
       return false;
     }
     const others = [...words.slice(0, start), ...words.slice(end)].map(({ text }) => text);
-    const onTopic = new Set(others.filter((word) => this.#tells(api, word))).size;
+    // In "a linear model of team velocity" the word belongs to its noun, whatever the rest is about.
+    const nouns = nounsFrom(words.slice(end));
+    const aboutAnother = nouns.length > 0 && !nouns.some((noun) => this.#vocabulary.get(api)?.has(stem(noun)));
+    const onTopic = aboutAnother ? 0 : new Set(others.filter((word) => this.#tells(api, word))).size;
     // "in linear" ends a phrase, where "in linear algebra" does not.
-    const asPlace = BEFORE_A_SERVICE.test(before) && (after === "" || isStopWord(after));
+    const asPlace = BEFORE_A_SERVICE.test(before) && nouns.length === 0;
     const asModifier = this.#tells(api, after);
-    const asCommonNoun = ARTICLE.test(before) && (after === "" || isStopWord(after));
+    const asCommonNoun = ARTICLE.test(before) && nouns.length === 0;
     const beforeANoun = ARTICLE.test(before) && before !== "the" && !asCommonNoun;
     const inFull = end - start > 1 && isSpelledBy(api, words.slice(start, end));
     const cues = [capitalised, asPlace, asPlace && before !== "to", asModifier, beforeANoun, inFull];
@@ -152,7 +156,17 @@ function spellingsOf({ id, title, description, terms }: Api): string[] {
   // Search terms are mostly commands and features. Those that are names come first, up to the binary's own.
   const listed = terms.slice(0, terms.indexOf(`${id}-pp-cli`) + 1);
   const short = [title.replace(TITLE_NOISE, ""), id.replace(/-(api|web)$/, "")];
-  return [id, title, ...short, ...bracketed, ...initials || [], ...listed];
+  // "Google Cloud Run" is said without its maker, and the id shows where the name begins.
+  const words = wordsOf(title.replace(TITLE_NOISE, ""));
+  const own = words.slice(1).join("-");
+  const withoutMaker = words.length > 2 && id.startsWith(own) ? [own] : [];
+  return [id, title, ...short, ...withoutMaker, ...bracketed, ...initials || [], ...listed];
+}
+
+/** The words up to the end of the phrase. */
+function nounsFrom(words: readonly Word[]): string[] {
+  const end = words.findIndex(({ text }) => isStopWord(text) || TIME.test(text));
+  return words.slice(0, end < 0 ? undefined : end).map(({ text }) => text);
 }
 
 function isSpelledBy(api: Api, span: readonly Word[]): boolean {
