@@ -38,11 +38,16 @@ export default defineCommand({
 
 async function importServers(workspace: Workspace) {
   const { servers, problems } = await configuredServers(workspace);
-  const known = loadManifest(workspace).arms.flatMap(serversOf);
-  const fresh = servers.filter(({ name }) => !known.includes(name)).map((server) => ({
-    ...armOf(server),
-    from: server.file,
-  }));
+  const { arms } = loadManifest(workspace);
+  const known = arms.flatMap(serversOf);
+  const taken = new Set(arms.map(({ id }) => id));
+  const fresh = servers.filter(({ name }) => !known.includes(name)).map((server) => {
+    const { arm } = armOf(server);
+    let id = arm.id;
+    for (let copy = 2; taken.has(id); copy++) id = `${arm.id}-${copy}`;
+    taken.add(id);
+    return { arm: { ...arm, id }, from: server.file };
+  });
   const { added } = await mergeEntries(workspace, "arms", fresh.map(({ arm }) => arm));
   return {
     imported: fresh.filter(({ arm }) => added.includes(arm.id)).map(({ arm, from }) => ({ id: arm.id, from })),

@@ -2,9 +2,10 @@ import { homeDir } from "./home.ts";
 import { isRecord } from "./values.ts";
 
 const MASK = "[redacted]";
-const SECRET_WORD = "(?:token|secret|passw(?:or)?d|passphrase|pwd|api[_-]?key|(?:access|private|secret)[_-]?key" +
+const SECRET_WORD =
+  "(?:token|secret|passw(?:or)?d|pgpass|passphrase|pwd|api[_-]?key|(?:access|private|secret)[_-]?key" +
   "|credentials?|authorization|cookies?|signature)";
-const SECRET_NAME = new RegExp(`${SECRET_WORD}$|[_-](?:key|pass|auth|pat|dsn)$`, "i");
+const SECRET_NAME = new RegExp(`${SECRET_WORD}$|[_-](?:key|pass|pw|auth|pat|dsn)$`, "i");
 const VALUE = String.raw`(?:\\"[^"\n]*\\"|"[^"\n]*"|'[^'\n]*'|[^\s"'&;,}\\]+)`;
 
 /** Each pattern's first group is kept, and the rest of its match is masked. */
@@ -26,6 +27,11 @@ const SHAPES: readonly RegExp[] = [
 /** Whether a variable, header or argument of this name probably holds a secret. */
 export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(name);
+}
+
+/** Whether a variable of this name holds a setting. Any other may hold a secret, whatever it is called. */
+export function isHarmlessName(name: string): boolean {
+  return /^(?:HOME|PWD|USER|TZ|LOG|CHROMIUM)$|(?:PORT|HOST|DATABASE|DIR|PATH|MODE|LEVEL|_ENV)$/.test(name);
 }
 
 /** Masks the `known` values, and whatever has the shape of a token, password or credential in a URL. */

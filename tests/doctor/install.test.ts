@@ -105,6 +105,17 @@ Deno.test("init --import makes arms that can be probed at once, and copies no se
   assert.deepEqual(statuses, { db: "stdio TRANSPORT_ONLY", tool: "stdio OFFLINE", web: "http UNCONFIGURED" });
 });
 
+Deno.test("init --import copies no password that looks like a word, and loses no server to a shared id", async () => {
+  const args = ["-psesame", "root:sesame@tcp(h)/db", "--header", "X-Auth: sesame"];
+  const env = { PGPASS: "sesame", DB_PW: "sesame", PIN: "4711", PGPORT: "5432", API_KEY: "" };
+  const url = "http://127.0.0.1:1/s/sesamesesamesesamesesame/mcp";
+  using box = sandbox({ ".mcp.json": { mcpServers: { "a.b": { command: "absent", args, env }, "a b": { url } } } });
+  await box.run(["init", "--import"]);
+  assert.doesNotMatch(box.read("mcp-cocktail.json"), /sesame|4711/);
+  const { arms } = box.readJson("mcp-cocktail.json");
+  assert.deepEqual([arms.map(({ id }) => id), arms[0].env.PGPORT, arms[0].env.API_KEY], [["a-b", "a-b-2"], "5432", ""]);
+});
+
 sharedTest("mcp-cocktail's Unity manifest loads unchanged", "compat/unity/manifest.json", (manifestFile) => {
   const { arms, problems } = loadManifest({ manifestFile });
   assert.deepEqual([arms.length, problems, arms.find(({ id }) => id === "coplay-mcp").fixed_port], [12, [], 8080]);
