@@ -71,9 +71,8 @@ export default defineCommand({
       });
     } else {
       io.out(`cocktail ${VERSION}: ${manifest.name}\n`);
-      if (arms.length) printArms(arms, io);
+      if (arms.length) printArms(arms, warnings, io);
       else io.out("No arms to probe.");
-      for (const warning of warnings) io.out(wrap(`${io.paint("yellow", "WARNING")} ${warning}`, io.width));
       printProblems(problems, io);
       if (capability) {
         io.out(

@@ -42,25 +42,28 @@ export default defineCommand({
     const harnesses = chooseHarnesses(flags.harness, workspace, options);
     // Whatever cannot be read stops it here, before anything is written.
     await installHooks(workspace, harnesses, { ...options, dryRun: true });
+    if (!uninstall) loadManifest(workspace);
     for (const preset of chosen) await applyPreset(workspace, preset, [], true);
 
     const created = dryRun || uninstall ? [] : createWorkspace(workspace);
-    const { servers, problems } = await configuredServers(workspace);
+    const { servers, problems: unread } = await configuredServers(workspace);
     const presets: AppliedPreset[] = [];
     for (const preset of chosen) presets.push(await applyPreset(workspace, preset, servers, dryRun));
     const hooks = await installHooks(workspace, harnesses, options);
+    const manifest = uninstall ? { arms: [], problems: [] } : loadManifest(workspace);
+    const problems = [...unread, ...manifest.problems];
     if (!flags.json) {
       for (const preset of presets) printPreset(preset, dryRun, io);
       printProblems(problems, io);
       printInstalled(hooks, options, io);
     }
-    const probed = dryRun || uninstall ? [] : loadManifest(workspace).arms;
+    const probed = dryRun ? [] : manifest.arms;
     const { arms, warnings } = await examine(workspace, probed, { onProgress: showProgress(io) });
     if (flags.json) io.json({ presets, hooks, arms, warnings, problems });
     else if (!dryRun && !uninstall) {
       if (arms.length) {
         io.out("");
-        printArms(arms, io);
+        printArms(arms, warnings, io);
       }
       const files = [...created, ...presets.flatMap(({ scripts }) => scripts), ...hooks.files].map(({ file }) => file);
       printFilesToCommit(workspace.root, files, io);

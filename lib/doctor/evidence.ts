@@ -43,11 +43,15 @@ export type Facts =
 export type Evidence = Facts & {
   /** The cause, in the tool's own words where it gave any. */
   words: string;
+  /** The next step, where the probe knows it better than the status does. */
+  next?: string;
   executable?: string;
   protocol?: string;
   /** The size of an MCP server's tool list, which every agent pays for in context. */
   tools?: { count: number; bytes: number };
 };
+
+export const misconfigured = (words: string): Evidence => ({ probe: "none", why: "misconfigured", words });
 
 export interface ProbeContext {
   root: string;

@@ -1,38 +1,61 @@
-import { callApi } from "../gateway/mod.ts";
+import { type Args, isDryRun } from "../gateway/call/arguments.ts";
+import { callApi, type CallResult } from "../gateway/mod.ts";
+import { folded } from "../gateway/tools/usage.ts";
 import { CocktailError } from "../sys/errors.ts";
+import { isRecord } from "../sys/values.ts";
 import type { Arm } from "../workspace/manifest-schema.ts";
 import { complaintOf } from "./answers.ts";
-import type { Evidence, ProbeContext } from "./evidence.ts";
+import { type Evidence, misconfigured, type ProbeContext } from "./evidence.ts";
 import { judgeAnswer } from "./mcp/target-check.ts";
 
 const NEEDS_THE_USER = ["auth_missing", "network_not_allowed"];
+const ARM_AT_FAULT = ["capability_not_found", "invalid_arguments", "refused_by_rule"];
+const CREDENTIALS_REFUSED = 4;
+const REACHED = { probe: "gateway", reached: "answered" } as const;
 
 export async function probeGateway(
   { target_check: check }: Arm,
   api: string,
   { root, signal, seconds }: ProbeContext,
 ): Promise<Evidence> {
-  if (!check) {
-    return {
-      probe: "none",
-      why: "misconfigured",
-      words: "A gateway arm needs a target_check that names one of its tools",
-    };
-  }
-  const reached = { probe: "gateway", reached: "answered" } as const;
+  if (!check) return misconfigured("A gateway arm needs a target_check that names one of its tools");
+  if (isDryRun(check.arguments)) return misconfigured("A dry run sends nothing, so it proves nothing");
+  const limit = Math.min(check.timeout_seconds ?? Infinity, seconds);
+  const late: Evidence = { ...REACHED, work: "timed_out", words: `${check.name} gave no answer in ${limit} s` };
   try {
-    const result = await callApi(api, check.name, check.arguments, { cwd: root, signal });
+    const options = { cwd: root, signal, timeoutMs: limit * 1000 };
+    const result = await callApi(api, check.name, uncached(check.arguments), options);
     const stdout = result.stdout ?? JSON.stringify(result.json) ?? "";
-    if (result.exit_code === 0) return { ...reached, ...judgeAnswer(check, stdout, stdout) };
-    return {
-      ...reached,
-      work: "failed",
-      words: `Exit ${result.exit_code}: ${complaintOf({ stdout, stderr: result.stderr ?? "" })}`,
-    };
+    if (result.exit_code !== 0) return failed(api, result, stdout);
+    if (!isFromLocalCopy(result.json)) return { ...REACHED, ...judgeAnswer(check, stdout) };
+    return { ...REACHED, work: "failed", words: `${check.name} answered from its local copy, not from the API` };
   } catch (error) {
-    if (signal.aborted) return { ...reached, work: "timed_out", words: `${check.name} gave no answer in ${seconds} s` };
+    if (signal.aborted) return late;
     if (!(error instanceof CocktailError)) throw error;
-    const words = [error.message, error.hint].filter(Boolean).join(". ");
-    return { probe: "gateway", reached: NEEDS_THE_USER.includes(error.code) ? "login" : "absent", words };
+    return error.code === "call_timeout" ? late : refused(error);
   }
+}
+
+/** The CLIs reuse a reply for five minutes. An arm can still give the argument itself. */
+function uncached(args: Args): Args {
+  return Object.keys(args).some((name) => folded(name) === "nocache") ? args : { ...args, no_cache: true };
+}
+
+/** A CLI that has synced answers from its database when the API is down. */
+function isFromLocalCopy(json: unknown): boolean {
+  return isRecord(json) && isRecord(json.meta) && json.meta.source === "local";
+}
+
+function failed(api: string, { exit_code, stderr = "" }: CallResult, stdout: string): Evidence {
+  const words = `Exit ${exit_code}: ${complaintOf({ stdout, stderr }) ?? "it printed nothing"}`;
+  return exit_code === CREDENTIALS_REFUSED
+    ? { probe: "gateway", reached: "login", work: "failed", words, next: `Run "cocktail api auth ${api}".` }
+    : { ...REACHED, work: "failed", words };
+}
+
+function refused({ code, message, hint, detail }: CocktailError): Evidence {
+  if (ARM_AT_FAULT.includes(code)) return misconfigured([message, hint].filter(Boolean).join(". "));
+  return NEEDS_THE_USER.includes(code)
+    ? { probe: "gateway", reached: "login", words: message, next: `Run "${detail?.setup_hint}".` }
+    : { probe: "gateway", reached: "absent", words: message, next: hint ?? 'Run "cocktail api doctor".' };
 }

@@ -1,6 +1,6 @@
 // An arm as it is really started: its variables filled in, and its secrets known so that they can be masked.
 import { armOf, configuredServers } from "../harness/import-servers.ts";
-import { isSecretName } from "../sys/redact.ts";
+import { isHarmlessName, isSecretName } from "../sys/redact.ts";
 import { isRecord } from "../sys/values.ts";
 import { which } from "../sys/which.ts";
 import type { Workspace } from "../workspace/locate.ts";
@@ -13,8 +13,6 @@ export interface Launch {
   unset: string[];
   secrets: string[];
 }
-
-const HARMLESS_NAME = /^(?:HOME|PWD|USER|TZ|CHROMIUM)$|(?:PORT|HOST|DATABASE|DIR|PATH)$/;
 
 export async function launchOf(given: Arm, workspace: Workspace): Promise<Launch> {
   const server = given.imported &&
@@ -72,17 +70,22 @@ export function wordsOf(line: string): string[] {
   );
 }
 
-function secretsOf({ env, headers, args }: Arm, used: ReadonlyMap<string, string>): string[] {
+function secretsOf(arm: Arm, used: ReadonlyMap<string, string>): string[] {
+  const { env, headers, args, health_check = "", capability_check = "" } = arm;
+  const words = [...args, ...wordsOf(health_check), ...wordsOf(capability_check)];
   const values = [
-    ...[...used].filter(([name]) => !HARMLESS_NAME.test(name)).map(([, value]) => value),
+    ...[...used].filter(([name]) => !isHarmlessName(name)).map(([, value]) => value),
     ...Object.entries({ ...Deno.env.toObject(), ...env }).filter(([name]) =>
       isSecretName(name) && !/^(?:OLD)?PWD$/.test(name)
     ).map(([, value]) => value),
     ...Object.values(headers).flatMap((value) => [value, value.replace(/^\w+ /, "")]),
-    ...args.filter((_, index) => isSecretName(args[index - 1] ?? "")),
+    // `--token VALUE`, `--token=VALUE` and `TOKEN=VALUE`.
+    ...words.filter((_, index) => isSecretName(words[index - 1] ?? "")),
+    ...words.map((word) => word.split(/=(.*)/s)).flatMap(([name = "", value]) => isSecretName(name) && value || []),
   ];
-  const passwords = [...values, ...args, ...Object.values(env)].flatMap((value) =>
+  const passwords = [...values, ...words, ...Object.values(env)].flatMap((value) =>
     /:\/\/[^:/]*:([^/]+)@/.exec(value)?.[1] ?? []
   );
-  return [...values, ...passwords];
+  // A report quotes single lines, and patterns with their variables filled in.
+  return [...values, ...passwords].flatMap((secret) => [secret, RegExp.escape(secret), ...secret.split(/\r?\n/)]);
 }

@@ -2,6 +2,8 @@ import type { Arm } from "../workspace/manifest-schema.ts";
 import type { Evidence } from "./evidence.ts";
 import type { Status } from "./status.ts";
 
+const SLOW = "Check its backend. If it is only slow, raise --timeout or its timeout_seconds.";
+
 export function needsLogin(evidence: Evidence): boolean {
   return "reached" in evidence && evidence.reached === "login";
 }
@@ -9,14 +11,13 @@ export function needsLogin(evidence: Evidence): boolean {
 /** What the user can do about a row that is not green. */
 export function nextStep(arm: Arm, status: Status, evidence: Evidence): string | null {
   if (status === "OPERATIONAL") return null;
-  if (needsLogin(evidence)) {
-    return arm.api ? `Run "cocktail api auth ${arm.api}".` : 'Give the arm its token under "headers", as ${VARIABLE}.';
-  }
+  if (evidence.next) return evidence.next;
+  if (needsLogin(evidence)) return 'Give the arm its token under "headers", as ${VARIABLE}.';
   const hint = arm.install_hint ?? arm.install?.docs_url;
   const install = [hint, arm.install && `"cocktail install ${arm.id}" lists the steps.`].filter(Boolean).join("\n");
-  const prove = `To prove real work, give the arm a ${
-    arm.type === "mcp" || arm.api ? "target_check" : "capability_check"
-  }.`;
+  const prove = arm.type !== "mcp" && arm.target_check
+    ? 'To have its target_check called, give the arm "type": "mcp".'
+    : `To prove real work, give the arm a ${arm.type === "mcp" ? "target_check" : "capability_check"}.`;
   if (evidence.probe === "none") {
     if (evidence.why === "unset_variable") return "Set it and run doctor again.";
     if (evidence.why === "misconfigured") return "Fix the arm in the manifest.";
@@ -25,6 +26,7 @@ export function nextStep(arm: Arm, status: Status, evidence: Evidence): string |
     }
     return install || "Check it from the harness.";
   }
+  if ("work" in evidence && evidence.work === "timed_out") return SLOW;
   switch (status) {
     case "OFFLINE":
     case "UNCONFIGURED":
@@ -50,6 +52,6 @@ export function nextStep(arm: Arm, status: Status, evidence: Evidence): string |
     case "NOT_RUNNING":
       return "Start its backend, or fix how the arm reaches it.";
     default:
-      return "Check its backend. If it is only slow, raise --timeout.";
+      return "work" in evidence && evidence.work === "failed" ? "Check its backend, and the arm's target_check." : SLOW;
   }
 }

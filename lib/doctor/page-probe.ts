@@ -1,5 +1,5 @@
 import { CocktailError, messageOf } from "../sys/errors.ts";
-import { request } from "../sys/net.ts";
+import { isLoopback, request } from "../sys/net.ts";
 import type { Arm } from "../workspace/manifest-schema.ts";
 import type { Evidence, ProbeContext } from "./evidence.ts";
 import { doWork } from "./shell-probe.ts";
@@ -14,8 +14,7 @@ export function noReply(
     return { reached: "absent", words: error.message };
   }
   if (!context.signal.aborted) return { reached: "silent", words: messageOf(error) };
-  const local = /^(?:127\.[\d.]+|\[::1\]|localhost)$/.test(new URL(url).hostname);
-  return local
+  return isLoopback(new URL(url))
     ? { reached: "silent", words: `Something accepts connections, and gave no answer in ${context.seconds} s` }
     : { reached: "absent", words: `No answer in ${context.seconds} s` };
 }

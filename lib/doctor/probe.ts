@@ -3,11 +3,13 @@ import { redact } from "../sys/redact.ts";
 import { clip } from "../sys/text.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import type { Arm } from "../workspace/manifest-schema.ts";
-import type { Evidence, ProbeContext } from "./evidence.ts";
+import { type Evidence, misconfigured, type ProbeContext } from "./evidence.ts";
 import { launchOf } from "./launch.ts";
 import { probeHttp, probeStdio } from "./mcp/probe.ts";
 import { probePage } from "./page-probe.ts";
 import { probeShell } from "./shell-probe.ts";
+import { statusOf } from "./status.ts";
+import { unappliedCheck } from "./unapplied.ts";
 import { probeWebSocket } from "./websocket-probe.ts";
 
 export const DEFAULT_SECONDS = 15;
@@ -26,15 +28,13 @@ export async function probeArm(given: Arm, workspace: Workspace, limit?: number)
   const seconds = Math.min(limit ?? Infinity, arm.timeout_seconds ?? limit ?? DEFAULT_SECONDS, 86_400);
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), seconds * 1000);
-  const evidence = await byItsRoute(arm, { root: workspace.root, signal: deadline.signal, seconds })
-    .catch((error): Evidence => ({
-      probe: "none",
-      why: "misconfigured",
-      words: messageOf(error) || "Its pattern took too long",
-    }));
+  const seen = await byItsRoute(arm, { root: workspace.root, signal: deadline.signal, seconds })
+    .catch((error) => misconfigured(messageOf(error) || "Its pattern took too long"));
   clearTimeout(timer);
   // Also ends whatever request is still open.
   deadline.abort();
+  const unapplied = statusOf(seen) === "OPERATIONAL" && unappliedCheck(given, seen);
+  const evidence = unapplied ? misconfigured(unapplied) : seen;
   return { ...evidence, words: clip(redact(evidence.words.slice(0, 100_000), secrets), MAX_WORDS) };
 }
 
@@ -47,6 +47,7 @@ async function byItsRoute(arm: Arm, context: ProbeContext): Promise<Evidence> {
     new Request(check.replace(/\/\/[^/]*@/, "//"), { headers: arm.headers });
     return await (arm.type === "mcp" && arm.probe !== "http" ? probeHttp : probePage)(arm, check, context);
   }
+  if (arm.url && !check && !arm.command) return misconfigured('Its address belongs in "health_check", not "url"');
   const callsItself = arm.target_check && arm.command;
   if (arm.type === "mcp" && (callsItself || !(check || arm.capability_check))) return await probeStdio(arm, context);
   return await probeShell(arm, context);

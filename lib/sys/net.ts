@@ -45,6 +45,10 @@ export async function bodyText(response: Response, maxBytes: number): Promise<st
   return text;
 }
 
+export function isLoopback({ hostname }: URL): boolean {
+  return /^(?:127\.[\d.]+|\[::1\]|localhost)$/.test(hostname);
+}
+
 function httpUrl(address: string | URL, base?: URL): URL {
   const url = URL.parse(address, base);
   if (url && /^https?:$/.test(url.protocol)) return url;
@@ -139,7 +143,7 @@ function curlConfig(url: URL, { method = "GET", headers, body }: RequestOptions)
     ...["silent", "show-error", "include", "no-buffer", "globoff", "suppress-connect-headers"],
     option("url", url.href),
     option("request", method),
-    ...(/^(127\.[\d.]+|\[::1\]|localhost)$/.test(url.hostname) ? [option("noproxy", "*")] : []),
+    ...(isLoopback(url) ? [option("noproxy", "*")] : []),
     ...[...new Headers(headers)].map(([name, value]) => option("header", `${name}: ${value}`)),
     ...(body === undefined ? [] : [option("data-raw", body)]),
   ].join("\n");

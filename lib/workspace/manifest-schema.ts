@@ -4,6 +4,8 @@ import { compileRegex } from "./rules/regex.ts";
 import { withVariables } from "./variables.ts";
 
 const text = z.string().optional();
+// A blank command would pass.
+const check = z.string().trim().optional();
 const tags = z.union([z.string().transform((tag) => [tag]), z.array(z.string())]);
 const scalar = z.union([z.string(), z.number().transform(String), z.boolean().transform(String)]);
 const seconds = z.number().positive().max(86_400);
@@ -16,7 +18,7 @@ const regex = z.string().refine((pattern) => {
 }, "Not a valid regular expression");
 const section = <Shape extends z.ZodRawShape>(shape: Shape) => z.preprocess(withoutNulls, z.looseObject(shape));
 
-const targetCheck = section({
+export const targetCheckFields = {
   kind: z.literal("mcp_tool").optional(),
   name: z.string().min(1).describe("A tool that only reads."),
   arguments: z.record(z.string(), z.unknown()).default({}),
@@ -25,7 +27,7 @@ const targetCheck = section({
   expect_match: regex.optional().describe("What the answer must contain. Otherwise the arm is WRONG_PROJECT."),
   reject_match: regex.optional().describe("What marks the answer as a failure."),
   proves_capabilities: tags.default([]),
-});
+};
 
 const install = section({
   method: text,
@@ -44,7 +46,7 @@ export const armSchema = z.looseObject({
   id: z.string().min(1).describe("Names the arm in commands, rules and reports."),
   name: text,
   description: z.string().default(""),
-  type: z.string().default("cli").describe("cli, mcp or gui. Any other value is probed as cli."),
+  type: z.string().toLowerCase().default("cli").describe("cli, mcp or gui. Any other value is probed as cli."),
   command: text.describe("The executable's name or path."),
   args: z.array(scalar).default([]),
   env: z.record(z.string(), scalar).default({}),
@@ -66,14 +68,14 @@ export const armSchema = z.looseObject({
   probe: z.enum(["auto", "http", "websocket", "none", "unverified"]).default("auto"),
   probe_reason: text,
   timeout_seconds: seconds.optional().describe("How long the whole probe may take."),
-  health_check: text.describe("A shell command, or an http(s):// or ws(s):// URL."),
+  health_check: check.describe("A shell command, or an http(s):// or ws(s):// URL."),
   health_check_layer: z.enum(["transport", "target_operation"]).default("transport"),
   ok_exit_codes: z.array(z.int()).default([0]).describe("The exit codes with which a shell health_check passes."),
-  capability_check: text.describe("A shell command that does real work."),
+  capability_check: check.describe("A shell command that does real work."),
   expect_match: regex.optional().describe("What that work must print. Otherwise the arm is WRONG_PROJECT."),
   proves_capabilities: tags.optional().describe("What that work proves."),
   binding_path: text.describe("Where the health_check's JSON names the folders that it serves."),
-  target_check: targetCheck.optional(),
+  target_check: section(targetCheckFields).optional(),
   discovery: section({ status_glob: z.string(), max_age_seconds: seconds.default(30) }).optional(),
   binary_group: text.describe("Shared by arms that are one product behind one executable."),
 

@@ -23,10 +23,7 @@ export function loadManifest({ manifestFile }: Pick<Workspace, "manifestFile">):
 
 export function parseManifest(document: Pick<JsonDocument, "value" | "locate">): LoadedManifest {
   const head = headSchema.safeParse(withoutNulls(document.value ?? {}));
-  if (!head.success) {
-    const { at, message } = problemOf(head.error, document, []);
-    throw new CocktailError("invalid_manifest", message, { at, hint: "Fix that field and try again", exit: 2 });
-  }
+  if (!head.success) throw invalidManifest(problemOf(head.error, document, []));
   const arms: Arm[] = [];
   const problems: Problem[] = [];
   const ids = new Set<string>();
@@ -43,11 +40,17 @@ export function parseManifest(document: Pick<JsonDocument, "value" | "locate">):
   return { ...head.data, arms, problems };
 }
 
+function invalidManifest({ at, message }: Problem): CocktailError {
+  return new CocktailError("invalid_manifest", message, { at, hint: "Fix that field and try again", exit: 2 });
+}
+
 /** The arms with these ids, in the order asked. */
-export function armsNamed({ arms }: Pick<Manifest, "arms">, ids: readonly string[]): Arm[] {
+export function armsNamed({ arms, problems: [broken] }: LoadedManifest, ids: readonly string[]): Arm[] {
   return [...new Set(ids)].map((id) => {
     const arm = arms.find((arm) => arm.id === id);
     if (arm) return arm;
+    // The arm that was asked for may be the one that could not be read.
+    if (broken) throw invalidManifest(broken);
     const known = arms.map((arm) => arm.id);
     const meant = nearest(id, known);
     throw new CocktailError("unknown_arm", `The manifest has no arm "${id}"`, {

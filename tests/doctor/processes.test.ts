@@ -78,6 +78,27 @@ Deno.test("stdio servers are judged by a real call, whatever their habits, and n
   for (const pid of box.read("pids").trim().split("\n")) await eventuallyGone(Number(pid));
 });
 
+Deno.test("a check that was written and not applied is never green", async () => {
+  using box = sandbox();
+  const db = (fields: object, check = {}) => stdioArm("db.js", [], { target_check: { ...QUERY, ...check }, ...fields });
+  const { arms, expected } = split({
+    camel: [{ capability_check: "echo test", expectMatch: "shop" }, "UNCONFIGURED"],
+    short: [db({}, { expect: "other" }), "UNCONFIGURED"],
+    outside: [db({ expect_match: "other" }), "UNCONFIGURED"],
+    rejecting: [db({ reject_match: "ran" }), "UNCONFIGURED"],
+    unbound: [{ capability_check: "true", binding_path: "project" }, "UNCONFIGURED"],
+    untyped: [db({ type: "stdio", capability_check: "true" }), "UNCONFIGURED"],
+    url: [{ type: "mcp", url: "http://127.0.0.1:1/mcp" }, "UNCONFIGURED"],
+    upper: [{ type: "MCP", capability_check: "true" }, "TARGET_ONLY"],
+    blank: [{ command: "sh", capability_check: " " }, "INSTALLED_ONLY"],
+    envelope: [db({}, { expect_match: "content" }), "WRONG_PROJECT"],
+    notes: [db({ owner: "ops", comment: "x" }, { note: "x" }), "OPERATIONAL"],
+  });
+  const { statuses, rows } = await doctor(box, arms, ["--timeout", "40"]);
+  assert.deepEqual(statuses, expected);
+  assert.match(rows.camel.reason, /did you mean "expect_match"/);
+});
+
 Deno.test("a server that speaks only 2026-07-28 is recognised and can be green", async () => {
   using box = sandbox();
   const script = new URL("modern-server.ts", import.meta.url).pathname;
@@ -152,15 +173,21 @@ Deno.test("secrets that a tool repeats never reach the output", async () => {
   const arms = {
     env: { env: { ANY: "${SOMETHING}" }, health_check: 'echo "bad: $ANY" >&2; false' },
     shell: { health_check: 'echo "bad: $SOMETHING" >&2; false' },
+    inline: { health_check: `API_TOKEN=hunter2 sh -c 'echo "bad: $API_TOKEN" >&2; false'` },
+    joined: { type: "mcp", command: "sh", args: ["-c", 'echo "bad ${0#*=}" >&2', "--token=hunter2"] },
+    pattern: { capability_check: "echo other", expect_match: "${SOMETHING}" },
+    lines: { env: { KEY: "${LINES_KEY}" }, health_check: 'echo "$KEY" >&2; false' },
     url: {
       type: "mcp",
       command: "sh",
       args: ["-c", 'echo "no login pw-in-url at $0" >&2', "postgres://u:pw-in-url@h/db"],
     },
   };
-  const { stdout } = await doctor(box, arms, [], { env: { SOMETHING: "hunter2; touch ran" } });
+  const { stdout } = await doctor(box, arms, [], {
+    env: { SOMETHING: "hunter2; touch ran", LINES_KEY: "a-hunter2\nb-hunter2" },
+  });
   assert.match(stdout, /bad: \[redacted\]/);
-  assert.doesNotMatch(stdout, /hunter2|pw-in-url/);
+  assert.doesNotMatch(stdout, /unter2|pw-in-url/);
   assert.ok(!box.exists("ran"));
 });
 
@@ -170,6 +197,10 @@ Deno.test("a broken arm is named by line and field and hides no other; rules alo
   const { code, statuses, report } = await doctor(box, { bad: { args: 3 }, good: work("true") });
   assert.deepEqual([code, statuses], [2, { good: "OPERATIONAL" }]);
   assert.match(report.problems[0].at, /mcp-cocktail\.json:5: arms\[0\]\.args/);
+  for (const args of [["install", "bad"], ["setup"]]) {
+    const { stdout, stderr } = await box.run(args);
+    assert.match(stdout + stderr, /arms\[0\]\.args/);
+  }
   box.write("mcp-cocktail.json", '{\n"arms": [}');
   assert.match((await box.run(["doctor"])).stderr, /mcp-cocktail\.json:2/);
   box.write("mcp-cocktail.json", "{}");

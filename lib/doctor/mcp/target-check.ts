@@ -28,9 +28,14 @@ export async function checkTarget(
 }
 
 /** Whether a successful call's answer is the one that the manifest asks for. */
-export function judgeAnswer({ name, expect_match, reject_match }: TargetCheck, text: string, json: string): Outcome {
-  if (reject_match && matches(reject_match, text, json)) return { work: "failed", words: `${name} answered: ${text}` };
-  if (expect_match && !matches(expect_match, text, json)) return unexpected(expect_match, text);
+export function judgeAnswer(check: TargetCheck, text: string, result: Message = {}): Outcome {
+  const { name, expect_match, reject_match } = check;
+  if (reject_match && matches(reject_match, text, JSON.stringify(result))) {
+    return { work: "failed", words: `${name} answered: ${text}` };
+  }
+  // Not the whole result: a database named "content" would be found in every one.
+  const answers = [text, ...result.structuredContent ? [JSON.stringify(result.structuredContent)] : []];
+  if (expect_match && !matches(expect_match, ...answers)) return unexpected(expect_match, text);
   return { work: "passed", words: `${name} answered: ${text}` };
 }
 
@@ -44,14 +49,13 @@ async function call(session: Session, check: TargetCheck, tools: Message[], root
   }
   const headers = mirroredHeaders(tools.find(({ name }) => name === check.name), check.arguments);
   const result = await session.request("tools/call", { name: check.name, arguments: check.arguments }, headers);
-  const json = JSON.stringify(result);
   const text = listOf(result.content).flatMap((block) => isRecord(block) && textOf(block.text) || []).join("\n") ||
-    json;
+    JSON.stringify(result.structuredContent ?? result.content ?? result);
   const complete = (result.resultType ?? "complete") === "complete" &&
     ("content" in result || "structuredContent" in result);
   return result.isError || !complete
     ? { work: "failed", words: `${check.name} failed: ${text}` }
-    : judgeAnswer(check, text, json);
+    : judgeAnswer(check, text, result);
 }
 
 /** A modern server may want some arguments repeated as headers. */
