@@ -1,4 +1,5 @@
 import { type Need, preflight } from "../doctor/preflight.ts";
+import { plural } from "../sys/text.ts";
 import { findWorkspace } from "../workspace/locate.ts";
 import { loadManifest, noArmsError } from "../workspace/manifest.ts";
 import { defineCommand, JSON_FLAG } from "./command.ts";
@@ -26,11 +27,10 @@ export default defineCommand({
       ]);
       io.out(columns(rows, io.width));
       printProblems(problems, io);
-      io.out(
-        `\n${
-          arms.filter(({ status }) => status === "installable").length
-        } of ${arms.length} arms can be installed here.`,
+      const counts = [...Map.groupBy(arms, ({ status }) => status)].map(([status, { length }]) =>
+        `${length} ${status}`
       );
+      io.out(`\n${plural(arms.length, "arm")}: ${counts.join(", ") || "none could be read"}.`);
     }
     return problems.length ? 2 : 0;
   },

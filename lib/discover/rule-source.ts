@@ -14,7 +14,8 @@ const GIT_ADDRESS = /^(?:git\+|git:|ssh:|[\w.-]+@[\w.-]+:)|\.git\/?(?:#.*)?$/;
 
 /** `domain` picks a folder in a repository that holds several rule sets. */
 export async function readRuleSource(from: string, cwd: string, domain?: string): Promise<JsonDocument> {
-  const name = redact(from);
+  // A signed address carries its key in the query, under any name.
+  const name = redact(from.replace(/^(https?:[^?]*)\?.*/s, "$1"));
   try {
     if (GIT_ADDRESS.test(from)) return parseJsonc(await fromRepository(from, cwd, domain), name);
     if (/^https?:\/\//.test(from)) {

@@ -14,7 +14,8 @@ export function nextStep(arm: Arm, status: Status, evidence: Evidence): string |
   if (evidence.next) return evidence.next;
   if (needsLogin(evidence)) return 'Give the arm its token under "headers", as ${VARIABLE}.';
   const hint = arm.install_hint ?? arm.install?.docs_url;
-  const install = [hint, arm.install && `"cocktail install ${arm.id}" lists the steps.`].filter(Boolean).join("\n");
+  const hasSteps = arm.install?.command || arm.install?.steps.length;
+  const install = [hint, hasSteps && `"cocktail install ${arm.id}" lists the steps.`].filter(Boolean).join("\n");
   const prove = arm.type !== "mcp" && arm.target_check
     ? 'To have its target_check called, give the arm "type": "mcp".'
     : `To prove real work, give the arm a ${arm.type === "mcp" ? "target_check" : "capability_check"}.`;

@@ -39,7 +39,7 @@ export async function materialize(gateway: Gateway, api: Api, { update = false }
     const folder = `${gateway.releaseUrl}/${api.id}-current`;
     const url = `${folder}/${assetName(api.id)}`;
     const draft = `${privateFolder(dirname(paths.binary))}/download.partial`;
-    gateway.announce(`Downloading the ${api.id} CLI from ${shownUrl(url)}`);
+    gateway.announce(`Downloading the ${api.id} CLI from ${new URL(url).host}`);
     try {
       const signal = AbortSignal.timeout(TIMEOUT_MS);
       const sha256 = await download(url, draft, gateway.maxDownloadBytes, signal);

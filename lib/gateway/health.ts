@@ -1,7 +1,7 @@
 import { CocktailError } from "../sys/errors.ts";
 import { VERSION } from "../sys/version.ts";
 import { readCredentials } from "./access/credentials.ts";
-import { type Grant, readGrant } from "./access/grants.ts";
+import { type Grant, hasNetwork, readGrant } from "./access/grants.ts";
 import { installedRelease, type Release } from "./binary.ts";
 import { loadCatalog } from "./catalog/registry.ts";
 import { type Gateway, shownUrl } from "./gateway.ts";
@@ -56,7 +56,8 @@ export async function checkHealth(gateway: Gateway): Promise<Health> {
       return release ? { api, ...release, outdated: Boolean(latest) && latest !== release.version } : [];
     }),
     credentials: storedCredentials(gateway),
-    grants: storedIds(gateway, "grants").map((api) => ({ api, ...readGrant(gateway, api) })),
+    grants: [...new Set([...storedIds(gateway, "grants"), ...storedIds(gateway, "auth")])].sort()
+      .map((api) => ({ api, ...readGrant(gateway, api), network: hasNetwork(gateway, api) })),
   };
 }
 

@@ -85,3 +85,10 @@ Deno.test("setup writes nothing for an unknown or broken preset, a broken manife
   box.write("mcp-cocktail.json", "{oops");
   assert.deepEqual([(await box.run(["setup"])).code, [...Deno.readDirSync(box.project)].length], [2, 1]);
 });
+
+Deno.test("the query of a signed address is never shown", async () => {
+  await using server = httpServer(() => new Response("", { status: 403 }));
+  using box = sandbox();
+  const { stderr } = await box.run(["sync", "--from", `${server.url}/traps.json?sig=sesame`]);
+  assert.match(stderr, /HTTP 403[^]*traps\.json\n/);
+});

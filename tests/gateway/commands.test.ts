@@ -111,6 +111,12 @@ Deno.test(
   },
 );
 
+Deno.test("doctor lists an API as allowed when its credentials opted it in", async () => {
+  await using w = world();
+  await w.api(["auth", "jotly", "--token", "dummy"]);
+  assert.deepEqual((await w.api(["doctor"])).out.grants, [{ api: "jotly", network: true }]);
+});
+
 Deno.test("init registers the server, and allows APIs only when asked", async () => {
   await using w = world();
   w.box.program("claude", `printf '%s|' "$@" >> claude.log; echo >> claude.log; [ "$2" = add ]`);

@@ -23,6 +23,7 @@ export default defineCommand({
     const { gateway, report } = openSession(flags, io);
     const args = flags["json-args"] === undefined ? fromPairs(flags.arg) : tryParseJson(flags["json-args"]);
     if (!isRecord(args)) throw usageError("--json-args needs a JSON object");
+    if (flags["json-args"] !== undefined && flags.arg.length) gateway.announce("--arg is ignored beside --json-args.");
     const result = await call(gateway, id, tool, flags["dry-run"] ? { ...args, "dry-run": true } : args);
     report(result, () => {
       if (result.json !== undefined) io.json(result.json);

@@ -23,6 +23,10 @@ export function readGrant(gateway: Gateway, id: string): Grant {
   return exists(file) ? readStored(file, Grant) ?? { network: false } : {};
 }
 
+export function hasNetwork(gateway: Gateway, id: string): boolean {
+  return readGrant(gateway, id).network ?? exists(pathsOf(gateway, id).credentials);
+}
+
 export async function changeGrant(gateway: Gateway, id: string, change: (old: Grant) => Grant): Promise<Grant> {
   const paths = pathsOf(gateway, id);
   return await withLock(paths.lock("grant"), () => {

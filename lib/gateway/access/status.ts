@@ -3,7 +3,7 @@ import type { Api } from "../catalog/registry.ts";
 import type { Gateway } from "../gateway.ts";
 import { pathsOf } from "../store.ts";
 import { readCredentials, variablesFor } from "./credentials.ts";
-import { readGrant } from "./grants.ts";
+import { hasNetwork } from "./grants.ts";
 
 export interface Access {
   auth_status: "none" | "configured" | "required";
@@ -13,7 +13,7 @@ export interface Access {
 
 export function accessOf(gateway: Gateway, api: Api): Access {
   const stored = readCredentials(gateway, api.id);
-  const network = readGrant(gateway, api.id).network ?? stored !== undefined;
+  const network = hasNetwork(gateway, api.id);
   const configured = typeof stored === "object" &&
     (stored.session || Object.keys(variablesFor(api, stored)).some((name) => !/_(BASE_URL|PROXY)$/i.test(name)));
   if (configured) return { auth_status: "configured", network };
