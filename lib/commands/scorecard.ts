@@ -11,6 +11,7 @@ import { defineCommand, JSON_FLAG } from "./command.ts";
 import { shown } from "./files.ts";
 import type { Io } from "./io.ts";
 import { columns, wrap } from "./layout.ts";
+import { printProposals, proposeRules } from "./proposals.ts";
 
 export default defineCommand({
   details: "Arms are compared only by verified runs of tasks that they share. Also updates the generated part of " +
@@ -21,21 +22,28 @@ export default defineCommand({
       type: "boolean",
       help: "Also write a page with charts and evidence (default: docs/tooling-scorecard.html)",
     },
+    rsi: { type: "boolean", help: "Also propose rules from the notes and transcripts" },
     json: JSON_FLAG,
   },
-  examples: ["cocktail scorecard", "cocktail scorecard --html"],
-  run({ flags, args: [pageFile] }, io) {
+  examples: ["cocktail scorecard", "cocktail scorecard --html", "cocktail scorecard --rsi"],
+  async run({ flags, args: [pageFile] }, io) {
     if (pageFile && !flags.html) throw usageError(`Unexpected argument "${pageFile}"`, "A file goes with --html");
     const workspace = findWorkspace(io.cwd);
     const card = buildScorecard(workspace);
     const written = card.arms.length ? [saveMarkdown(workspace, card)] : [];
     const page = pageFile ? resolve(io.cwd, pageFile) : join(workspace.root, "docs/tooling-scorecard.html");
     if (flags.html) written.push(savePage(page, card));
-    if (flags.json) io.json(card);
-    else {
+    const learnt = flags.rsi ? await proposeRules(workspace, io) : undefined;
+    if (flags.json) {
+      io.json({ ...card, proposals: learnt?.proposals });
+      return 0;
+    }
+    if (!learnt || card.trials.length) {
       printScorecard(card, io);
       if (written.length) io.out(wrap(`\nWrote ${written.map((file) => shown(file, io)).join(" and ")}`, io.width));
+      if (learnt) io.out("");
     }
+    if (learnt) printProposals(learnt, io);
     return 0;
   },
 });

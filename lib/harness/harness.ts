@@ -2,6 +2,7 @@ import type { ToolCall } from "../guard/call.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import type { Caller, Decision } from "./gate.ts";
 import type { Headless } from "./headless.ts";
+import type { Transcripts } from "./transcript.ts";
 
 /** A tool call as a hook payload reports it. */
 export interface HookEvent extends Omit<Caller, "source"> {
@@ -81,4 +82,6 @@ export interface Harness {
   config(): Promise<{ default: HookConfig }>;
   /** Absent for a client that trials cannot start. */
   headless?(): Promise<{ default: Headless }>;
+  /** Absent for a client whose transcripts cannot be mined. */
+  transcripts?(): Promise<{ default: Transcripts }>;
 }

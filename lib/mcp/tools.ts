@@ -1,4 +1,5 @@
 import { checkGuardrail, hook } from "./guard-tools.ts";
+import { noteFriction } from "./learn-tools.ts";
 import type { Tool } from "./tool.ts";
 import { getScorecard, planTrial, runTrial } from "./trial-tools.ts";
 
@@ -8,4 +9,5 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
   plan_trial: planTrial,
   run_trial: runTrial,
   get_scorecard: getScorecard,
+  note_friction: noteFriction,
 };

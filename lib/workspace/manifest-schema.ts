@@ -79,6 +79,7 @@ export const armSchema = z.looseObject({
   discovery: section({ status_glob: z.string(), max_age_seconds: seconds.default(30) }).optional(),
   binary_group: text.describe("Shared by arms that are one product behind one executable."),
 
+  repository: text.describe("Where its source is, if that is open. A finding then yields a task to patch it."),
   setup_script: text,
   install_hint: text,
   install: install.optional(),

@@ -9,6 +9,7 @@ export const claude: Harness = {
   signs: { paths: [".claude"], variables: /^(?:CLAUDECODE|CLAUDE_SESSION_ID)$/ },
   config: () => import("./config.ts"),
   headless: () => import("./headless.ts"),
+  transcripts: () => import("./transcript.ts"),
   dialect: {
     claims: () => true,
     read: (payload) => readPreToolUse(payload, (tool, input) => toolCall(tool, argumentsOf(input))),

@@ -1,0 +1,123 @@
+// A past call, with what mining needs to know about it.
+import type { ToolCall } from "../../guard/call.ts";
+import { fieldsOf } from "../../guard/fields.ts";
+import { namesOf, shareAName } from "../../guard/names.ts";
+import { type Command, programName } from "../../guard/shell/command.ts";
+import type { PastCall } from "../../harness/transcript.ts";
+import { type ArmNames, serversOf } from "../../workspace/rules/compile.ts";
+import { identityOf, principals, verbOf } from "../calls.ts";
+import { commandsOfStart, outlineOf } from "./outline.ts";
+
+/** The exit status of a command that `timeout` ended. */
+const TIMED_OUT = 124;
+const MAX_REMEMBERED = 1000;
+
+export class Step {
+  /** The program that the call is about, or else its tool. */
+  readonly tool: string;
+  /** What the call talks to: the program, or the MCP server. */
+  readonly family: string;
+  readonly programs: readonly string[];
+  /** Its cost has been put down to a failure. */
+  charged = false;
+  #commands: readonly Command[] | undefined;
+  #identity: string | undefined;
+  #action: string | undefined;
+  #values: string[] | undefined;
+  #words: Set<string> | undefined;
+
+  constructor(readonly past: PastCall, readonly tokens: number) {
+    const { call, outcome, output } = past;
+    const { programs, principals } = outlineOf(call, () => this.commands);
+    // A program that fails usually puts its name before its complaint.
+    const blamed = outcome === "failed" && principals.length > 1
+      ? principals.findLast((program) => output.startsWith(`${program}: `) || output.includes(`\n${program}: `))
+      : undefined;
+    this.programs = programs;
+    this.tool = blamed ?? principals.at(-1) ?? call.tool;
+    this.family = call.mcp ? `mcp ${call.mcp.server ?? ""}` : this.tool;
+  }
+
+  get call(): ToolCall {
+    return this.past.call;
+  }
+
+  get commands(): readonly Command[] {
+    return this.#commands ??= commandsOfStart(this.call);
+  }
+
+  /** The command that starts `tool`. */
+  get command(): Command | undefined {
+    if (this.programs.length === 0) return undefined;
+    return principals(this.commands).findLast(({ program }) => program === this.tool);
+  }
+
+  get identity(): string {
+    return this.#identity ??= identityOf(this.call);
+  }
+
+  get verb(): string | undefined {
+    return this.command && verbOf(this.command);
+  }
+
+  get timedOut(): boolean {
+    return this.past.timedOut === true ||
+      this.past.exitCode === TIMED_OUT && this.commands.some(({ program }) => program.endsWith("timeout"));
+  }
+
+  /** The words that say what it does: the subcommand's, or those of the tool's name and its `action`. */
+  get action(): string {
+    const { call, command } = this;
+    if (this.#action !== undefined) return this.#action;
+    const words = command
+      ? command.operands.slice(0, 2).map(({ value }) => value).filter((value) => /^[a-z-]+$/.test(value))
+      : [call.mcp?.tool ?? "", typeof call.input.action === "string" ? call.input.action : ""];
+    return this.#action = words.join(" ").replace(/([a-z])([A-Z])|[_-]/g, "$1 $2").toLowerCase();
+  }
+
+  /** The values that it hands over. */
+  get values(): string[] {
+    return this.#values ??= this.command
+      ? this.command.args.map(({ value }) => value.replace(/^--?[\w-]+=/, "")).filter((value) => !value.startsWith("-"))
+      : fieldsOf(this.call).flatMap(({ value, role }) =>
+        typeof value === "object" || role === "content" ? [] : [String(value)]
+      );
+  }
+
+  handsOver(value: string): boolean {
+    return this.programs.length ? this.identity.includes(value) : this.values.includes(value);
+  }
+
+  /** From 0, for calls with no word in common, to 1. */
+  likeness(other: Step): number {
+    const [ours, theirs] = [this.#wordSet(), other.#wordSet()];
+    return (ours.intersection(theirs).size + 1) / (ours.union(theirs).size + 1);
+  }
+
+  #wordSet(): Set<string> {
+    const text = () => this.command?.args.map(({ value }) => value).join(" ") ?? JSON.stringify(this.call.input);
+    return this.#words ??= new Set(text().slice(0, 2000).split(/[\s"=:,{}]+/).filter(Boolean));
+  }
+}
+
+/** Tells which arms a call uses: by the server's whole name, or by a program that it really starts. */
+export function armFinder(arms: readonly ArmNames[]): (call: ToolCall, programs: readonly string[]) => string[] {
+  const known = arms.map((arm) => ({
+    id: arm.id,
+    servers: serversOf(arm),
+    program: arm.type === "mcp" ? undefined : programName((arm.command ?? arm.id).replace(/ +-.*/, "")).toLowerCase(),
+  }));
+  const byTool = new Map<string, string[]>();
+  return (call, programs) => {
+    if (known.length === 0) return [];
+    if (!call.mcp) {
+      return known.filter((arm) => programs.includes(arm.program ?? "")).map((
+        { id },
+      ) => id);
+    }
+    const ids = byTool.get(call.tool) ??
+      known.filter(({ servers }) => shareAName(servers, namesOf(call).servers)).map(({ id }) => id);
+    if (byTool.size < MAX_REMEMBERED) byTool.set(call.tool, ids);
+    return ids;
+  };
+}
