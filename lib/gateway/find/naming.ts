@@ -130,7 +130,7 @@ export class Names {
     const onTopic = aboutAnother ? 0 : new Set(others.filter((word) => this.#tells(api, word))).size;
     // "in linear" ends a phrase, where "in linear algebra" does not.
     const asPlace = BEFORE_A_SERVICE.test(before) && nouns.length === 0;
-    const asModifier = this.#tells(api, after);
+    const asModifier = nouns.some((noun) => this.#tells(api, noun));
     const asCommonNoun = ARTICLE.test(before) && nouns.length === 0;
     const beforeANoun = ARTICLE.test(before) && before !== "the" && !asCommonNoun;
     const inFull = end - start > 1 && isSpelledBy(api, words.slice(start, end));
