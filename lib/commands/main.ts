@@ -1,10 +1,12 @@
 import { CocktailError, messageOf, usageError } from "../sys/errors.ts";
 import { nearest } from "../sys/nearest.ts";
+import { watchChildren } from "../sys/process.ts";
 import { invokedName } from "../sys/self.ts";
 import { VERSION } from "../sys/version.ts";
 import { parseInput } from "./flags.ts";
 import { commandHelp, overview } from "./help.ts";
 import { type Io, terminalIo } from "./io.ts";
+import { wrap } from "./layout.ts";
 import { COMMANDS } from "./table.ts";
 
 const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
@@ -41,16 +43,23 @@ async function dispatch(argv: string[], io: Io, interrupt: AbortController): Pro
     io.out(commandHelp(name, command, io.width));
     return 0;
   }
-  // Leaving through `Deno.exit` lets `sys/process.ts` end the children, which a signal's default action would not.
-  for (const [signal, exit] of Object.entries(SIGNALS)) {
-    if (Deno.build.os === "windows" && signal !== "SIGINT") continue;
-    Deno.addSignalListener(signal as Deno.Signal, () => {
-      if (!command.interruptible || interrupt.signal.aborted) Deno.exit(exit);
-      interrupt.abort(new CocktailError("interrupted", `Stopped by ${signal}`, { exit }));
-      setTimeout(() => Deno.exit(exit), WIND_DOWN_MS);
-    });
-  }
+  handleSignals(command.interruptible ? interrupt : undefined);
   return await command.run(input, io);
+}
+
+/** Leaving through `Deno.exit` lets `sys/process.ts` end the children, which a signal's default action would not. */
+function handleSignals(interrupt: AbortController | undefined): void {
+  const listeners = Object.entries(SIGNALS).filter(([name]) => Deno.build.os !== "windows" || name === "SIGINT")
+    .map(([name, exit]): Parameters<typeof Deno.addSignalListener> => [name as Deno.Signal, () => {
+      if (!interrupt || interrupt.signal.aborted) Deno.exit(exit);
+      interrupt.abort(new CocktailError("interrupted", `Stopped by ${name}`, { exit }));
+      setTimeout(() => Deno.exit(exit), WIND_DOWN_MS);
+    }]);
+  const listen = (on: boolean) =>
+    listeners.forEach((pair) => (on ? Deno.addSignalListener : Deno.removeSignalListener)(...pair));
+  // A listener cannot run during a long computation, so there is one only while it is needed.
+  if (interrupt) listen(true);
+  else watchChildren(listen);
 }
 
 function answerGroup(group: string, word: string | undefined, io: Io): number {
@@ -77,7 +86,16 @@ function report(thrown: unknown, asJson: boolean, io: Io): number {
     });
   const { code, message, at, hint, detail } = error;
   if (asJson) io.err(JSON.stringify({ error: code, message, at, hint, detail: detail ?? {} }));
-  else io.err([`error[${code}]: ${message}`, at && `  at ${at}`, hint && `  hint: ${hint}`].filter(Boolean).join("\n"));
+  else {
+    // A log or an agent is better served by whole lines.
+    const width = Deno.stderr.isTerminal() ? io.width : Infinity;
+    const lines = [
+      wrap(`error[${code}]: ${message}`, width),
+      at && `  at ${at}`,
+      hint && wrap(`hint: ${hint}`, width, "  "),
+    ];
+    io.err(lines.filter(Boolean).join("\n"));
+  }
   if (Deno.env.get("COCKTAIL_DEBUG") && thrown instanceof Error) io.err(thrown.stack ?? "");
   return error.exit;
 }

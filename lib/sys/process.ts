@@ -24,6 +24,13 @@ export interface Child extends AsyncDisposable {
 const running = new Set<number>();
 addEventListener("unload", () => running.forEach((pid) => signalTree(pid, "SIGKILL")));
 
+let watcher: ((busy: boolean) => void) | undefined;
+
+/** Tells `watch` when the first child starts, and when the last has been stopped. */
+export function watchChildren(watch: (busy: boolean) => void): void {
+  watcher = watch;
+}
+
 /** The argv that runs a command line through the system's shell. */
 export function shell(command: string): Argv {
   return WINDOWS ? [Deno.env.get("COMSPEC") ?? "cmd.exe", "/d", "/s", "/c", command] : ["/bin/sh", "-c", command];
@@ -44,13 +51,13 @@ export function start([command, ...args]: Argv, options: StartOptions = {}): Chi
   } catch (cause) {
     throw new CocktailError("cannot_start", `Cannot start "${command}": ${messageOf(cause)}`, { cause });
   }
-  running.add(process.pid);
+  if (running.add(process.pid).size === 1) watcher?.(true);
   const stop = async (graceMs = 500) => {
     if (!running.has(process.pid)) return;
     signalTree(process.pid, "SIGTERM");
     await within(process.status, graceMs);
     signalTree(process.pid, "SIGKILL");
-    running.delete(process.pid);
+    if (running.delete(process.pid) && running.size === 0) watcher?.(false);
     await within(process.status, 2000);
   };
   return { process, stop, [Symbol.asyncDispose]: () => stop() };

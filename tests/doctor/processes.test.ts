@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { eventuallyGone } from "../support/processes.ts";
+import { eventually, eventuallyGone } from "../support/processes.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { doctor, QUERY, split, stdioArm } from "./support.ts";
 
@@ -226,4 +226,16 @@ Deno.test("a command is found through PATHEXT", async () => {
     (await doctor(box, { a: { command: "launcher" } }, [], { env: { PATHEXT: ".EXE;.CMD" } })).statuses.a,
     "INSTALLED_ONLY",
   );
+});
+
+Deno.test("Ctrl-C ends doctor and what it started", async () => {
+  using box = sandbox({
+    "mcp-cocktail.json": { arms: [{ id: "a", health_check: "sleep 300 & echo $! > pid; wait" }] },
+  });
+  await using doctor = box.start(["doctor"]);
+  const pid = await eventually("the check runs", () => box.exists("pid") && Number(box.read("pid")));
+  doctor.process.kill("SIGINT");
+  await doctor.process.stdin.close();
+  assert.equal((await doctor.process.output()).code, 130);
+  await eventuallyGone(pid);
 });
