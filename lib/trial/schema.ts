@@ -37,6 +37,8 @@ const runSchema = z.looseObject({
   traps: z.array(z.string()).nullable(),
   used_arm: z.boolean().nullable(),
   other_arms: z.array(z.string()),
+  /** Verify timed out or could not start a program. That may be the agent's doing, or a fault in the command. */
+  check_in_doubt: z.boolean().optional(),
 });
 
 const attemptSchema = z.looseObject({

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { eventually, eventuallyGone } from "../support/processes.ts";
 import { FIXTURES, type Sandbox } from "../support/sandbox.ts";
 import { rule } from "../support/hook.ts";
-import { arm, attemptsOf, execArgs, expire, LEASE, lifecycle, planned, scorecard, STATE } from "./support.ts";
+import { arm, attemptsOf, edit, execArgs, expire, LEASE, lifecycle, planned, scorecard, STATE } from "./support.ts";
 
 const log = (step: string) => `echo ${step} $COCKTAIL_TRIAL $COCKTAIL_ARM $COCKTAIL_STAGE >> log`;
 const HANG = "sleep 300 & echo $! > pid; wait";
@@ -110,3 +110,32 @@ for (const [adapter, folder, cost] of [["claude", "claude-code", 0.0048], ["code
     assert.doesNotMatch(box.read("argv"), /danger|bypass|--sandbox/i);
   });
 }
+
+const COMMIT = "git init -q && git add -A && git -c user.name=t -c user.email=t@example.com commit -qm plan";
+
+for (
+  const [who, reset, agent] of [
+    ["a reset", "git reset -q --hard", "true"],
+    ["an agent", "true", "git checkout -q ."],
+    ["a removal of the folder", "rm -r docs", "rm -r docs"],
+  ]
+) {
+  Deno.test(`${who} cannot take back the trial's own records`, async () => {
+    using box = planned({ verify: "true", reset, repeat: 2 });
+    await box.exec(["sh", "-c", COMMIT]);
+    const { code, stderr } = await box.run(execArgs(agent));
+    assert.equal(code, 0, stderr);
+    assert.deepEqual((await scorecard(box)).arms.map(({ successes }) => successes), [2, 2]);
+    assert.ok(!box.exists(LEASE));
+  });
+}
+
+Deno.test("a verify command that cannot start is pointed out, and its secret is not shown", async () => {
+  using box = planned({ verify: "PGPASSWORD=hunter2 ./misspelt.sh" });
+  const { stdout } = await box.run(execArgs("true"));
+  assert.match(stdout, /exited\s+with\s+127[^]*misspelt/);
+  edit(box, STATE, ({ stages }) => stages[0].attempts[0].run.adapter = "claude");
+  const card = await box.run(["scorecard", "--html", "--json"]);
+  assert.match(JSON.parse(card.stdout).cautions.join(), /In 2 runs of T, verify.*under claude and command/);
+  assert.doesNotMatch(stdout + card.stdout + box.read("docs/tooling-scorecard.html"), /hunter2/);
+});

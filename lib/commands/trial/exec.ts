@@ -82,7 +82,8 @@ function previewOf(planned: Schedule) {
     timeout_seconds: timeoutSeconds,
     argv: launch?.argv.map((word) => clean(planned, word)) ?? null,
   }));
-  return { trial_id: trial.id, adapter, verify, reset, settled, stages };
+  const checks = { verify: verify && clean(planned, verify), reset: reset && clean(planned, reset) };
+  return { trial_id: trial.id, adapter, ...checks, settled, stages };
 }
 
 function printPreview({ trial_id, verify, reset, settled, stages }: ReturnType<typeof previewOf>, io: Io): void {
@@ -110,5 +111,6 @@ function lineFor(result: StageResult, io: Io): string {
     run?.tokens && plural(run.tokens, "token"),
     run?.traps?.length && `hit ${[...new Set(run.traps)].join(", ")}`,
   ].filter(Boolean).join(", ");
-  return label + (facts && ` (${facts})`) + (error && verified === undefined ? `: ${error}` : "");
+  return label + (facts && ` (${facts})`) +
+    (error && (verified === undefined || run?.check_in_doubt) ? `: ${error}` : "");
 }

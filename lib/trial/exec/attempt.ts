@@ -14,6 +14,7 @@ import { type Evidence, evidenceSchema, type Run } from "../schema.ts";
 import type { Ending } from "../stages.ts";
 import { slotOf } from "../store.ts";
 import { usesArm } from "./reach.ts";
+import { keepingRecords } from "./records.ts";
 import type { Job, Schedule } from "./schedule.ts";
 
 const MAX_STREAM_BYTES = 256 * 1024 * 1024;
@@ -38,13 +39,17 @@ interface Step {
 async function runStep({ trial }: Schedule, job: Job, argv: Argv, { seconds, env, ...rest }: Step): Promise<RunResult> {
   const names = { COCKTAIL_TRIAL: trial.id, COCKTAIL_ARM: job.contender.arm.id, COCKTAIL_STAGE: job.stage };
   try {
-    return await run(Deno.build.os === "windows" ? argv : [...shell(TETHER), "sh", ...argv], {
-      ...rest,
-      cwd: trial.workspace.root,
-      env: { ...env, ...names },
-      timeoutMs: seconds * 1000,
-      maxBytes: MAX_STREAM_BYTES,
-    });
+    return await keepingRecords(
+      trial,
+      () =>
+        run(Deno.build.os === "windows" ? argv : [...shell(TETHER), "sh", ...argv], {
+          ...rest,
+          cwd: trial.workspace.root,
+          env: { ...env, ...names },
+          timeoutMs: seconds * 1000,
+          maxBytes: MAX_STREAM_BYTES,
+        }),
+    );
   } catch (error) {
     if (rest.signal.aborted || !(error instanceof CocktailError)) throw error;
     return { code: 127, stdout: "", stderr: error.message, timedOut: false, truncated: false, ms: 0 };
@@ -56,7 +61,7 @@ export async function runCheck(schedule: Schedule, job: Job, command: string, si
   const seconds = Math.max(job.timeoutSeconds, MIN_CHECK_SECONDS);
   const { code, timedOut, stdout, stderr } = await runStep(schedule, job, shell(command), { seconds, signal, input });
   const failure = timedOut ? `did not end within ${seconds} s` : code === 0 ? undefined : `exited with ${code}`;
-  return { failure, output: excerpt(schedule, stdout + stderr) };
+  return { failure, output: excerpt(schedule, stdout + stderr), inDoubt: timedOut || NOT_STARTED.includes(code) };
 }
 
 export async function attempt(
@@ -109,10 +114,11 @@ export async function attempt(
     note("exit", `The agent exited with ${result.code}. The trial has no verify command.`);
     return { ...ending, outcome: measured.claimed ?? "partial" };
   }
-  const { failure, output } = await runCheck(schedule, job, verify, signal, answer);
+  const { failure, output, inDoubt } = await runCheck(schedule, job, verify, signal, answer);
   note("verify", `The verify command ${failure ?? "passed"}.\n${output}`);
-  if (failure) return { ...ending, outcome: "failed", verified: false, error: `The verify command ${failure}` };
-  return { ...ending, outcome: "succeeded", verified: true };
+  if (!failure) return { ...ending, outcome: "succeeded", verified: true };
+  const error = `The verify command ${failure}${inDoubt && output ? `: ${clip(output, 200)}` : ""}`;
+  return { ...ending, outcome: "failed", verified: false, error, run: { ...measured, check_in_doubt: inDoubt } };
 }
 
 type CallFacts = Pick<Run, "calls" | "traps" | "used_arm" | "other_arms">;

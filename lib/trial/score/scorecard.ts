@@ -1,5 +1,7 @@
 // From results to figures and verdicts. Only verified runs on a shared task can make one arm better than another.
 import type { Problem } from "../../sys/errors.ts";
+import { scrub } from "../../sys/redact.ts";
+import { plural } from "../../sys/text.ts";
 import type { Workspace } from "../../workspace/locate.ts";
 import { loadManifest } from "../../workspace/manifest.ts";
 import { readResults, type Result, type TrialResults } from "./results.ts";
@@ -40,6 +42,8 @@ export interface Scorecard {
   arms: ArmScore[];
   comparisons: Comparison[];
   trials: TrialResults[];
+  /** Reasons to distrust the verified results. */
+  cautions: string[];
   problems: Problem[];
 }
 
@@ -63,12 +67,25 @@ export function buildScorecard(workspace: Workspace): Scorecard {
     winner,
     arms: scores.map((score) => ({ ...score, verdict: armVerdict(score, comparisons) })),
     comparisons,
-    trials,
+    // Two checks that differ only in a secret are two tasks, so this comes after the comparison.
+    trials: trials.map((trial) => ({ ...trial, task: scrub(trial.task), verify: trial.verify && scrub(trial.verify) })),
+    cautions: trials.flatMap(cautionsFor),
     problems: [...manifest.problems, ...problems],
   };
 }
 
 const isVerified = ({ basis }: Result) => basis === "verified";
+
+function cautionsFor({ id, attempts }: TrialResults): string[] {
+  const runs = attempts.filter(isVerified).flatMap(({ run }) => run ?? []);
+  const doubtful = runs.filter(({ check_in_doubt }) => check_in_doubt).length;
+  const adapters = [...new Set(runs.map(({ adapter }) => adapter))];
+  return [
+    doubtful > 0 && `In ${plural(doubtful, "run")} of ${id}, verify timed out or could not start a program. ` +
+      "That counts as a failure, but the command itself may be at fault",
+    adapters.length > 1 && `${id} ran under ${adapters.join(" and ")}, so a difference may not be due to the arms`,
+  ].filter((line) => line !== false);
+}
 
 function tally(results: readonly Result[]): Tally {
   return { runs: results.length, successes: results.filter(({ outcome }) => outcome === "succeeded").length };

@@ -41,10 +41,11 @@ function describeComparison({ arms, shared_tasks, p, winner }: Comparison): stri
 }
 
 /** What follows the table: each heading that has something under it. */
-export function notesOf({ arms, comparisons, problems }: Scorecard): [heading: string, lines: string[]][] {
+export function notesOf({ arms, comparisons, cautions, problems }: Scorecard): [heading: string, lines: string[]][] {
   const lines = (line: (arm: ArmScore) => string | 0) => arms.flatMap((arm) => line(arm) || []);
   return Object.entries({
     "Head to head": comparisons.map(describeComparison),
+    "Caution": cautions,
     "Self-reported, and not compared": lines(({ id, self_reported: own }) =>
       own.runs && `${id} reported success in ${own.successes} of ${plural(own.runs, "run")}`
     ),
