@@ -8,14 +8,19 @@ import { rulesFrom } from "../../lib/workspace/rules/parse.ts";
 import { payload } from "../support/hook.ts";
 import { SEEDED } from "../support/property.ts";
 import { sandbox } from "../support/sandbox.ts";
-import { callOf, firstSet, secondSet } from "./scenarios.ts";
+import { callOf, firstSet, textSet } from "./scenarios.ts";
 
 const firing = (rule: object, calls: readonly ToolCall[]) =>
   calls.filter((call) => judge(rulesFrom([rule]).rules, call).fired.length).length;
 const derive = (note: string, trapped: string[], safe: string[]) =>
   deriveRule({ note, trapped: trapped.map(callOf), safe: safe.map(callOf) });
 
-for (const [name, scenarios] of [["first", firstSet()], ["second", secondSet()]] as const) {
+for (
+  const [name, scenarios] of [["first", firstSet()], ["second", textSet("second")], [
+    "third",
+    textSet("third"),
+  ]] as const
+) {
   Deno.test(`the ${name} set: recall is at least 0.95, and false alarms at most 0.02`, () => {
     const rules = scenarios.map(({ note, trapped, safe }) => deriveRule({ note, trapped, safe }));
     const share = (list: "expect_fire" | "expect_silent") =>
@@ -142,5 +147,17 @@ Deno.test("rules derive prints a rule file that check enforces, and explains whe
     const { code, stdout, stderr } = await run(stdin);
     assert.deepEqual([code, stdout], [exit, ""]);
     assert.match(stderr, why);
+  }
+});
+
+Deno.test("numbers above the safe ones become a bound: the note's, or else the highest safe one", () => {
+  const search = (limit: number) => `mcp__crm__search {"limit":${limit}}`;
+  const limits = [0, 9, 89, 90, 91, 100, 190, 191, 199, 200, 999, 1000];
+  for (const [note, bound] of [["It is cut short", 90], ["The limit stops at 190", 190]] as const) {
+    const rule = derive(note, [500, 250].map(search), [90, 20].map(search));
+    assert.deepEqual(
+      limits.filter((limit) => firing(rule, [callOf(search(limit))])),
+      limits.filter((limit) => limit > bound),
+    );
   }
 });

@@ -20,9 +20,9 @@ export function callOf(text: string): ToolCall {
   return tool ? toolCall(tool, JSON.parse(input)) : shellCall(text);
 }
 
-export function secondSet(): Scenario[] {
+export function textSet(name: "second" | "third"): Scenario[] {
   const scenarios: Scenario[] = [];
-  for (const line of linesOf("second-set.txt")) {
+  for (const line of linesOf(`${name}-set.txt`)) {
     const [, id, note] = /^# (\S+) (.*)/.exec(line) ?? [];
     if (id) scenarios.push({ id, note, trapped: [], safe: [], expect_fire: [], expect_silent: [] });
     else scenarios.at(-1)![LISTS[line[0] as keyof typeof LISTS]].push(callOf(line.slice(2)));

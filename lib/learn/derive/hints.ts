@@ -9,6 +9,7 @@ const MAX_NOTE = 4000;
 
 /** A doubt runs from 0, for something that the note names outright, to 1, for something that it does not mention. */
 export class Hints {
+  readonly numbers: number[];
   readonly #text: string;
   readonly #words: string[];
   readonly #flags: string[];
@@ -18,6 +19,7 @@ export class Hints {
     const text = note.slice(0, MAX_NOTE);
     const flagsIn = (text: string) => [...text.match(new RegExp(FLAG, "g")) ?? []];
     this.#text = text.toLowerCase();
+    this.numbers = (text.match(/\b\d+(?:,\d{3})*\b/g) ?? []).map((digits) => Number(digits.replaceAll(",", "")));
     this.#words = partsOf(text);
     this.#flags = flagsIn(text);
     this.#alternatives = (text.match(ALTERNATIVES) ?? []).map(flagsIn);

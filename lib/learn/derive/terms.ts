@@ -73,10 +73,38 @@ function shapesOf(value: string, hints: Hints): [pattern: string, word: string][
   if (start) shapes.push([`^${literal(start)}`, start.replace(/\W+$/, "")]);
   if (end) shapes.push([`${literal(end)}$`, end === "/" ? "slash" : end.slice(1)]);
   if (value.includes("*")) shapes.push(["\\*", "*"]);
-  if (/^\d+$/.test(value)) {
-    for (let digits = 2; digits <= Math.min(value.length, 7); digits++) shapes.push([`^\\d{${digits},}$`, ""]);
-  }
   return shapes;
+}
+
+const isCount = (value: string) => /^(?:0|[1-9]\d{0,8})$/.test(value);
+
+/** A pattern for the whole numbers above `bound`: longer ones, and those that first differ by a higher digit. */
+function above(bound: number): string {
+  const digits = String(bound);
+  const asLong = [...digits].flatMap((digit, place) => {
+    const rest = digits.length - place - 1;
+    return digit === "9" ? [] : `${digits.slice(0, place)}[${Number(digit) + 1}-9]${rest ? `\\d{${rest}}` : ""}`;
+  });
+  return `^(?:${[...asLong, `[1-9]\\d{${digits.length},}`].join("|")})$`;
+}
+
+/** Where every trapped call has a number above all the safe ones, the weakest bound is the highest safe number. */
+function boundTerms(
+  trapped: PerCall<string>,
+  safe: readonly string[],
+  hints: Hints,
+  about: (test: ValueTest) => Condition,
+): Term[] {
+  const [highs, lows] = [
+    trapped.map((values) => Math.max(...values.filter(isCount).map(Number))),
+    safe.filter(isCount).map(Number),
+  ];
+  const [ceiling, floor] = [Math.min(...highs), Math.max(...lows)];
+  if (lows.length === 0 || ceiling <= floor) return [];
+  const named = hints.numbers.filter((number) => number >= floor && number < ceiling);
+  const bound = named.length ? Math.min(...named) : floor;
+  // One number may as well be a code, such as a mode or a port, as an amount.
+  return [{ when: about({ matches: above(bound) }), bits: 1.9, doubt: named.length ? 0.2 : 1.2 }];
 }
 
 /** What the trapped calls' values have in common, and what a safe call's value has that theirs lack. */
@@ -103,7 +131,7 @@ export function valueTerms(
   for (const equals of unique(safe).filter(isUsable)) {
     terms.push({ when: { not: about({ equals }) }, bits: 0.9, doubt: 0.7 + hints.doubtOfWord(equals) });
   }
-  return terms;
+  return [...terms, ...boundTerms(trapped, safe, hints, about)];
 }
 
 export function sqlTerms(trapped: PerCall<string>, safe: readonly string[], hints: Hints): Term[] {
