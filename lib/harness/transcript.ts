@@ -15,6 +15,8 @@ export interface Started {
 }
 
 export interface PastCall extends Started {
+  /** The harness's name for it, where it has one. */
+  id?: string;
   outcome: Outcome;
   output: string;
   ms: number;
@@ -86,9 +88,25 @@ export function contentText(content: unknown): string {
     .join("\n");
 }
 
-/** How an MCP client words a request that was never answered. */
+/** How the SDK, Claude Code and Codex word an MCP request that was never answered. */
 export const MCP_TIMEOUT =
-  /^(?:Error: )?MCP error -32001|^MCP server "[^"]*" tool "[^"]*" timed out|timed out awaiting tools\/call/;
+  /^(?:Error: )?MCP error -32001: .*(?:timed out|timeout)|^MCP server "[^"]*" tool "[^"]*" timed out|^tool call error: .*\s+Caused by:\s+timed out awaiting/;
+
+/** Counts a reply's tokens once, though its rows repeat the count and may raise it. */
+export class Replies {
+  #id = "";
+  #counted = 0;
+
+  constructor(private sink: Sink) {}
+
+  count(id: string, total: number, at: number, isNew: () => boolean): void {
+    if (total === 0) return;
+    if (id !== this.#id) [this.#id, this.#counted] = [id, isNew() ? 0 : Infinity];
+    if (total <= this.#counted) return;
+    this.sink.tokens(total - this.#counted, at);
+    this.#counted = total;
+  }
+}
 
 const MAX_WAITING = 2000;
 
@@ -111,9 +129,20 @@ export class Waiting {
     const started = this.#calls.get(id);
     if (!started) return;
     this.#calls.delete(id);
-    const { outcome, output, exitCode, timedOut } = result;
+    const { outcome, output, exitCode } = result;
+    const timedOut = result.timedOut || outcome === "failed" && started.call.mcp && MCP_TIMEOUT.test(output);
     const ms = started.at && Math.max(0, at - started.at);
-    this.sink.call({ call: started.call, at: started.at, line: started.line, outcome, output, ms, exitCode, timedOut });
+    this.sink.call({
+      id,
+      call: started.call,
+      at: started.at,
+      line: started.line,
+      outcome,
+      output,
+      ms,
+      exitCode,
+      timedOut,
+    });
   }
 
   end(): void {

@@ -1,23 +1,17 @@
 import { z } from "zod";
-import { toolCall } from "../../guard/call.ts";
 import { eventsIn, headerVariables, type Headless } from "../headless.ts";
+import type { PastCall } from "../transcript.ts";
+import transcripts from "./transcript.ts";
 
 const count = z.number().default(0);
-const block = z.object({
-  type: z.string(),
-  id: z.string().default(""),
-  name: z.string().default(""),
-  input: z.unknown().optional(),
-  tool_use_id: z.string().default(""),
-  content: z.unknown().optional(),
-});
 const event = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("system"),
     subtype: z.literal("init"),
     mcp_servers: z.array(z.object({ name: z.string(), status: z.string() })).default([]),
   }),
-  z.object({ type: z.literal(["assistant", "user"]), message: z.object({ content: z.array(block) }) }),
+  // These are the rows of its transcript.
+  z.looseObject({ type: z.literal(["assistant", "user"]) }),
   z.object({
     type: z.literal("result"),
     is_error: z.boolean().default(false),
@@ -69,17 +63,22 @@ const headless: Headless = {
     const events = eventsIn(stdout, event);
     if (events.length === 0) return undefined;
     const result = events.findLast((event) => event.type === "result");
-    const blocks = events.flatMap((event) => "message" in event ? event.message.content : []);
-    const unknownTools = blocks.filter(({ content }) => /^<tool_use_error>.*No such tool/.test(String(content)));
-    const refused = new Set([...result?.permission_denials ?? [], ...unknownTools].map((row) => row.tool_use_id));
+    const denied = new Set(result?.permission_denials.map((denial) => denial.tool_use_id));
+    const calls: PastCall[] = [];
+    const reader = transcripts.reader({ call: (past) => calls.push(past), tokens() {}, isNew: () => true });
+    events.forEach((event, line) => reader.read(event, line));
+    reader.end();
     const down = events.find((event) => event.type === "system")?.mcp_servers
       .find(({ status }) => status === "failed" || status === "needs-auth");
     // Running out of turns or budget has a subtype of its own, and is a result like any other.
     const modelFailed = result?.is_error && !result.subtype.startsWith("error_max");
     const usage = result?.modelUsage && Object.values(result.modelUsage).flatMap((model) => Object.values(model));
     return {
-      calls: blocks.filter(({ type }) => type === "tool_use")
-        .map(({ id, name, input }) => ({ call: toolCall(name, input), refused: refused.has(id) })),
+      calls: calls.sort((a, b) => a.line - b.line).map(({ id = "", call, outcome, output }) => ({
+        call,
+        refused: outcome === "refused" || denied.has(id) ||
+          outcome === "failed" && /^(?:Error: )?No such tool/.test(output),
+      })),
       answer: result?.result ?? "",
       tokens: usage?.reduce((sum, tokens) => sum + tokens, 0) ?? null,
       costUsd: result?.total_cost_usd ?? null,

@@ -6,8 +6,8 @@ import { entriesOf, fromHead, jsonlFiles } from "../transcript-files.ts";
 import {
   contentText,
   countOf,
-  MCP_TIMEOUT,
   recordOf,
+  Replies,
   type Row,
   type RowReader,
   type Sink,
@@ -27,7 +27,8 @@ const IDLE = new RegExp(
 );
 const REFUSAL =
   /^(?:PreToolUse:\S+ hook error|The user doesn't want to proceed|Permission to use [^]{0,2000} has been denied)/;
-const TIMEOUT = /^Command timed out after \d/m;
+/** It comes before the command's own output, which may say anything. */
+const TIMEOUT = /^(?:Exit code (?:137|143)\n)?Command timed out after \d/;
 /** Claude Code cuts a longer folder name, and adds a hash. */
 const MAX_SLUG = 200;
 
@@ -39,20 +40,29 @@ function withSubagents(path: string): TranscriptFile[] {
   return [{ path, session, subagent: false }, ...subagents.map((path) => ({ path, session, subagent: true }))];
 }
 
+function tokensIn(usage: Row): number {
+  return countOf(usage.input_tokens) + countOf(usage.cache_creation_input_tokens) +
+    countOf(usage.cache_read_input_tokens) + countOf(usage.output_tokens);
+}
+
 class Reader implements RowReader {
   readonly idle = IDLE;
   readonly #waiting: Waiting;
-  #reply = { id: "", counted: 0, isRepeat: false };
+  readonly #replies: Replies;
 
   constructor(private sink: Sink) {
     this.#waiting = new Waiting(sink);
+    this.#replies = new Replies(sink);
   }
 
   read(row: Row, line: number): boolean {
     if (row.type !== "assistant" && row.type !== "user") return BOOKKEEPING.has(row.type as string);
     const message = recordOf(row.message);
     const at = timeOf(row.timestamp);
-    if (row.type === "assistant") this.#countTokens(row, message, at);
+    if (row.type === "assistant") {
+      const id = textOf(message.id) ?? `reply on line ${line}`;
+      this.#replies.count(id, tokensIn(recordOf(message.usage)), at, () => this.#isNew(row, id));
+    }
     for (const block of listOf(message.content)) {
       if (!isRecord(block)) continue;
       if (block.type === "tool_result") this.#finish(row, block, at);
@@ -74,18 +84,6 @@ class Reader implements RowReader {
       (typeof uuid !== "string" || uuid.length < 36 || this.sink.isNew(`${uuid}${id}${timestamp}`, true));
   }
 
-  // Each block of a reply is a row that repeats its usage, and the last has the final count.
-  #countTokens(row: Row, message: Row, at: number): void {
-    const id = textOf(message.id) ?? "";
-    if (!id || id !== this.#reply.id) this.#reply = { id, counted: 0, isRepeat: id !== "" && !this.#isNew(row, id) };
-    const usage = recordOf(message.usage);
-    const total = countOf(usage.input_tokens) + countOf(usage.cache_creation_input_tokens) +
-      countOf(usage.cache_read_input_tokens) + countOf(usage.output_tokens);
-    if (this.#reply.isRepeat || total <= this.#reply.counted) return;
-    this.sink.tokens(total - this.#reply.counted, at);
-    this.#reply.counted = total;
-  }
-
   #finish(row: Row, block: Row, at: number): void {
     const id = textOf(block.tool_use_id) ?? "";
     const shown = contentText(block.content);
@@ -103,7 +101,7 @@ class Reader implements RowReader {
       outcome: refused ? "refused" : "failed",
       output: text.slice(heading.length),
       exitCode: code ? Number(code) : undefined,
-      timedOut: TIMEOUT.test(text) || MCP_TIMEOUT.test(text),
+      timedOut: TIMEOUT.test(text),
     });
   }
 }

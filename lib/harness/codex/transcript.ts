@@ -8,7 +8,6 @@ import { fromHead, jsonlFiles } from "../transcript-files.ts";
 import {
   contentText,
   countOf,
-  MCP_TIMEOUT,
   recordOf,
   type Row,
   type RowReader,
@@ -29,7 +28,12 @@ const REFUSAL =
   /^(?:Script failed\n[^]*\nScript error:\n)?(?:(?:Command|Tool call) blocked by PreToolUse hook|.{0,40}rejected by user)/;
 const TOOL_ERROR =
   /^(?:apply_patch verification failed|failed to parse function arguments|unsupported call|\w+ failed[: ])/;
-const TIMEOUT_EXIT = 124;
+/** The status of a command that was still running when its session ended. It may have hung, or be a server. */
+const LEFT_RUNNING = -1;
+
+// Only older versions end a command for taking too long. Any program can exit with 124 by itself.
+const ranOutOfTime = (exitCode: number | undefined, output: string) =>
+  exitCode === 124 && /^command timed out/im.test(output);
 
 const folder = () => inHome(".codex/sessions", "CODEX_HOME");
 
@@ -138,11 +142,12 @@ class Reader implements RowReader {
     this.#waiting.start(id, { at: countOf(payload.started_at_ms) || at, line, ...requested, call });
     const exitCode = typeof item.exit_code === "number" ? item.exit_code : undefined;
     const failed = item.status === "failed" || Boolean(exitCode) || recordOf(item.result).isError === true;
+    const leftRunning = exitCode === LEFT_RUNNING && item.process_id !== undefined;
     this.#waiting.finish(id, at, {
-      outcome: item.status === "declined" ? "refused" : failed ? "failed" : "ok",
+      outcome: item.status === "declined" ? "refused" : leftRunning ? "unfinished" : failed ? "failed" : "ok",
       output: done.output,
       exitCode,
-      timedOut: failed && (exitCode === TIMEOUT_EXIT || MCP_TIMEOUT.test(done.output)),
+      timedOut: ranOutOfTime(exitCode, done.output),
     });
   }
 
@@ -161,7 +166,7 @@ class Reader implements RowReader {
     const code = /^(?:Process exited with code|Exit code:) (-?\d+)/m.exec(heading)?.[1];
     const exitCode = code ? Number(code) : undefined;
     const outcome = refused ? "refused" : exitCode || TOOL_ERROR.test(heading) ? "failed" : "ok";
-    this.#waiting.finish(id, at, { outcome, output, exitCode, timedOut: exitCode === TIMEOUT_EXIT });
+    this.#waiting.finish(id, at, { outcome, output, exitCode, timedOut: ranOutOfTime(exitCode, output) });
   }
 }
 

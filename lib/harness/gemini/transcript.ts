@@ -6,8 +6,8 @@ import { entriesOf, fromHead, jsonlFiles } from "../transcript-files.ts";
 import {
   contentText,
   countOf,
-  MCP_TIMEOUT,
   recordOf,
+  Replies,
   type Row,
   type RowReader,
   type Sink,
@@ -42,16 +42,18 @@ function registry(): [string, unknown][] {
 function serverError(text: string): string {
   const [reply] = listOf(tryParseJson(/^MCP tool [^]*? with response: (\[[^]*)$/.exec(text)?.[1] ?? ""));
   const response = recordOf(recordOf(recordOf(reply).functionResponse).response);
-  return contentText(response.content ?? recordOf(response.error).content) || text;
+  const error = recordOf(response.error);
+  return contentText(response.content ?? error.content ?? error.message) || text;
 }
 
 class Reader implements RowReader {
   readonly idle = /^\{"\$set":\{"lastUpdated":"[^"]*"\}\}$/;
   readonly #waiting: Waiting;
-  #reply = { id: "", counted: 0, isRepeat: false };
+  readonly #replies: Replies;
 
   constructor(private sink: Sink) {
     this.#waiting = new Waiting(sink);
+    this.#replies = new Replies(sink);
   }
 
   read(row: Row, line: number): boolean {
@@ -62,12 +64,7 @@ class Reader implements RowReader {
     // A message is written again, under the same id, each time that it changes.
     const id = textOf(row.id) ?? `line ${line}`;
     const at = timeOf(row.timestamp);
-    const total = countOf(recordOf(row.tokens).total);
-    if (total && id !== this.#reply.id) this.#reply = { id, counted: 0, isRepeat: !this.sink.isNew(id) };
-    if (!this.#reply.isRepeat && total > this.#reply.counted) {
-      this.sink.tokens(total - this.#reply.counted, at);
-      this.#reply.counted = total;
-    }
+    this.#replies.count(id, countOf(recordOf(row.tokens).total), at, () => this.sink.isNew(id));
     listOf(row.toolCalls).filter(isRecord).forEach((use, index) => {
       const key = `${id} ${use.id ?? index}`;
       if (this.sink.isNew(key) || this.#waiting.get(key)) this.#update(key, use, at, line);
@@ -91,7 +88,7 @@ class Reader implements RowReader {
     const isShell = call.tool === "Bash";
     const footer = isShell && FOOTER.exec(text.slice(-600))?.[0] || "";
     const exitCode = Number([...footer.matchAll(/^Exit Code: (-?\d+)$/gm)].at(-1)?.[1] ?? 0);
-    const timedOut = isShell ? TIMEOUT.test(text) : use.status === "error" && MCP_TIMEOUT.test(text);
+    const timedOut = isShell && TIMEOUT.test(text);
     const failed = use.status === "error" || exitCode !== 0 || timedOut || /^Signal: (?!\(none\))/m.test(footer);
     const refused = use.status === "cancelled" && !timedOut || use.status === "error" && REFUSAL.test(text);
     const body = text.slice(0, text.length - footer.replace(/^(?:\nError: .*)*/, "").length);
