@@ -184,3 +184,39 @@ Deno.test("a key set knows every key again after it has grown", () => {
     0,
   ]);
 });
+
+for (
+  const [file, failures, unfinished, timeouts] of [
+    ["claude-code/timeouts.jsonl", 2, 0, 4],
+    ["claude-code/timeouts-no-background.jsonl", 4, 0, 4],
+    ["codex/timeouts.jsonl", 2, 2, 2],
+    ["gemini-cli/timeouts.jsonl", 4, 0, 4],
+  ] as const
+) {
+  Deno.test(`${file}: a real timeout is P3, and a command left running is no failure`, async () => {
+    using box = sandbox();
+    const stats = await report(box, "mine", "stats", join(SAMPLES, file));
+    const patterns = stats.clusters.flatMap(({ pattern, count }) => Array(count).fill(pattern));
+    assert.deepEqual([stats.calls, stats.failures, stats.unfinished, patterns], [
+      4,
+      failures,
+      unfinished,
+      Array(timeouts).fill("P3"),
+    ]);
+  });
+}
+
+Deno.test("a secret is masked before its text is cut short", async () => {
+  using box = sandbox();
+  const key = `-----BEGIN PRIVATE KEY-----\n${"hunter2\n".repeat(150)}-----END PRIVATE KEY-----`;
+  addSession(box, [
+    [`timeout 5 fetch ${"a".repeat(50)} https://me:hunter2${"x".repeat(20)}@example.com`, "!Exit code 124"],
+    [
+      "sign a",
+      `!Exit code 1\nerror: ${"a ".repeat(135)}https://me:hunter2${"x".repeat(40)}@example.com\n${
+        "b ".repeat(400)
+      }${key}`,
+    ],
+  ]);
+  assert.doesNotMatch(JSON.stringify(await report(box, "mine", "sweep")), /hunter2/);
+});

@@ -9,7 +9,9 @@ const SET: Turn = ['mcp__ed__update_object {"id":"door","layer":"UI"}', "Updated
 const GET = 'mcp__ed__get_object {"id":"door"}';
 const REFUSED = "!Exit code 1\nConnection refused";
 
-const cases: [behaviour: string, turns: Turn[], patterns: (string | null)[]][] = [
+type Case = [behaviour: string, turns: Turn[], patterns: (string | null)[]];
+
+const cases: Case[] = [
   ["P1: the same call passes after a restart", [LOGIN, ["systemctl restart editor", ""], ["editor build", "ok"]], [
     "P1",
   ]],
@@ -39,6 +41,42 @@ const cases: [behaviour: string, turns: Turn[], patterns: (string | null)[]][] =
   ["P5: in a shell too", [["vm update web --size large", "ok"], ["vm show web", "name: web\nsize: small"]], ["P5"]],
   ["a read-back that agrees is no finding", [SET, [GET, '{"id":"door","layer":"ui"}']], []],
   ["nor is one of another object", [SET, ['mcp__ed__get_object {"id":"wall"}', '{"layer":"Default"}']], []],
+  ["an edit before the restart may be the cure", [LOGIN, ['Edit {"file_path":"a.c"}', "ok"], [
+    "systemctl restart editor",
+    "",
+  ], ["editor build", "ok"]], []],
+  ...["vm create web -n shop", "vm create web --dry-run", "cd other && vm create web", "VM_HOST=b vm create web"].map((
+    create,
+  ): Case => [
+    `"${create}" is not contradicted by a plain read`,
+    [[create, "ok"], ["vm get web", "!Exit code 1\nweb not found"]],
+    [null],
+  ]),
+  ["P2: in the same place", [["vm create web -n shop", "ok"], ["vm get -n shop web", "!Exit code 1\nweb not found"]], [
+    "P2",
+  ]],
+  ["an error behind a pipe is no success", [["vm create web | tail", "error: quota"], [
+    "vm get web",
+    "!Exit code 1\nweb not found",
+  ]], [null]],
+  ["a failing command that prints a timeout's words", [["check log", "!Exit code 1\nCommand timed out after 2s"], [
+    "tidy",
+    "!Exit code 2\nMCP error -32001: Request timed out",
+  ]], [null, null]],
+  ["a branch's name is no green light", [["git status", "On branch active-users"], ["git push", REFUSED]], [null]],
+  ["nor is another host's health", [["cache ping", "PONG"], ["cache --host b get x", REFUSED]], [null]],
+  ...[["size", "2G", "2048"], ["public", "yes", "true"], ["user", "me", "alice"], ["state", "in-use", "IN_USE"], [
+    "password",
+    "hunter2",
+    "hidden",
+  ]]
+    .map((
+      [name, given, shown],
+    ): Case => [`${name} ${given} may be shown as ${shown}`, [[`vm update web --${name} ${given}`, "ok"], [
+      "vm show web",
+      `${name}: ${shown}`,
+    ]], []]),
+  ["P5: a switch that stays off", [["vm update web --public yes", "ok"], ["vm show web", "public: false"]], ["P5"]],
   ["a failing test is no tool trap", [["npm test", "!Exit code 1\nAssertionError: 1 !== 2\n1 failing"]], []],
   ["nor is a call that an edit cures", [["./build", "!Exit code 1\nbad"], ['Edit {"file_path":"a.c"}', "ok"], [
     "./build",

@@ -6,7 +6,7 @@ import { fingerprint } from "../../sys/text.ts";
 import type { Example } from "../../workspace/rules/schema.ts";
 import { scrubbed } from "../calls.ts";
 import { slugOf } from "../derive/derive.ts";
-import { excerpt, signatureOf } from "./errors.ts";
+import { cleanExcerpt, signatureOf } from "./errors.ts";
 import type { Pattern, Sighting } from "./patterns.ts";
 import type { Source } from "./sources.ts";
 import type { Step } from "./step.ts";
@@ -72,7 +72,7 @@ export class Clusters {
       call: kept(step),
       // A slice of a string keeps the whole of it alive.
       error: structuredClone(error),
-      output: structuredClone(excerpt(step.past.output, 700)),
+      output: structuredClone(cleanExcerpt(step.past.output, 700)),
       fix: changed && kept(changed),
       sighting,
       place,
@@ -109,7 +109,7 @@ export class Clusters {
           sessions: pile.sessions.size,
           error: scrub(sample.error),
           call: exampleOf(scrubbed(sample.call)),
-          output: scrub(sample.output),
+          output: sample.output,
           fix: sample.fix ? exampleOf(scrubbed(sample.fix)) : null,
           pattern: sample.sighting?.pattern ?? null,
           evidence: sample.sighting ? scrub(sample.sighting.evidence) : null,
@@ -138,6 +138,6 @@ export function findingId(tool: string, key: string): string {
 /** The call, or only its start if it is too large to hold on to. */
 function kept({ call, identity, command }: Step): ToolCall {
   if (identity.length <= MAX_EXAMPLE_TEXT) return call;
-  const start = structuredClone(excerpt(identity, MAX_EXAMPLE_TEXT / 4));
+  const start = structuredClone(cleanExcerpt(identity, MAX_EXAMPLE_TEXT / 4));
   return { tool: call.tool, input: command ? { command: start } : { excerpt: start } };
 }

@@ -1,9 +1,10 @@
 // Reads a failure's output: which line is the error, and whether the tool is at fault at all.
 import { stripVTControlCharacters } from "node:util";
 import { listed } from "../../guard/shell/grammars.ts";
+import { scrub } from "../../sys/redact.ts";
 import type { Step } from "./step.ts";
 
-const COMPLAINT =
+export const COMPLAINT =
   /\b(?:\w*error|fatal|panic|\w*exception|denied|refused|cannot|can't|could not|unable|invalid|unknown|unrecognized|not found|no such|failed|is not)\b/i;
 const PREAMBLE = /^(?:Traceback \(most recent|warning\b|npm warn|hint:|at\s|File ")/i;
 /** The verdicts of test runners, compilers and linters on the code that they were given. */
@@ -16,11 +17,17 @@ const VERDICT_ON_CODE = new RegExp(
 /** These exit 1 to answer "no". */
 const ANSWERS_BY_STATUS = "grep egrep fgrep rg diff cmp test [ [[ which pgrep command false";
 const EDGE = 2000;
+const MAX_ERROR = 300;
 
 /** The start and the end of an output. */
 export function excerpt(output: string, edge = EDGE): string {
   const text = output.length > edge * 2 ? `${output.slice(0, edge)}\n[…]\n${output.slice(-edge)}` : output;
   return (text.includes("\x1b") ? stripVTControlCharacters(text) : text).trim();
+}
+
+/** An excerpt to show or commit. A wider one is scrubbed first, since a cut can take away the shape of a secret. */
+export function cleanExcerpt(text: string, edge: number): string {
+  return excerpt(scrub(excerpt(text, edge + 8000)), edge);
 }
 
 export function errorLine({ past, timedOut }: Step): string {
@@ -29,8 +36,8 @@ export function errorLine({ past, timedOut }: Step): string {
     /\w/.test(line) && !PREAMBLE.test(line)
   );
   const line = lines.find((line) => COMPLAINT.test(line)) ?? lines[0];
-  return line?.slice(0, 300) ??
-    (past.exitCode ? `Exit code ${past.exitCode}, with no output` : "It failed with no output");
+  if (line) return line.length > MAX_ERROR ? scrub(line).slice(0, MAX_ERROR) : line;
+  return past.exitCode ? `Exit code ${past.exitCode}, with no output` : "It failed with no output";
 }
 
 /** The error without the names and numbers that differ from one time to the next. */

@@ -1,10 +1,12 @@
 // P1 to P5, each told from what several calls did. Where the calls leave room for doubt, there is no answer.
 import { commandLine, describeCall } from "../../guard/call.ts";
 import { fieldsOf } from "../../guard/fields.ts";
+import { isRehearsal } from "../../guard/shell/effects.ts";
 import { listed } from "../../guard/shell/grammars.ts";
+import { isSecretName } from "../../sys/redact.ts";
 import { clip } from "../../sys/text.ts";
 import type { RuleDefinition } from "../../workspace/rules/schema.ts";
-import { excerpt } from "./errors.ts";
+import { cleanExcerpt, COMPLAINT, excerpt } from "./errors.ts";
 import type { Step } from "./step.ts";
 
 export type Pattern = NonNullable<RuleDefinition["pattern"]>;
@@ -33,13 +35,36 @@ const CREATES = /\b(?:create|add|write|save|put|insert|upload)\b/;
 const REMOVES = /\b(?:delete|remove|rm|drop|destroy|move|mv|rename|reset|clean|clear|checkout|switch|use)\b/;
 const READS = /\b(?:get|read|show|describe|inspect|view|list|find|fetch)\b/;
 const ASKS_STATUS = /\b(?:status|health|healthcheck|ping|ready|is active)\b/;
-const GREEN = /\b(?:connected|running|healthy|ready|active|ok|pong)\b/i;
+/** The word as a status, and not as part of a name such as a branch's. */
+const GREEN = /(?:^|[:=]|\b(?:is|are)\b)[^\w\n/-]*(?:connected|running|healthy|ready|active|ok|pong)(?![\w/-])/im;
 const RED = /\b(?:not|no|false|dead|down|stopped|inactive|disconnected|unhealthy|error|failed)\b/i;
 const UNREACHABLE =
   /ECONNREFUSED|connection (?:refused|closed|reset)|not (?:connected|running)|(?:could not|cannot|unable to|failed to) connect/i;
 const ABSENT = /not found|no such|does not exist|doesn't exist/i;
 
-const named = ({ call, past }: Step) => `\`${clip(describeCall(call), 90)}\` (line ${past.line})`;
+/** The names of settings that choose where a call goes, and not what it does there. */
+const SCOPE =
+  /^(?:[CHdhnp]|host|port|url|server|context|cluster|namespace|project|profile|region|env|db|database|schema|repo|owner|branch|workspace|global|system)(?:_?(?:id|name))?$/i;
+/** A tool may put what such a word stands for in its place. */
+const STAND_INS = "me self auto default latest current now today none null all";
+const SWITCH = /^(?:(true|yes|on|enabled?|1)|false|no|off|disabled?|0)$/i;
+
+const quoted = (text: string, length: number) => clip(cleanExcerpt(text, length), length);
+const named = ({ call, past }: Step) => `\`${quoted(describeCall(call), 90)}\` (line ${past.line})`;
+
+/** Where a call is aimed, as far as it says. Calls that are aimed differently cannot contradict each other. */
+function aimOf({ call, command, commands }: Step): string {
+  const parts = command
+    ? [
+      ...command.flags.filter(({ name }) => SCOPE.test(name.replace(/^-+/, ""))).map((
+        { name, value },
+      ) => [name, value?.value]),
+      ...command.env,
+      ...commands.filter(({ program }) => program === "cd").map(({ args }) => args.map(({ value }) => value)),
+    ]
+    : Object.entries(call.input).filter(([name]) => SCOPE.test(name));
+  return parts.map((part) => JSON.stringify(part)).sort().join();
+}
 
 export function timeout(step: Step): Sighting {
   const seconds = Math.round(step.past.ms / 1000);
@@ -77,12 +102,12 @@ export function falseGreenLight(failure: Step, earlier: readonly Step[]): Sighti
   if (check?.past.outcome !== "ok" || !ASKS_STATUS.test(check.action) || ASKS_STATUS.test(failure.action)) return;
   const answer = excerpt(check.past.output, 200);
   const undisturbed = earlier.slice(earlier.indexOf(check) + 1).every(({ commands }) => commands.length === 0);
-  if (!undisturbed || !GREEN.test(answer) || RED.test(answer)) {
-    return;
-  }
+  if (!undisturbed || !GREEN.test(answer) || RED.test(answer) || aimOf(check) !== aimOf(failure)) return;
   return {
     pattern: "P4",
-    evidence: `${named(check)} answered "${clip(answer, 60)}", yet ${named(failure)} could not get through.`,
+    evidence: `${named(check)} answered "${quoted(check.past.output, 60)}", yet ${
+      named(failure)
+    } could not get through.`,
   };
 }
 
@@ -96,6 +121,9 @@ export function contradiction(read: Step, earlier: readonly Step[]): Contradicti
     isRelated(step) && (WRITES.test(step.action) || REMOVES.test(step.action))
   );
   if (!culprit || REMOVES.test(culprit.action)) return;
+  // A pipe or `|| true` can hide a failure's status, and then nothing reported success.
+  if (culprit.commands.some(isRehearsal) || COMPLAINT.test(excerpt(culprit.past.output))) return;
+  if (aimOf(culprit) !== aimOf(read)) return;
   const { values, command, call } = read;
   const asked = command
     ? values.slice(values.findIndex((value) => READS.test(value)) + 1)
@@ -109,7 +137,9 @@ export function contradiction(read: Step, earlier: readonly Step[]): Contradicti
   const answer = excerpt(read.past.output);
   if (read.past.outcome === "failed") {
     if (!CREATES.test(culprit.action) || !ABSENT.test(answer) || !asked.some((value) => answer.includes(value))) return;
-    const evidence = `${named(culprit)} reported success, but ${named(read)} answered "${clip(answer, 80)}".`;
+    const evidence = `${named(culprit)} reported success, but ${named(read)} answered "${
+      quoted(read.past.output, 80)
+    }".`;
     return { culprit, pattern: "P2", error: "It reported success, but what it made is not there", evidence };
   }
   for (const [name, value] of settingsOf(culprit)) {
@@ -119,16 +149,22 @@ export function contradiction(read: Step, earlier: readonly Step[]): Contradicti
     );
     const found = [...answer.matchAll(pattern)].map(([, text = ""]) => text.trim());
     const isKept = answer.toLowerCase().includes(value.toLowerCase()) && !/^(?:\d+|true|false)$/.test(value);
-    const agrees = (text: string) =>
-      text.toLowerCase() === value.toLowerCase() || parseFloat(text) === parseFloat(value);
-    if (
-      asked.includes(value) || isKept || found.length !== 1 || found.some((text) => agrees(text) || /^[[{]/.test(text))
-    ) continue;
+    const [shown = ""] = found;
+    if (asked.includes(value) || isKept || found.length !== 1 || !plainlyDiffers(value, shown)) continue;
     const evidence = `${named(culprit)} set ${name} to ${value} and reported success, but ${named(read)} shows ${
-      clip(found.join(), 40)
+      quoted(shown, 40)
     }.`;
     return { culprit, pattern: "P5", error: `It reported success, but ignored ${name}`, evidence };
   }
+}
+
+/** Tools show a value in their own way: `2G` as 2048, or `yes` as true. Only two of a kind can be told apart. */
+function plainlyDiffers(given: string, shown: string): boolean {
+  const both = (kind: RegExp) => kind.test(given) && kind.test(shown);
+  if (both(SWITCH)) return !SWITCH.exec(given)?.[1] !== !SWITCH.exec(shown)?.[1];
+  if (both(/^-?\d+(?:\.\d+)?$/)) return Number(given) !== Number(shown);
+  const [ours = "", theirs = ""] = [given, shown].map((text) => text.toLowerCase().replace(/[ _-]/g, ""));
+  return both(/^[a-z][\w. -]*$/i) && !SWITCH.test(given) && !listed(STAND_INS, ours) && !theirs.startsWith(ours);
 }
 
 function settingsOf({ command, call }: Step): [name: string, value: string][] {
@@ -141,7 +177,7 @@ function settingsOf({ command, call }: Step): [name: string, value: string][] {
       { path, value },
     ) => [path.replace(/.*\./, ""), value]);
   return pairs.flatMap(([name, value]) =>
-    name.length > 1 && typeof value !== "object" && /^[\w. -]{1,40}$/.test(String(value ?? ""))
+    name.length > 1 && !isSecretName(name) && typeof value !== "object" && /^[\w. -]{1,40}$/.test(String(value ?? ""))
       ? [[name, String(value)]]
       : []
   );

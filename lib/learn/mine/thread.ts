@@ -78,8 +78,9 @@ export class Thread {
   /** The call was right all along, so what mattered is what happened in between. */
   #passedUnchanged(open: Open, step: Step): false {
     const between = open.since.slice(0, -1);
-    const restart = open.step.past.outcome === "failed" ? curedByRestart(open.step, between, step) : undefined;
     const edited = between.some(({ call, past }) => EDITS.has(call.tool) && past.outcome === "ok");
+    // After an edit, the restart may only have put the real fix to work.
+    const restart = open.step.past.outcome === "failed" && !edited && curedByRestart(open.step, between, step);
     if (restart) open.sighting = restart;
     else if (edited && !open.sighting && open.step.command) open.excuse = "The same call passed once files were edited";
     open.fix = step;
