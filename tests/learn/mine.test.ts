@@ -220,3 +220,13 @@ Deno.test("a secret is masked before its text is cut short", async () => {
   ]);
   assert.doesNotMatch(JSON.stringify(await report(box, "mine", "sweep")), /hunter2/);
 });
+
+Deno.test("control characters neither split a cluster nor reach the report", async () => {
+  using box = sandbox();
+  addSession(
+    box,
+    ["error: gone", "10%\r\x1b[2Jerror: \x07gone\r\n"].map((output) => ["fetch a", `!Exit code 1\n${output}`]),
+  );
+  const { clusters } = await report(box, "mine", "sweep");
+  assert.deepEqual(clusters.map(({ error, count }) => [error, count]), [["error: gone", 2]]);
+});

@@ -16,13 +16,18 @@ const VERDICT_ON_CODE = new RegExp(
 );
 /** These exit 1 to answer "no". */
 const ANSWERS_BY_STATUS = "grep egrep fgrep rg diff cmp test [ [[ which pgrep command false";
+const CONTROL = /[^\P{Cc}\n\t]/u;
 const EDGE = 2000;
 const MAX_ERROR = 300;
 
 /** The start and the end of an output. */
 export function excerpt(output: string, edge = EDGE): string {
   const text = output.length > edge * 2 ? `${output.slice(0, edge)}\n[…]\n${output.slice(-edge)}` : output;
-  return (text.includes("\x1b") ? stripVTControlCharacters(text) : text).trim();
+  return (CONTROL.test(text) ? withoutControls(text) : text).trim();
+}
+
+function withoutControls(text: string): string {
+  return stripVTControlCharacters(text).replace(/\r\n?/g, "\n").split(CONTROL).join("");
 }
 
 /** An excerpt to show or commit. A wider one is scrubbed first, since a cut can take away the shape of a secret. */
