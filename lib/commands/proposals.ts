@@ -46,7 +46,7 @@ export function printProposals(report: Proposals, io: Io): void {
   if (closing.length) io.out(`\n${wrap(closing.join("\n"), io.width)}`);
 }
 
-export function printProposal(
+function printProposal(
   { id, status, summary, seen, call, fix, rule, reason, pattern, caught, interrupted }: Proposal,
   io: Io,
 ): void {

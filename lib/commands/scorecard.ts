@@ -1,4 +1,5 @@
 import { join, resolve } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { CocktailError, usageError } from "../sys/errors.ts";
 import { readText } from "../sys/read.ts";
 import { writeAtomic } from "../sys/write.ts";
@@ -60,14 +61,24 @@ function savePage(file: string, card: Scorecard): string {
   return file;
 }
 
+/** The columns that do not fit beside the names go on in a table below. */
+function tables(names: readonly string[], cells: readonly string[][], width: number): string {
+  const table = (count: number) =>
+    columns(names.map((name, row) => [name, ...cells.slice(0, count).map((column) => column[row] ?? "")]), Infinity);
+  const fits = (text: string) => stripVTControlCharacters(text).split("\n").every(({ length }) => length <= width);
+  let count = cells.length;
+  while (count > 1 && !fits(table(count))) count--;
+  return count < cells.length ? `${table(count)}\n\n${tables(names, cells.slice(count), width)}` : table(count);
+}
+
 function printScorecard(card: Scorecard, io: Io): void {
   io.out(wrap(`Scorecard: ${card.name}\n${io.paint("bold", card.verdict)}`, io.width));
   const tested = card.arms.filter(({ runs }) => runs > 0);
   if (tested.length) {
     const measures = Object.entries(MEASURES).filter(([, cell]) => tested.some((arm) => cell(arm) !== UNKNOWN));
-    const head = ["Verified", ...measures.map(([title]) => title)].map((title) => io.paint("dim", title));
-    const rows = tested.map((arm) => [arm.id, ...measures.map(([, cell]) => cell(arm))]);
-    io.out(`\n${columns([head, ...rows], Infinity)}\n\n${wrap(LEGEND, io.width)}`);
+    const names = [io.paint("dim", "Verified"), ...tested.map(({ id }) => id)];
+    const cells = measures.map(([title, cell]) => [io.paint("dim", title), ...tested.map(cell)]);
+    io.out(`\n${tables(names, cells, io.width)}\n\n${wrap(LEGEND, io.width)}`);
   }
   const untested = card.arms.filter(({ verdict }) => verdict === "untested").map(({ id }) => id);
   for (const [heading, lines] of notesOf(card)) {

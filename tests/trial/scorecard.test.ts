@@ -5,7 +5,7 @@ import { buildScorecard } from "../../lib/trial/score/scorecard.ts";
 import { exactTest, interval } from "../../lib/trial/score/statistics.ts";
 import { findWorkspace } from "../../lib/workspace/locate.ts";
 import type { Sandbox } from "../support/sandbox.ts";
-import { arm, edit, planned } from "./support.ts";
+import { arm, edit, execArgs, planned, STATE } from "./support.ts";
 
 const cardOf = (box: Sandbox) => buildScorecard(findWorkspace(box.project));
 
@@ -88,4 +88,15 @@ Deno.test("the user's text and files are kept, and an arm's name stays text", as
   );
   assert.doesNotMatch(box.read(file), /are untested/);
   assert.deepEqual([(await box.run(["scorecard", "--html", "index.html"])).code, box.read("index.html")], [1, "mine"]);
+});
+
+Deno.test("measures that do not fit in 80 columns go on below", async () => {
+  const id = "postgres-mcp-read-only-server";
+  using box = planned({ verify: "true" }, [arm(id)]);
+  await box.run(execArgs("true"));
+  const measured = { tokens: 1_234_567, cost_usd: 0.0123, calls: 12, traps: ["x"] };
+  edit(box, STATE, ({ stages }) => Object.assign(stages[0].attempts[0].run, measured));
+  const { stdout } = await box.run(["scorecard"], { env: { COLUMNS: "80" } });
+  assert.match(stdout, /1,234,567[^]*Refuted\n.* 0\/1\n/);
+  assert.deepEqual(stdout.split("\n").filter(({ length }) => length > 80), []);
 });
