@@ -29,6 +29,8 @@ export type Delta = Record<"added" | "removed" | "modified" | "inaccessible", st
 const MAX_BYTES = 500 * 1024 * 1024;
 /** The walk is synchronous for speed, and stops this often to let timers and Ctrl-C through. */
 const SLICE_MS = 200;
+/** Until it is joined, a row is a dozen strings that the garbage collector has to move. */
+const BLOCK_ROWS = 128;
 
 /** `skipped` are folders from the root. Links are not followed, and files that git ignores are included. */
 export async function takeInventory(root: string, skipped: string[], signal?: AbortSignal): Promise<Inventory> {
@@ -39,6 +41,7 @@ export async function takeInventory(root: string, skipped: string[], signal?: Ab
   const files: Listing["files"] = [];
   const inaccessible: string[] = [];
   const rows: string[] = [];
+  const blocks: string[] = [];
   let pauseAt = performance.now() + SLICE_MS;
 
   for (const path of filesUnder(root, "", leftOut, inaccessible)) {
@@ -54,6 +57,7 @@ export async function takeInventory(root: string, skipped: string[], signal?: Ab
     } catch {
       inaccessible.push(path);
     }
+    if (rows.length === BLOCK_ROWS) blocks.push(rows.splice(0).join(",\n"));
     if (files.length % 16 === 0 && performance.now() > pauseAt) {
       await new Promise((resume) => setTimeout(resume));
       signal?.throwIfAborted();
@@ -62,7 +66,11 @@ export async function takeInventory(root: string, skipped: string[], signal?: Ab
   }
   cache.save();
   const head = { schema_version: 1, root, captured_at: timestamp(), git_available: !!tracked, skipped, inaccessible };
-  return { files, inaccessible, json: `${JSON.stringify(head).slice(0, -1)},"files":[\n${rows.join(",\n")}\n]}\n` };
+  return {
+    files,
+    inaccessible,
+    json: `${JSON.stringify(head).slice(0, -1)},"files":[\n${[...blocks, ...rows].join(",\n")}\n]}\n`,
+  };
 }
 
 function filesUnder(root: string, folder: string, leftOut: Set<string>, inaccessible: string[], found: string[] = []) {

@@ -21,6 +21,8 @@ import {
 const BOOKKEEPING = new Set(
   "session_meta turn_context world_state compacted inter_agent_communication_metadata".split(" "),
 );
+const IDLE =
+  /^\{"timestamp":"[^"]*",(?:"ordinal":\d+,)?"type":"(?:turn_context"|world_state"|compacted"|response_item","payload":\{"type":"(?:message|reasoning)")/;
 const SHELL_TOOLS = new Set(["exec_command", "shell_command", "shell"]);
 /** These only carry other calls: `exec` runs a script of them, and the rest wait for one. */
 const CARRIERS = new Set(["exec", "wait", "write_stdin"]);
@@ -76,6 +78,7 @@ function completedCall(item: Row): { call: ToolCall; output: string } | undefine
 }
 
 class Reader implements RowReader {
+  readonly idle = IDLE;
   readonly #waiting: Waiting;
   /** The script that is running in code mode. */
   #script: { id: string; source: string; line: number } | undefined;
