@@ -67,9 +67,9 @@ export async function propose(workspace: Workspace, onProgress?: Progress): Prom
     ...found.filter(({ id }) => !misfiring.some((rule) => rule.id === id)).map((finding) => {
       const own = saved.get(finding.id);
       if (own) return { ...proposalOf(finding, "accepted"), rule: own.when ? { ...own, when: own.when } : null };
-      const cover = finding.trapped.length
-        ? live.rules.find((rule) => finding.trapped.every((call) => judge([rule], call).fired.length))
-        : undefined;
+      const [cover] = finding.trapped.length
+        ? finding.trapped.reduce((rules, call) => judge(rules, call).fired, live.rules)
+        : [];
       if (cover) return { ...proposalOf(finding, "covered"), reason: `The rule "${cover.id}" already fires on it.` };
       return { ...proposalOf(finding, "new"), ...ruleFor(finding, history) };
     }),

@@ -18,6 +18,13 @@ const SHAPES: readonly RegExp[] = [
   new RegExp(String.raw`((?:${SECRET_WORD}|_(?:key|pass|auth|pat)|[?&]key)(?:\\?["'])?\s?[=:]\s?)${VALUE}`, "gi"),
   new RegExp(String.raw`(--[\w-]{0,30}${SECRET_WORD}[ \t]+)(?!-)${VALUE}`, "gi"),
   /(\s(?:-u|--user)[ =]["']?)[^\s:"']+:[^\s"']+/g,
+  // A one-letter flag holds a password only for some programs.
+  new RegExp(String.raw`(\b(?:mysql\w*|mariadb[\w-]*)\b[^\n|;&]{0,200}? -p)${VALUE}`, "g"),
+  new RegExp(
+    String.raw`(\b(?:sshpass|mongo\w*|(?:docker|podman|registry|az) login)\b[^\n|;&]{0,200}? -p ?)${VALUE}`,
+    "g",
+  ),
+  new RegExp(String.raw`(\b(?:redis|valkey)-cli\b[^\n|;&]{0,200}? -a )${VALUE}`, "g"),
   /(\bpassword\s+)'[^'\n]*'/gi,
   /()\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|sk-|[sr]k_(?:live|test)_|npm_|hf_|lin_api_|AIza)[\w-]{16,}/g,
   /()\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g,

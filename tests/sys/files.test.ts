@@ -66,6 +66,10 @@ Deno.test("secrets are masked in the forms that calls carry them", () => {
     "tool --api-key S3CRET",
     '{"token": "S3CRET"}',
     "curl -u me:S3CRET x",
+    "mysql -u app -pS3CRET shop",
+    "redis-cli -h db -a S3CRET ping",
+    "sshpass -p 'S3CRET' ssh box",
+    "docker login -u me -p S3CRET",
     "https://x.test/?access_token=S3CRET&a=1",
   ];
   for (const text of carriers) assert.doesNotMatch(redact(text), /S3CRET/);
