@@ -1,18 +1,17 @@
 // The proxy's plumbing: one server process, and a stream of lines each way.
 import { Buffer } from "node:buffer";
-import { LineSplitter } from "../sys/lines.ts";
+import { LineSplitter, MAX_MESSAGE_BYTES } from "../sys/lines.ts";
 import { type Argv, start, within } from "../sys/process.ts";
-import { writeAll } from "../sys/write.ts";
 import { CallLog } from "../workspace/call-log.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { GuardedSession } from "./guarded-session.ts";
 
-/** A longer message passes unread. */
-const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
 /** How long a server may stay quiet after its client has left. */
 const LEAVE_MS = 2000;
 /** The same while it still owes a reply. */
 const OWING_MS = 30_000;
+/** A write that takes this long is waiting for the client to read. */
+const STALLED_MS = 20;
 
 export interface ProxyOptions {
   workspace: Workspace;
@@ -27,11 +26,16 @@ export async function proxy(command: Argv, { workspace, name, signal, notify }: 
   await using child = start(command, { stdin: "piped", stderr: "inherit" });
   using log = new CallLog(workspace);
   const clientGone = Promise.withResolvers<void>();
-  const toClient = (data: string | Uint8Array) => {
-    try {
-      writeAll(Deno.stdout, data);
-    } catch {
-      clientGone.resolve();
+  // Writes never block the process: a client that is not reading may still be writing, or may send a signal.
+  const output = Deno.stdout.writable.getWriter();
+  let written = Promise.resolve();
+  const toClient = (data: string | Uint8Array) =>
+    written = output.write(typeof data === "string" ? Buffer.from(data) : data).catch(() => clientGone.resolve());
+  const delivered = () => Promise.race([written, clientGone.promise]);
+  /** Waits like `within`, but the time starts again if a slow client is what holds the server up. */
+  const allow = async (done: Promise<unknown>, ms: number) => {
+    while (!await within(done.then(() => true), ms) && !await within(delivered().then(() => true), STALLED_MS)) {
+      await delivered();
     }
   };
   const session = new GuardedSession(workspace, name, { toClient, notify, log });
@@ -51,15 +55,17 @@ export async function proxy(command: Argv, { workspace, name, signal, notify }: 
     if (rest.length) await send(rest, true);
     await toServer.close().catch(() => {});
     for (let waited = 0; session.owesReplies && waited < OWING_MS; waited += 50) await within(child.process.status, 50);
-    await within(child.process.status, LEAVE_MS);
+    await allow(child.process.status, LEAVE_MS);
   };
 
   const lines = new LineSplitter(MAX_MESSAGE_BYTES);
   const downstream = (async () => {
     for await (const chunk of child.process.stdout) {
-      for (const { bytes, whole } of lines.push(chunk)) {
-        toClient(whole && session.fromServer(bytes.toString()) || bytes);
-      }
+      const pieces = Array.from(lines.push(chunk), ({ bytes, whole }) => {
+        const replacement = whole && session.fromServer(bytes.toString());
+        return replacement ? Buffer.from(replacement) : bytes;
+      });
+      if (pieces.length) await toClient(Buffer.concat(pieces));
     }
   })();
 
@@ -68,12 +74,15 @@ export async function proxy(command: Argv, { workspace, name, signal, notify }: 
   const mute = downstream.then(() => within(child.process.status, 500));
   const ownStatus = await Promise.race([child.process.status, mute, clientGone.promise, upstream()]);
   await child.stop();
-  await within(downstream, 1000);
+  await allow(downstream, 1000);
   const rest = lines.rest();
   if (rest.length) toClient(session.fromServer(rest.toString()) ?? rest);
   if (rest.length && session.owesReplies) toClient("\n");
   const status = await child.process.status;
   session.failPending(`The server exited with status ${status.code} before it answered`);
+  // Once the client has gone, only a write that is taken at once is waited for.
+  await delivered();
+  await within(written, 200);
   signal.throwIfAborted();
   // A server that had to be stopped because its client left has not failed.
   return !ownStatus && status.signal ? 0 : status.code;

@@ -2,6 +2,9 @@ import { Buffer } from "node:buffer";
 
 const NEWLINE = 10;
 
+/** The longest MCP message that is read. */
+export const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
+
 /** Cuts a stream of bytes into lines without changing a byte, and never holds more than one line of the limit's size. */
 export class LineSplitter {
   #parts: Uint8Array[] = [];

@@ -94,3 +94,24 @@ Deno.test("however a stream is cut into chunks, its lines add up to the same byt
     SEEDED,
   );
 });
+
+Deno.test("a client that is not reading can still write, and can still stop the proxy", async () => {
+  using box = sandbox(RULES);
+  box.program("server", "yes & echo $! > pid; head -c 2000000 > /dev/null; touch heard; wait");
+  await using proxy = box.start(["proxy", "server"]);
+  const pid = await eventually("the server runs", () => box.exists("pid") && Number(box.read("pid")));
+  const input = proxy.process.stdin.getWriter();
+  const sent = input.write(new TextEncoder().encode(`${"a".repeat(999)}\n`.repeat(2000)));
+  await eventually("the server has heard it all", () => box.exists("heard"));
+  await sent;
+  proxy.process.kill("SIGTERM");
+  await eventuallyGone(pid);
+  await proxy.process.status;
+  await Promise.allSettled([input.abort(), proxy.process.output()]);
+});
+
+Deno.test("a slow reader gets all that the server wrote", async () => {
+  using box = sandbox(RULES);
+  const { stdout } = await box.exec(["sh", "-c", "cocktail proxy sh -c 'yes | head -c 900000' | (sleep 4; wc -c)"]);
+  assert.equal(Number(stdout), 900_000);
+});

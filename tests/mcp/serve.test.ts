@@ -48,3 +48,14 @@ Deno.test("every request is answered under its id, even when input closes at onc
   assert.deepEqual([code, outcomes], [0, { 0: "ok", 1: -32601, 2: -32601, 3: true, 4: true, null: -32700 }]);
   assert.ok(!box.exists("docs"));
 });
+
+Deno.test("a call of 11 MB is judged, and the server outlives a message that is too long", async () => {
+  using box = sandbox({ "traps.json": { rules: [rule("x")] } });
+  const stdin = [11, 65, 0].map((megabytes, id) => {
+    const params = { name: "hook", arguments: payload("x", { padding: "a".repeat(megabytes * 2 ** 20) }) };
+    return `${JSON.stringify({ jsonrpc: "2.0", id, method: "tools/call", params })}\n`;
+  }).join("");
+  const replies = (await box.run(["serve"], { stdin })).stdout.trim().split("\n").map((line) => JSON.parse(line));
+  const outcomes = replies.map(({ id, error, result }) => [id, error?.code ?? /LESSON x/.test(result.content[0].text)]);
+  assert.deepEqual(Object.fromEntries(outcomes), { 0: true, null: -32700, 2: true });
+});
