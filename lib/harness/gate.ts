@@ -131,8 +131,9 @@ function noticesAbout({ file, found, rules, problems }: ActiveRules, undecided: 
     const why = found ? `${file} has no enabled rule` : `there is no ${file}`;
     notices.push(`The hook is inert, with no rules: ${why}. "cocktail setup --preset git" adds some.`);
   }
-  if (undecided.length > MAX_NOTICES) notices.push("A call was too large to check in time, and was let through.");
-  else notices.push(...undecided.map(({ id }) => `Rule "${id}" took too long on a call, and was skipped (${file})`));
+  if (undecided.length > MAX_NOTICES) {
+    notices.push(`Several rules were skipped on a call: it is too large, or they are too slow (${file})`);
+  } else notices.push(...undecided.map(({ id }) => `Rule "${id}" took too long on a call, and was skipped (${file})`));
   return notices;
 }
 

@@ -1,10 +1,10 @@
 // cocktail's entry in a settings file. Most harnesses nest it: hooks.EVENT[] = {matcher, hooks: [handler]}.
 import { z } from "zod";
-import { CocktailError } from "../sys/errors.ts";
-import { editJsonc, parseJsonc, readJsonc } from "../sys/jsonc.ts";
-import { problemOf } from "../workspace/fields.ts";
+import { editJsonc, readJsonc, withoutEmpty } from "../sys/jsonc.ts";
+import { listOf } from "../sys/values.ts";
 import type { Installation } from "./harness.ts";
 import { OUR_SERVER_NAMES } from "./servers.ts";
+import { checkedSettings } from "./settings.ts";
 
 const handlerSchema = z.looseObject({});
 const groupSchema = z.looseObject({ matcher: z.string().nullish(), hooks: z.array(handlerSchema).default([]) });
@@ -19,22 +19,14 @@ export interface Entry {
 }
 
 /** Also mcp-cocktail's, and one that starts cocktail by a path or through Deno. */
-function isOurs({ type, server, command }: Handler): boolean {
+function isOurs({ type, server, command, args }: Handler): boolean {
   if (type === "mcp_tool") return OUR_SERVER_NAMES.includes(String(server));
-  return typeof command === "string" && /cocktail(?:\.\w+|\/cli\S*)?["']? check\b/.test(command);
+  return /cocktail(?:\.\w+|\/(?:dist\/)?cli\S*)?["']? check(?![\w-])/.test([command, ...listOf(args)].join(" "));
 }
 
 function groupsIn(text: string, file: string, event: string): z.output<typeof groupSchema>[] {
-  const document = parseJsonc(text, file);
   const schema = z.looseObject({ hooks: z.looseObject({ [event]: z.array(groupSchema).optional() }).optional() });
-  const settings = schema.safeParse(document.value ?? {});
-  if (settings.success) return settings.data.hooks?.[event] ?? [];
-  const { at, message } = problemOf(settings.error, document, []);
-  throw new CocktailError("invalid_settings", message, {
-    at,
-    hint: "Fix that field; the file was left as it is",
-    exit: 2,
-  });
+  return checkedSettings(text, file, schema).hooks?.[event] ?? [];
 }
 
 export function ourEntries(text: string, file: string, event: string): Entry[] {
@@ -57,6 +49,7 @@ export function withEntry(text: string, file: string, event: string, wanted?: Om
     const alone = groups[group]?.hooks.length === 1;
     const path = !alone ? [group, "hooks", index] : groups.length > 1 || wanted ? [group] : [];
     text = editJsonc(text, ["hooks", event, ...path], undefined);
+    if (path.length === 0) text = withoutEmpty(text, ["hooks"]);
   }
   if (!wanted || kept) return text;
   const group = groupsIn(text, file, event).findIndex(({ matcher }) => matcher === wanted.matcher);

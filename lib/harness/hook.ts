@@ -41,15 +41,23 @@ export async function answerHook(payload: unknown, { traps }: HookOptions = {}):
   return reply ? JSON.stringify(reply) : "";
 }
 
-/** The project's rules still hold when the agent has stepped outside it, or its folder is gone. */
+/** The project's rules still hold when the agent has stepped outside it, or its folder is gone or closed to cocktail. */
 function workspaceOf({ cwd }: HookEvent, traps: string | undefined): Workspace {
   const starts = traps ? [Deno.cwd(), cwd, findWorkspace(".").root] : [cwd, Deno.env.get("CLAUDE_PROJECT_DIR"), "."];
   let first: Workspace | undefined;
   for (const start of starts) {
-    if (!start || !statOf(start)?.isDirectory) continue;
+    if (!start || !isOpenFolder(start)) continue;
     const workspace = chooseWorkspace(start, traps);
     if (traps ? statOf(workspace.rulesFile) : workspace.found) return workspace;
     first ??= workspace;
   }
   return first ?? chooseWorkspace(".", traps);
+}
+
+function isOpenFolder(path: string): boolean {
+  try {
+    return Deno.statSync(path).isDirectory;
+  } catch {
+    return false;
+  }
 }

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { editJsonc, readJsonc } from "../sys/jsonc.ts";
 import { isRecord } from "../sys/values.ts";
 import type { FileChange, ServerEntry } from "./harness.ts";
-import { changeSettings } from "./settings.ts";
+import { changeSettings, checkedSettings } from "./settings.ts";
 
 /** The second is mcp-cocktail's. It is kept where it is found, since tool names and permissions hold it. */
 export const OUR_SERVER_NAMES = ["cocktail", "mcp-cocktail"];
@@ -48,6 +48,7 @@ export function changeOurServer(file: string, wanted: boolean): FileChange[] {
   const name = ourServerName(servers);
   const existing = servers.find((server) => server.name === name);
   return changeSettings(file, (text) => {
+    checkedSettings(text, file, z.looseObject({ mcpServers: z.looseObject({}).optional() }));
     if (!existing) return wanted ? editJsonc(text, ["mcpServers", name], OUR_SERVER) : text;
     if (!wanted) return editJsonc(text, ["mcpServers", name], undefined);
     return existing.command === "mcp-cocktail" ? editJsonc(text, ["mcpServers", name, "command"], "cocktail") : text;

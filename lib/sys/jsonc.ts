@@ -57,6 +57,20 @@ export function parseJsonc(text: string, file: string): JsonDocument {
   return { file, text, value, locate };
 }
 
+/** The keys that an object gives twice. Readers take the last of them, and `editJsonc` the first. */
+export function repeatedKeys(text: string): JsonPath[] {
+  const seen = new Set<string>();
+  const repeated: JsonPath[] = [];
+  jsonc.visit(text, {
+    onObjectProperty(key, _offset, _length, _line, _column, parent) {
+      const path = [...parent(), key];
+      if (seen.has(JSON.stringify(path))) repeated.push(path);
+      seen.add(JSON.stringify(path));
+    },
+  }, LENIENT);
+  return repeated;
+}
+
 /** Sets a value and keeps the rest of the text. Index -1 appends to a list; undefined removes the value. */
 export function editJsonc(text: string, path: JsonPath, value: unknown): string {
   if (value === undefined) return remove(text, path);
@@ -67,8 +81,7 @@ export function editJsonc(text: string, path: JsonPath, value: unknown): string 
 
 /** Appends to a list in one edit. The library would lay out the entry before them afresh, and reread the text for each. */
 export function appendJsonc(text: string, path: JsonPath, values: readonly unknown[]): string {
-  const tree = jsonc.parseTree(text, [], LENIENT);
-  const list = tree && jsonc.findNodeAtLocation(tree, segments(path));
+  const list = nodeAt(text, path);
   if (!list || values.length === 0) return text;
   const [step, newline] = [indentOf(text), text.includes("\r\n") ? "\r\n" : "\n"];
   const margin = step.repeat(path.length);
@@ -82,6 +95,17 @@ export function appendJsonc(text: string, path: JsonPath, values: readonly unkno
   const comma = last && !commaAfter(text, last) ? [{ offset: last.offset + last.length, length: 0, content: "," }] : [];
   const content = `\n${added}\n${margin}`.replaceAll("\n", newline);
   return jsonc.applyEdits(jsonc.applyEdits(text, [{ offset: end, length: close - end, content }]), comma);
+}
+
+/** Removes an object that holds nothing, not even a comment. */
+export function withoutEmpty(text: string, path: JsonPath): string {
+  const node = nodeAt(text, path);
+  return node && /^\{\s*\}$/.test(text.slice(node.offset, node.offset + node.length)) ? remove(text, path) : text;
+}
+
+function nodeAt(text: string, path: JsonPath): jsonc.Node | undefined {
+  const tree = jsonc.parseTree(text, [], LENIENT);
+  return tree && jsonc.findNodeAtLocation(tree, segments(path));
 }
 
 function indentOf(text: string): string {
@@ -99,8 +123,7 @@ function commaAfter(text: string, node: jsonc.Node | undefined): jsonc.Edit | un
 
 // The library's own removal also takes the comments between an entry and its neighbours.
 function remove(text: string, path: JsonPath): string {
-  const tree = jsonc.parseTree(text, [], LENIENT);
-  const found = tree && jsonc.findNodeAtLocation(tree, segments(path));
+  const found = nodeAt(text, path);
   const entry = found?.parent?.type === "property" ? found.parent : found;
   const siblings = entry?.parent?.children;
   if (!entry || !siblings) return text;

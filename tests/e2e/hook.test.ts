@@ -148,3 +148,8 @@ sharedTest("mcp-cocktail's Unity rules work unchanged", "compat/unity/traps.json
     assert.ok(!await fires(command), command);
   }
 });
+
+Deno.test("the project's rules hold when the agent is in a folder that cocktail may not read", async () => {
+  using box = sandbox({ "traps.json": { rules: [rule("x")] } });
+  assert.equal((await hook(box, payload("x", { cwd: "/proc/self" }))).advice, "LESSON x");
+});

@@ -48,7 +48,7 @@ Deno.test("the user's comments and hooks stay, and mcp-cocktail's entry is repla
 });
 
 Deno.test("a settings file that cannot be read stops the install before anything is written", async () => {
-  for (const broken of ['{"hooks": ', '{"hooks": 3}', "[]"]) {
+  for (const broken of ['{"hooks": ', '{"hooks": 3}', "[]", "null", '{"hooks": {}, "hooks": {}}']) {
     using box = sandbox({ [SETTINGS]: broken });
     const { code, stderr } = await box.run(["install-hook", "--harness", "codex", "--harness", "claude"]);
     assert.deepEqual([code, box.read(SETTINGS), box.exists(".codex")], [2, broken, false]);
@@ -107,4 +107,26 @@ Deno.test("init and setup can run twice, and keep what the user wrote", async ()
   }
   assert.match(box.read("traps.json"), /\/\/ mine[^]*LESSON git-editor-waits[^]*git-patch-prompt/);
   assert.ok(box.readJson(box.readJson("mcp-cocktail.json").$schema).properties.arms);
+});
+
+Deno.test("a list of servers with the wrong shape is refused by its field", async () => {
+  using box = sandbox({ ".mcp.json": '{"mcpServers": []}' });
+  const { code, stderr } = await box.run(["install-hook", "--harness", "mcp"]);
+  assert.equal(code, 2);
+  assert.match(stderr, /\.mcp\.json:1: mcpServers/);
+});
+
+Deno.test("uninstall gives the file back as it was, and takes only cocktail's entries", async () => {
+  const hooks = [{ command: "bar-cocktail check-stock" }, { command: "cocktail", args: ["check"] }];
+  const plain = '{\n  "model": "x"\n}\n';
+  using box = sandbox({ [FILES.gemini]: plain, [SETTINGS]: { hooks: { PreToolUse: [{ hooks }] } } });
+  for (const more of [[], ["--uninstall"]]) await box.run(["install-hook", ...more]);
+  assert.equal(box.read(FILES.gemini), plain);
+  assert.deepEqual(box.readJson(SETTINGS).hooks.PreToolUse, [{ hooks: hooks.slice(0, 1) }]);
+});
+
+Deno.test("Cursor's file gets its version", async () => {
+  using box = sandbox({ [FILES.cursor]: { hooks: {} } });
+  await box.run(["install-hook"]);
+  assert.equal(box.readJson(FILES.cursor).version, 1);
 });

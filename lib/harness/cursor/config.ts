@@ -1,8 +1,10 @@
+import { z } from "zod";
+import { editJsonc } from "../../sys/jsonc.ts";
 import type { HookConfig } from "../harness.ts";
 import { oneCommand } from "../hook-command.ts";
 import { findEntry, withFlatEntry } from "../hook-entries.ts";
 import { serversIn } from "../servers.ts";
-import { bothFiles, changeSettings, chosenFile, inHome } from "../settings.ts";
+import { bothFiles, changeSettings, checkedSettings, chosenFile, inHome } from "../settings.ts";
 
 const HOOKS = { project: ".cursor/hooks.json", user: () => inHome(".cursor/hooks.json") };
 const SERVERS = { project: ".cursor/mcp.json", user: () => inHome(".cursor/mcp.json") };
@@ -15,11 +17,13 @@ const config: HookConfig = {
     const { matcher = "*", uninstall } = options;
     const command = oneCommand(workspace, options, { mute: true });
     const wanted = uninstall ? undefined : { command, ...(matcher !== "*" && { matcher }), timeout: 10 };
-    return changeSettings(
-      file,
-      (text) => ["preToolUse", "postToolUse"].reduce((text, event) => withFlatEntry(text, file, event, wanted), text),
-      '{\n  "version": 1\n}',
-    );
+    return changeSettings(file, (text) => {
+      // The format asks for a version, and one fault is reported to switch every hook off.
+      if (wanted && !("version" in checkedSettings(text, file, z.looseObject({})))) {
+        text = editJsonc(text, ["version"], 1);
+      }
+      return ["preToolUse", "postToolUse"].reduce((text, event) => withFlatEntry(text, file, event, wanted), text);
+    });
   },
 
   inspect: (workspace) => findEntry(bothFiles(HOOKS, workspace), "preToolUse"),
