@@ -2,7 +2,7 @@
 import type { Test, ValueCheck } from "../workspace/rules/compiled.ts";
 import { onlyReads } from "./fields.ts";
 import { shareAName } from "./names.ts";
-import { afterSubcommand, flagsNamed } from "./shell/arguments.ts";
+import { afterSubcommand, flagsNamed, programNames } from "./shell/arguments.ts";
 import { bareSql, looksLikeSql } from "./shell/code.ts";
 import { type Command, type Word, word } from "./shell/command.ts";
 import { carriesItsInput, effectOf, rolesOf } from "./shell/effects.ts";
@@ -43,7 +43,7 @@ export class Conditions {
   #holdsOfCommand(test: Test, command: Command): boolean {
     switch (test.is) {
       case "program":
-        return shareAName(test.names, [command.program]);
+        return shareAName(test.names, programNames(command));
       case "wrapper":
         return shareAName(test.names, command.wrappers);
       case "subcommand":

@@ -17,12 +17,15 @@ export interface Field {
 const PATH_KEY = /^(?:(?:file|notebook|relative|absolute|target)_?)?paths?$|^file(?:_?name)?$|^destination$/i;
 const CONTENT_KEY = /^(?:contents?|file_?text|(?:old|new)_?(?:str(?:ing)?|text|source)|patch|diff)$/i;
 const REMARK_KEY = /^(?:description|reason|explanation|justification|instruction|commit_?(?:message|title))$/i;
-const PROSE_KEY = /^(?:title|summary|comment|notes?|subject|observation)$/i;
+const PROSE_KEY = /^(?:title|summary|comment|notes?|subject|observation|thought)$/i;
 const POSTS_PROSE = /issue|comment|commit|pull_?request|review|message|mail|page|note|file/i;
-const READING_TOOL = /^(?:Read|Grep|Glob|LS|NotebookRead)$|^(?:read|get|list|search|view)(?![a-z])/;
+const READING_TOOL = /^(?:Read|Grep|Glob|LS|NotebookRead)$|^(?:read|get|list|search|view)(?![a-z])|[_-]search$/;
+/** `get_or_create` and `search_and_replace` do more, and `read_query` runs whatever it is given. */
+const DOES_MORE = /[_-](?:and|or|query|sql|replace)(?![a-z])/;
 
 export function onlyReads(call: ToolCall): boolean {
-  return READING_TOOL.test(call.mcp?.tool ?? call.tool);
+  const name = call.mcp?.tool ?? call.tool;
+  return READING_TOOL.test(name) && !DOES_MORE.test(name);
 }
 
 /** Every value in the call's arguments, at any depth. Null counts as absent. */

@@ -30,7 +30,7 @@ const SMALL_CALL = 6000;
 /** Which rules a call springs. The hook, the proxy, the server, examples and backtests all ask this one function. */
 export function judge(allRules: readonly Rule[], call: ToolCall): Verdict {
   const began = performance.now();
-  const large = (commandLine(call)?.length ?? sizeOf(call.input)) > SMALL_CALL;
+  const large = (commandLine(call)?.length ?? sizeOf(call)) > SMALL_CALL;
   // Most calls hold no rule's words, and need not be parsed.
   const rough = large ? undefined : roughHaystack(call);
   const rules = rough === undefined ? allRules : allRules.filter(needleFilter(rough));
@@ -74,11 +74,13 @@ function needleFilter(haystack: string): (rule: Rule) => boolean {
 }
 
 /** Counts no further than it must. Nesting counts too, since it also makes work. */
-function sizeOf(input: unknown): number {
+function sizeOf({ input, mcp }: ToolCall): number {
+  // The long texts of a harness's own tools are file contents, which no rule searches.
+  const weight = mcp ? 1 : 1 / 16;
   let size = 0;
-  for (const waiting = [input]; waiting.length > 0 && size <= SMALL_CALL; size++) {
+  for (const waiting: unknown[] = [input]; waiting.length > 0 && size <= SMALL_CALL; size++) {
     const value = waiting.pop();
-    if (typeof value === "string") size += value.length >> 4;
+    if (typeof value === "string") size += value.length * weight;
     else if (typeof value === "object" && value) waiting.push(...Object.values(value).slice(0, SMALL_CALL));
   }
   return size;
@@ -90,8 +92,7 @@ function fires(rule: Rule, subject: Subject, limit: TimeLimit): boolean {
   const conditions = new Conditions(subject, ignoresReading, limit);
   const target = rule.target && new Target(rule.target, rule, limit);
   if (!subject.isShell) {
-    const { call } = subject;
-    if (ignoresReading && !rule.tool && !when && !call.mcp && onlyReads(call)) return false;
+    if (ignoresReading && !rule.tool && !when && onlyReads(subject.call)) return false;
     return (!when || conditions.holds(when, undefined)) && (!target || target.matchesFields(subject));
   }
   const { commands } = subject;

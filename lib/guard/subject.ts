@@ -2,7 +2,7 @@ import { folded } from "../workspace/rules/compiled.ts";
 import { commandLine, type ToolCall } from "./call.ts";
 import { type Field, fieldsOf } from "./fields.ts";
 import { type Names, namesOf } from "./names.ts";
-import { spellingsOf } from "./shell/arguments.ts";
+import { programNames, spellingsOf } from "./shell/arguments.ts";
 import type { Command } from "./shell/command.ts";
 import { carriesItsInput } from "./shell/effects.ts";
 import { GRAMMARS } from "./shell/grammars.ts";
@@ -32,12 +32,13 @@ export function subjectOf(call: ToolCall): Subject {
 
 /**
  * A haystack that holds every word of the real one, made without parsing the shell. Undefined where a `$` or an
- * escape may put words together.
+ * escape may put words together, and for PowerShell, whose reader supplies words of its own.
  */
 export function roughHaystack(call: ToolCall): string | undefined {
   const line = commandLine(call);
-  if (line === undefined || /[$\\`]/.test(line)) return undefined;
+  if (line === undefined || call.tool === "PowerShell") return undefined;
   const text = folded(line.replace(/["']/g, ""));
+  if (/[$\\`]|pwsh|powershell|cmd|iex|invoke_expression/.test(text)) return undefined;
   const words = text.split(/[^\w]+/);
   const aliases = wordAliases().filter((group) => group.some((word) => words.includes(word)));
   return `${folded([call.tool, ...call.aliases ?? []].join(" "))} ${aliases.flat().join(" ")} ${text}`;
@@ -56,6 +57,7 @@ function textsOf(command: Command): string[] {
   return [
     ...[...lead, name, ...args].flatMap(({ value, typed }) => typed.includes("$") ? [value, typed] : [value]),
     ...operands.slice(0, 3).flatMap(({ value }) => spellingsOf(command, value).slice(1)),
+    ...programNames(command),
     ...writes,
     reads,
     stdin && carriesItsInput(command) ? "" : stdin,

@@ -6,7 +6,7 @@ import type { Command } from "./shell/command.ts";
 import { effectOf } from "./shell/effects.ts";
 import type { Subject } from "./subject.ts";
 import type { TimeLimit } from "./time-limit.ts";
-import { asWritten, codeView, joinViews, plain, respelt, type View } from "./views.ts";
+import { asWritten, codeView, plain, respelt, type View, wholeLines } from "./views.ts";
 
 export class Target {
   constructor(private regex: TargetRegex, private rule: Rule, private limit: TimeLimit) {}
@@ -27,9 +27,8 @@ export class Target {
   matchesWholeLine({ commands }: Subject): boolean {
     if (!this.regex.spansCommands || commands.length < 2) return false;
     if (commands.every((command) => this.#passesOver(command))) return false;
-    const parts = commands.flatMap((command) => [plain(command.joiner), asWritten(command, { lead: false })]);
     // Only a match across an operator is news: each command was tried by itself, with more care.
-    return this.#found(joinViews(parts), this.regex, /[|&;]\s*\S/);
+    return wholeLines(commands).some((view) => this.#found(view, this.regex, /[|&;]\s*\S/));
   }
 
   matchesFields({ fields, names, call }: Subject): boolean {

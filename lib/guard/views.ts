@@ -1,8 +1,8 @@
 // Writes a command out again as text for a `target_matcher`, marking the stretches where a match is only a mention.
 import type { TargetRegex } from "../workspace/rules/compiled.ts";
-import { flagsNamed, spellingsOf } from "./shell/arguments.ts";
+import { flagsNamed, programNames, spellingsOf } from "./shell/arguments.ts";
 import { looksLikeCode, looksLikeSql, type Span, spansInCode } from "./shell/code.ts";
-import { type Command, type Flag, UNKNOWN, type Word } from "./shell/command.ts";
+import { type Command, type Flag, UNKNOWN, type Word, word } from "./shell/command.ts";
 import { carriesItsInput, effectOf, type Role, rolesOf } from "./shell/effects.ts";
 
 export interface View {
@@ -20,8 +20,8 @@ export function codeView(code: string): View {
   return { text: code, spans: spansInCode(code) };
 }
 
-function marked(text: string, kind: Span["kind"]): View {
-  return { text, spans: [{ start: 0, end: text.length, kind }] };
+function marked(text: string, kind: Span["kind"] | undefined): View {
+  return { text, spans: kind ? [{ start: 0, end: text.length, kind }] : [] };
 }
 
 export function joinViews(views: readonly View[], separator = " "): View {
@@ -39,9 +39,10 @@ function wordView({ value, typed }: Word, role: Role | undefined, previous: Word
   if (role === "text") return plain(`${/^--?[\w-]+=/.exec(value)?.[0] ?? ""}""`);
   const isCode = looksLikeSql(value) || looksLikeCode(value) || INTRODUCES_CODE.test(previous?.value ?? "") ||
     INTRODUCES_CODE.test(value.split("=", 1)[0] ?? "");
-  const view = role ? marked(value, role) : isCode ? codeView(value) : marked(value, "phrase");
+  const kind = role ?? (/\s/.test(value) ? "phrase" : undefined);
+  const view = !role && isCode ? codeView(value) : marked(value, kind);
   if (!quoted) return { ...view, text: value.replaceAll("\n", " ") || '""' };
-  if (/^\S*\$\w\S*$/.test(typed) && !value.includes(UNKNOWN)) return marked(typed, role ?? "phrase");
+  if (/^\S*\$\w\S*$/.test(typed) && !value.includes(UNKNOWN)) return marked(typed, kind);
   const quote = plain(/^["']/.exec(typed)?.[0] ?? "");
   return joinViews([quote, view, quote], "");
 }
@@ -61,6 +62,12 @@ function withArguments(command: Command, name: string, args: View[]): View {
 function inputView(command: Command): View {
   if (!command.stdin || carriesItsInput(command)) return plain("");
   const { text, spans } = codeView(command.stdin);
+  if (!looksLikeSql(text) && !looksLikeCode(text)) {
+    // Plain lines may be commands or prose. A command opens its line.
+    for (const { 0: line, 1: first = "", index } of text.matchAll(/([^\s;&|]+)[^\n;&|]*/g)) {
+      spans.push({ start: index + first.length, end: index + line.length, kind: "phrase" });
+    }
+  }
   return joinViews([plain("<<"), { text: text.replaceAll("\n", " ").trimEnd(), spans }]);
 }
 
@@ -76,12 +83,22 @@ export function asWritten(command: Command, { quoted = false, lead = true } = {}
   ]);
 }
 
+/** Several commands as one line: as they are written, then by their bare programs and without their wrappers. */
+export function* wholeLines(commands: readonly Command[]): Generator<View> {
+  yield joinViews(commands.flatMap((command) => [plain(command.joiner), asWritten(command, { lead: false })]));
+  yield joinViews(commands.flatMap((command) => [
+    plain(command.joiner),
+    command.wraps ? plain("") : asWritten({ ...command, lead: [], name: word(command.program) }),
+  ]));
+}
+
 /**
  * The same command as the rule's author might have spelt it: the bare program, no options before the subcommand, and
  * the flags that the regex names under those names, in each place where it may expect them.
  */
 export function* respelt(command: Command, regex: TargetRegex): Generator<View> {
-  const { args, flags, operands, program } = command;
+  const { args, flags, operands } = command;
+  const program = programNames(command).findLast((name) => namesWord(regex, name)) ?? command.program;
   const views = argumentViews(command, false);
   const at = (index: number) => views[index] ?? plain("");
   const valueView = ({ index, value }: Flag) =>
@@ -117,7 +134,8 @@ export function* respelt(command: Command, regex: TargetRegex): Generator<View> 
 }
 
 function namesWord({ source }: TargetRegex, word: string): boolean {
-  return source.replace(/\\[a-z]/gi, " ").split(/[^\w-]+/).includes(word);
+  return source.replace(/\\[a-z]/gi, " ").replaceAll("\\-", "-").toLowerCase().split(/[^\w-]+/)
+    .includes(word.toLowerCase());
 }
 
 /** `-rf` in a rule is also `-fr` and `-r -f`. */

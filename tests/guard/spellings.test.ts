@@ -170,3 +170,17 @@ Deno.test("Python's regular expressions mean what they mean there", () => {
   ];
   for (const [target_matcher, yes, no] of cases) holds({ target_matcher }, [yes], [no]);
 });
+
+Deno.test("a short call that stands for endless text is given up on", () => {
+  const { rules } = rulesFrom([{ id: "r", message: "m", when: { program: "x" } }]);
+  const calls = [
+    shellCall("a='eval $a; eval $a; eval $a'; eval $a; x"),
+    shellCall(`echo x > a; ${"cat a a a a > a; ".repeat(20)} sh a`),
+    shellCall(`${"for a in 1 2 3 4; do ".repeat(20)} x ${"; done".repeat(20)}`),
+    toolCall("PowerShell", { command: `$a = 'a b'; ${'$a = "$a$a"; '.repeat(27)} x $a` }),
+  ];
+  for (const call of calls) assert.deepEqual(judge(rules, call).undecided, rules);
+});
+
+Deno.test("code that opens with many comments is read", () =>
+  holds({ target_matcher: "wipe" }, [["mcp__js__eval", { code: `${"/* a */ ".repeat(60)} wipe()` }]], []));

@@ -1,6 +1,6 @@
 // Sorts a command's words into flags and operands, and answers questions about them.
 import { type Command, type Flag, type Operand, type Word, word } from "./command.ts";
-import { type Grammar, GRAMMARS, listed, TEXT_FLAGS } from "./grammars.ts";
+import { CMDLETS, type Grammar, GRAMMARS, listed, TEXT_FLAGS } from "./grammars.ts";
 
 export type Arguments = Pick<Command, "flags" | "operands" | "grammars">;
 
@@ -26,7 +26,9 @@ export function parseArguments(program: string, args: readonly Word[]): Argument
     if (arg.value === "--" && !flagsEnded) {
       flagsEnded = true;
     } else if (flagsEnded || !isFlag(arg.value)) {
-      operands.push({ ...arg, index, mayBeValue: !known && flags.at(-1)?.value === arg });
+      // A leading `+word` may be an option, as in `cargo +nightly build`.
+      const mayBeValue = !known && (flags.at(-1)?.value === arg || (index === 0 && arg.value.startsWith("+")));
+      operands.push({ ...arg, index, mayBeValue });
       if (operands.length > 3) continue;
       path += ` ${arg.value}`;
       if (GRAMMARS.has(path)) grammars.push(path);
@@ -83,6 +85,13 @@ export function spellingsOf(command: Arguments, name: string): string[] {
     if (group) return [name, ...group.split("=").filter((other) => other !== name)];
   }
   return [name];
+}
+
+/** The names that a rule may give this command's program, its own first. */
+export function programNames({ program, inPowerShell }: Command): string[] {
+  const other = inPowerShell && CMDLETS.find((group) => group.includes(program.toLowerCase()))?.[0] ||
+    /^(python|pip)[\d.]+$/.exec(program)?.[1];
+  return other ? [program, other] : [program];
 }
 
 /** The uses of a flag, under any of its spellings. */

@@ -10,7 +10,8 @@ import {
 import { splitWords } from "./arguments.ts";
 import { type Command, type Session, type Setting, UNKNOWN, type Word, word } from "./command.ts";
 
-const MAX_VARIABLE_LENGTH = 64 * 1024;
+/** A longer loop is read once, with all its values together. */
+const MAX_ROUNDS = 8;
 
 export function readBash(source: string, session: Session, outer: Setting): Command[] {
   // A function's body runs only if it is called.
@@ -65,9 +66,15 @@ export function readBash(source: string, session: Session, outer: Setting): Comm
           .concat(visit(node.else, setting));
       case "While":
         return guarded(node.clause, node.body, setting);
-      case "For":
-        remember(node.name.value, (node.wordlist ?? []).map(valueOf).join(" ") || UNKNOWN);
-        return visit(node.body, setting);
+      case "For": {
+        const values = (node.wordlist ?? []).flatMap(expand).map(({ value }) => value);
+        const rounds = values.length > 0 && values.length <= MAX_ROUNDS ? values : [values.join(" ") || UNKNOWN];
+        return rounds.flatMap((value) => {
+          session.reread(node.end - node.pos);
+          remember(node.name.value, value);
+          return visit(node.body, setting);
+        });
+      }
       case "Case":
         valueOf(node.word);
         return node.items.flatMap((item) => visit(item.body, setting));
@@ -104,7 +111,7 @@ export function readBash(source: string, session: Session, outer: Setting): Comm
     const name = words[0]?.value;
     if (name === undefined || /^(export|declare|local|readonly)$/.test(name)) {
       for (const { value } of name === undefined ? assigned : words.slice(1)) {
-        const [, variable = "", content = session.variables.get(variable) ?? ""] = /^(\w*)(?:=([^]*))?/.exec(value) ??
+        const [, variable = "", content = session.variable(variable) ?? ""] = /^(\w*)(?:=([^]*))?/.exec(value) ??
           [];
         remember(variable, content);
         if (name === "export" || session.exported.has(variable)) session.exported.set(variable, content);
@@ -128,8 +135,7 @@ export function readBash(source: string, session: Session, outer: Setting): Comm
   }
 
   function remember(variable: string, value: string): void {
-    if (value.length <= MAX_VARIABLE_LENGTH && !value.includes(UNKNOWN)) session.variables.set(variable, value);
-    else session.variables.delete(variable);
+    session.assign(variable, value.includes(UNKNOWN) ? undefined : value);
   }
 
   function redirected(redirects: readonly Redirection[], setting: Setting): Setting {
@@ -168,12 +174,12 @@ export function readBash(source: string, session: Session, outer: Setting): Comm
       case "LocaleString":
         return part.parts.map(partValue).join("");
       case "SimpleExpansion":
-        return session.variables.get(part.text.slice(1)) ?? part.text;
+        return session.variable(part.text.slice(1)) ?? part.text;
       case "ParameterExpansion":
         if (part.operation?.type === "Default") {
-          return session.variables.get(part.parameter) ?? valueOf(part.operation.operand);
+          return session.variable(part.parameter) ?? valueOf(part.operation.operand);
         }
-        return (part.operation || part.prefix ? undefined : session.variables.get(part.parameter)) ?? part.text;
+        return (part.operation || part.prefix ? undefined : session.variable(part.parameter)) ?? part.text;
       case "CommandExpansion":
       case "ProcessSubstitution":
         return session.outputOf(visit(part.script, apart)).trimEnd() || UNKNOWN;

@@ -12,11 +12,14 @@ export interface Span {
   kind: "mention" | "phrase" | "read";
 }
 
+/** Openings that no sentence has, and which so give SQL away in a later statement too. */
+const SURE_SQL = String.raw`(?:insert|merge)\s+into|delete\s+from|update\s+\S+\s+set\b|` +
+  String.raw`(?:create|alter|drop|truncate|comment\s+on)\s+(?:or|table|index|unique|view|schema|database|role|user|` +
+  String.raw`function|trigger|type|extension|sequence|column|materialized|temp|temporary|policy)\b`;
 const SQL_START = new RegExp(
-  String.raw`^(?:\s|\(|--[^\n]*\n|/\*[^]*?\*/)*(?:(?:select|with|begin|commit|rollback|start transaction|explain|` +
-    String.raw`truncate|grant|revoke|vacuum|pragma|reset|show|set)\b|do\s+\$|\\[a-z]+\b|insert\s+into|delete\s+from|` +
-    String.raw`update\s+\S+\s+set\b|(?:create|alter|drop)\s+(?:or|table|index|unique|view|schema|database|role|user|` +
-    String.raw`function|trigger|type|extension|sequence|column|materialized|temp|temporary|policy)\b)`,
+  String.raw`^(?:\s|\(|--[^\n]*\n|/\*(?:[^*]|\*(?!/))*\*/)*(?:(?:select|with|begin|commit|rollback|` +
+    String.raw`start transaction|explain|truncate|grant|revoke|vacuum|pragma|reset|show|set)\b|do\s+\$|\\[a-z]+\b|` +
+    String.raw`${SURE_SQL})|^[\w\s.]+;\s*(?:${SURE_SQL})`,
   "i",
 );
 const SQL_TOKENS = /--[^\n]*|\/\*[^]*?(?:\*\/|$)|'[^']*(?:''[^']*)*'?|"[^"]*"/g;

@@ -54,18 +54,24 @@ export interface Command {
   statusUsed: boolean;
   /** The operator between it and the command before it. */
   joiner: string;
+  /** It is written in PowerShell, where `rm` is `Remove-Item`. */
+  inPowerShell?: boolean;
 }
 
 /** What surrounds a command. A shell's reader fills this in on its way down the syntax tree. */
 export type Setting = Pick<
   Command,
-  "lead" | "wrappers" | "env" | "stdin" | "reads" | "writes" | "statusUsed" | "joiner"
+  "lead" | "wrappers" | "env" | "stdin" | "reads" | "writes" | "statusUsed" | "joiner" | "inPowerShell"
 >;
 
 /** What the readers of each shell's syntax share while they go through one call. */
 export interface Session {
-  /** Shell variables whose values the call shows. */
-  variables: Map<string, string>;
+  /** A shell variable's value, where the call shows it. */
+  variable(name: string): string | undefined;
+  /** Undefined stands for a value that the call does not show. */
+  assign(name: string, value: string | undefined): void;
+  /** Counts text that is read once more. Throws a RangeError when a call has multiplied itself beyond reason. */
+  reread(length: number): void;
   /** Variables that every later command inherits. */
   exported: Map<string, string>;
   /** Records a simple command, and returns it with every command that it wraps. */

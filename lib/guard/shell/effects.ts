@@ -21,10 +21,11 @@ const INSPECTS =
   "strings column jq fd man tldr help whatis whereis apropos info history alias pgrep ps test [ cd pushd pwd realpath " +
   "readlink basename dirname md5sum sha1sum sha256sum shasum base64 true false read gc gci get-item get-command " +
   "get-help get-filehash resolve-path set-location select-object where-object measure-object compare-object " +
-  "convertfrom-json convertto-json json.tool pbcopy xclip clip";
+  "convertfrom-json convertto-json json.tool pbcopy xclip xsel wl-copy clip shellcheck";
 const GIT_READS = "diff log status show check-attr";
 const GIT_INSPECTS = "grep blame ls-files ls-tree cat-file rev-parse rev-list shortlog describe check-ignore diff-tree";
-const WRITES_ITS_INPUT = "tee tee-object out-file set-content add-content sponge dd mail sendmail git gh glab cocktail";
+const WRITES_ITS_INPUT = "tee tee-object out-file set-content add-content sponge dd mail sendmail git gh glab " +
+  "patch apply_patch cocktail";
 
 export function effectOf(command: Command): Effect {
   const program = command.program.toLowerCase();

@@ -152,6 +152,20 @@ export const GRAMMARS: ReadonlyMap<string, Grammar> = new Map<string, Grammar>([
   ["xvfb-run", { valued: "-s -n" }],
 ]);
 
+/** PowerShell's everyday cmdlets that change something or go out, each followed by its built-in aliases. */
+export const CMDLETS: readonly (readonly string[])[] = [
+  ["remove-item", "rm", "ri", "del", "erase", "rd", "rmdir"],
+  ["move-item", "mv", "mi", "move"],
+  ["copy-item", "cp", "cpi", "copy"],
+  ["rename-item", "ren", "rni"],
+  ["new-item", "ni"],
+  ["start-process", "start", "saps"],
+  ["stop-process", "kill", "spps"],
+  ["invoke-expression", "iex"],
+  ["invoke-webrequest", "iwr"],
+  ["invoke-restmethod", "irm"],
+];
+
 /** Long flags whose value is prose in any program. */
 export const TEXT_FLAGS =
   "--message --body --title --description --notes --comment --subject --summary --reason --prompt";

@@ -1,4 +1,5 @@
 // Everyday PowerShell: pipelines, blocks, strings and assignments. No parser for it is small enough for the hook.
+import { splitWords } from "./arguments.ts";
 import { type Command, type Session, type Setting, UNKNOWN, type Word, word } from "./command.ts";
 
 const MAX_NESTING = 100;
@@ -39,7 +40,8 @@ export function readPowerShell(source: string, session: Session, outer: Setting)
       const { words, writes, isValue } = statement();
       const operator = take(OPERATOR)?.[0];
       if (words.length > 0) {
-        const setting = { ...outer, joiner, writes, statusUsed: operator === "&&" || operator === "||" };
+        const statusUsed = operator === "&&" || operator === "||";
+        const setting = { ...outer, joiner, writes, statusUsed, inPowerShell: true };
         if (joiner === "|") setting.stdin = output;
         const commands = session.run(isValue ? [word("Write-Output"), ...words] : words, setting);
         if (joiner === "|") previous.forEach((command) => command.pipedTo.push(...commands));
@@ -47,7 +49,7 @@ export function readPowerShell(source: string, session: Session, outer: Setting)
         output = session.outputOf(commands);
       }
       if (target && operator !== "|") {
-        session.variables.set(target, output.trimEnd() || UNKNOWN);
+        session.assign(target, output.trimEnd() || UNKNOWN);
         if (target.startsWith("env:")) session.exported.set(target.slice(4).toUpperCase(), output.trimEnd());
         target = undefined;
       }
@@ -72,7 +74,8 @@ export function readPowerShell(source: string, session: Session, outer: Setting)
       if (redirect) take(SKIPPED);
       const next = nextWord();
       if (!next) break;
-      if (!redirect) words.push(next);
+      const splatted = /^@\w+$/.test(next.typed) && session.variable(next.typed.slice(1).toLowerCase());
+      if (!redirect) words.push(...splatted ? splitWords(splatted) : [next]);
       else if (!/^(\$null|nul)$/i.test(next.value)) writes.push(next.value);
     }
     return { words, writes, isValue: !called && /^["'$@({\d]/.test(words[0]?.typed ?? "") };
@@ -110,7 +113,7 @@ export function readPowerShell(source: string, session: Session, outer: Setting)
   function expansion(): string | undefined {
     if (take(/\$\(/y)) return nested();
     const variable = take(VARIABLE)?.[0];
-    if (variable) return session.variables.get(variable.replace(/[${}]/g, "").toLowerCase()) ?? variable;
+    if (variable) return session.variable(variable.replace(/[${}]/g, "").toLowerCase()) ?? variable;
     const escaped = take(/`([^]?)/y);
     return escaped ? (escaped[1] === "n" ? "\n" : escaped[1]) : take(/\$/y)?.[0];
   }

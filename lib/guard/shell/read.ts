@@ -7,6 +7,8 @@ import { readPowerShell } from "./powershell.ts";
 import { type Dialect, unwrap } from "./wrappers.ts";
 
 const MAX_WRAPPERS = 24;
+/** Variables, loops and `eval` can make a short call stand for any amount of text. */
+const SPARE_CHARACTERS = 100_000;
 const READERS = { bash: readBash, powershell: readPowerShell };
 
 const TOP: Setting = {
@@ -24,19 +26,36 @@ const TOP: Setting = {
 export function commandsOf(call: ToolCall): Command[] {
   const source = commandLine(call);
   if (source === undefined) return [];
-  const reading = new Reading();
+  const reading = new Reading(SPARE_CHARACTERS + 4 * source.length);
   reading.read(source, call.tool === "PowerShell" ? "powershell" : "bash", TOP);
   return reading.commands;
 }
 
 class Reading implements Session {
   readonly commands: Command[] = [];
-  readonly variables = new Map<string, string>();
   readonly exported = new Map<string, string>();
   /** What the call itself has written to files, which a later command of it may run. */
   readonly #files = new Map<string, string>();
+  readonly #variables = new Map<string, string | undefined>();
+
+  constructor(private allowance: number) {}
+
+  reread(length: number): void {
+    if ((this.allowance -= length) < 0) throw new RangeError("The command expands to too much text");
+  }
+
+  variable(name: string): string | undefined {
+    const value = this.#variables.get(name);
+    this.reread(value?.length ?? 0);
+    return value;
+  }
+
+  assign(name: string, value: string | undefined): void {
+    this.#variables.set(name, value);
+  }
 
   read(source: string, dialect: Dialect, setting: Setting): Command[] {
+    this.reread(source.length);
     return READERS[dialect](source, this, setting);
   }
 
@@ -62,7 +81,11 @@ class Reading implements Session {
     this.commands.push(command);
     const inner = outer.wrappers.length < MAX_WRAPPERS ? this.#unwrap(command) : [];
     const written = listed("tee out-file set-content", program.toLowerCase()) ? command.operands.map(valueOf) : [];
-    for (const path of [...command.writes, ...written]) this.#files.set(fileKey(path), this.#printed(command));
+    // Taken as appending: a call that writes one file twice is building it up.
+    for (const key of [...command.writes, ...written].map(fileKey)) {
+      const [before, added] = [this.#files.get(key), this.#printed(command)];
+      this.#files.set(key, before && added ? `${before}\n${added}` : before || added);
+    }
     return [command, ...inner];
   }
 
@@ -83,7 +106,9 @@ class Reading implements Session {
   }
 
   #content(path: string | undefined): string | undefined {
-    return path === undefined ? undefined : this.#files.get(fileKey(path));
+    const content = path === undefined ? undefined : this.#files.get(fileKey(path));
+    this.reread(content?.length ?? 0);
+    return content;
   }
 
   #unwrap(command: Command): Command[] {

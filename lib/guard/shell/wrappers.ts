@@ -64,8 +64,13 @@ function asShell(invocation: Invocation): Unwrapped | undefined {
     return stdin && fromStdin ? { own: args, scripts: [stdin], takesStdin: true } : undefined;
   }
   const marker = program === "cmd" ? /^\/\/?[ck]$/i : listed("pwsh powershell", program) ? /^-c(ommand)?$/i : undefined;
-  const at = marker ? args.findIndex(({ value }) => marker.test(value)) + 1 : 0;
-  return at ? { own: args.slice(0, at), scripts: [scriptFrom(args.slice(at))], dialect: "powershell" } : undefined;
+  const marked = marker ? args.findIndex(({ value }) => marker.test(value)) + 1 : 0;
+  // Windows PowerShell takes a command without the flag too.
+  const bare = program === "powershell" && !hasFlag(invocation, "-File") && args.at(-1)?.value.includes(" ");
+  const at = marked || args.length - 1;
+  return marked || bare
+    ? { own: args.slice(0, at), scripts: [scriptFrom(args.slice(at))], dialect: "powershell" }
+    : undefined;
 }
 
 function scriptFrom(words: readonly Word[]): string {
@@ -92,6 +97,7 @@ function asScriptRunner(invocation: Invocation): Unwrapped | undefined {
       return these(operands.slice(0, 1));
     case "concurrently":
       return these(operands);
+    case "hyperfine":
     case "tmux":
       return these(operands.filter(({ value }) => value.includes(" ")));
     case "su":
@@ -138,7 +144,12 @@ function asPrefix(invocation: Invocation): Unwrapped | undefined {
   if (!PREFIXES.has(program) && listed("exec run x", operands[0]?.value ?? "")) {
     start = args.findIndex(({ value }) => value === "--") + 1 || undefined;
   }
-  if (/^python[\d.]*$/.test(program) && args[0]?.value === "-m") start = 1;
+  if (/^(?:python[\d.]*|py)$/.test(program) && args[(operands[0]?.index ?? 0) - 1]?.value === "-m") {
+    start = operands[0]?.index;
+  }
+  if (listed("fd fdfind", program)) {
+    start = args.findIndex(({ value }) => listed("-x -X --exec --exec-batch", value)) + 1 || undefined;
+  }
   if (start === undefined) return undefined;
   const own = args.slice(0, start);
   if (program === "command" && own.some(({ value }) => /^-[vV]$/.test(value))) return undefined;
