@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { editJsonc, readJsonc } from "../sys/jsonc.ts";
 import { isRecord } from "../sys/values.ts";
+import { withoutNulls } from "../workspace/fields.ts";
 import type { FileChange, ServerEntry } from "./harness.ts";
 import { changeSettings, checkedSettings } from "./settings.ts";
 
@@ -19,18 +20,20 @@ const entrySchema = z.object({
   headers: texts.default({}),
   http_headers: texts.default({}),
   bearer_token_env_var: z.string().optional(),
+  disabled: z.unknown().optional(),
+  enabled: z.unknown().optional(),
 });
 
 export function ourServerName(servers: readonly ServerEntry[]): string {
   return servers.find(({ name }) => OUR_SERVER_NAMES.includes(name))?.name ?? "cocktail";
 }
 
-/** The entries of a table of servers. One that neither starts a program nor has an address is passed over. */
+/** The entries of a table of servers. One that is switched off, or has no command or address, is passed over. */
 export function entriesOf(table: unknown, file: string): ServerEntry[] {
   return Object.entries(isRecord(table) ? table : {}).flatMap(([name, value]) => {
-    const entry = entrySchema.safeParse(value).data;
+    const entry = entrySchema.safeParse(withoutNulls(value)).data;
     const url = entry?.httpUrl ?? entry?.url;
-    if (!entry || !(entry.command ?? url)) return [];
+    if (!entry || !(entry.command ?? url) || entry.disabled || entry.enabled === false) return [];
     const { command, args, env, bearer_token_env_var: token } = entry;
     const headers = { ...entry.http_headers, ...entry.headers, ...(token && { Authorization: `Bearer \${${token}}` }) };
     return [{ name, file, command, args, env, url, headers }];

@@ -89,6 +89,7 @@ Deno.test("init --import makes arms that can be probed at once, and copies no se
       mcpServers: {
         db: { command: "sh", args: [...guarded, command, ...args], env: { KEY: "SECRET-1", LOG: "debug" } },
         cocktail: { command: "cocktail" },
+        off: { command: "off", disabled: true },
       },
     },
     ".codex/config.toml": '[mcp_servers.tool]\ncommand = "absent"\nargs = ["--token", "SECRET-4", "--port", "80"]\n',

@@ -95,6 +95,11 @@ Deno.test("a rule file with a BOM, CRLF, comments and trailing commas works, fro
   assert.equal((await hook(box, payload("RUN"), { cwd: "src" })).advice, "è");
 });
 
+Deno.test("a rule file that is not JSON lets calls through, and the user is told where", async () => {
+  using box = sandbox({ "traps.json": '{\n"rules": [}' });
+  assert.match((await hook(box, payload("ls"))).notice, /No rule is in force.*traps\.json:2/);
+});
+
 Deno.test("with no rules the user is told once that the hook is inert", async () => {
   using box = sandbox();
   assert.match((await hook(box, payload("ls"))).notice, /inert/);

@@ -1,5 +1,5 @@
 // The hook's way to its rules. Checking and analysing them costs more than the rest of a run, so it is done once per edit.
-import { CocktailError, type Problem } from "../../sys/errors.ts";
+import type { Problem } from "../../sys/errors.ts";
 import { statOf } from "../../sys/read.ts";
 import { fingerprint } from "../../sys/text.ts";
 import { VERSION } from "../../sys/version.ts";
@@ -21,11 +21,13 @@ interface Cached extends ActiveRules {
 
 /** A file changed this recently could change again without its times showing it. */
 const SETTLE_MS = 25;
+/** Each copy of this code has a cache of its own. The stamp tells one build of it from the next. */
+const PROGRAM = import.meta.url.replace(/-\w+\.js$/, "");
 const inMemory = new Map<string, Cached>();
 
 /** The workspace's rules as they are now. Never throws for what is in the files. */
 export async function activeRules(workspace: Workspace): Promise<ActiveRules> {
-  const cacheFile = `${stateDir(workspace.root)}/rules-${fingerprint(workspace.rulesFile)}.json`;
+  const cacheFile = `${stateDir(workspace.root)}/rules-${fingerprint(workspace.rulesFile + PROGRAM)}.json`;
   const isCurrent = (cached: Cached | undefined): cached is Cached =>
     typeof cached?.file === "string" && cached.stamp === stampOf(workspace, cached.file).stamp;
   const held = inMemory.get(cacheFile);
@@ -36,16 +38,9 @@ export async function activeRules(workspace: Workspace): Promise<ActiveRules> {
     return stored;
   }
 
-  const { loadRules, ruleFileOf } = await import("./load.ts");
+  const { loadActiveRules } = await import("./load.ts");
   const began = Date.now();
-  const active: ActiveRules = { file: ruleFileOf(workspace), found: true, rules: [], problems: [] };
-  try {
-    const { found, rules, problems } = loadRules(workspace);
-    Object.assign(active, { found, rules, problems });
-  } catch (error) {
-    if (!(error instanceof CocktailError)) throw error;
-    active.problems.push({ at: error.at ?? active.file, message: `No rule is in force. ${error.message}` });
-  }
+  const active = loadActiveRules(workspace);
   const { stamp, changedAt } = stampOf(workspace, active.file);
   if (changedAt < began - SETTLE_MS) {
     inMemory.set(cacheFile, { ...active, stamp });

@@ -4,6 +4,7 @@ import { readJsonc } from "../../sys/jsonc.ts";
 import { exists } from "../../sys/read.ts";
 import type { Workspace } from "../locate.ts";
 import { type LoadedManifest, loadManifest } from "../manifest.ts";
+import type { ActiveRules } from "./cache.ts";
 import { parseRules, type RuleSet } from "./parse.ts";
 
 export interface LoadedRules extends RuleSet {
@@ -20,6 +21,23 @@ export function loadRules(workspace: Workspace): LoadedRules {
   const document = readJsonc(file);
   const set = parseRules(document ?? { value: {}, locate: () => file }, manifest?.arms);
   return { ...set, problems: [...problems, ...set.problems], file, found: document !== undefined };
+}
+
+/** The same for the guard, to which a file that cannot be read is one more problem. */
+export function loadActiveRules(workspace: Workspace): ActiveRules {
+  try {
+    const { file, found, rules, problems } = loadRules(workspace);
+    return { file, found, rules, problems };
+  } catch (error) {
+    if (!(error instanceof CocktailError)) throw error;
+    const file = ruleFileOf(workspace);
+    return {
+      file,
+      found: true,
+      rules: [],
+      problems: [{ at: error.at ?? file, message: `No rule is in force. ${error.message}` }],
+    };
+  }
 }
 
 /** The file that holds the workspace's rules, or where it belongs. */
