@@ -24,9 +24,13 @@ async function resident(): Promise<Figure[]> {
   }));
 }
 
-async function proxied(): Promise<Figure[]> {
+const PROXY = [...COCKTAIL, "proxy", ...fixtureServer("db.js")];
+const query = (client) => () =>
+  client.callTool({ name: "query", arguments: { sql: "select name from users where id = 7" } });
+
+async function proxied(): Promise<Figure> {
   using box = sandbox({ ...ruleFile(15), "relay.js": RELAY });
-  await using proxy = await connect(box, [...COCKTAIL, "proxy", ...fixtureServer("db.js")]);
+  await using proxy = await connect(box, PROXY);
   await using relay = await connect(box, [
     Deno.execPath(),
     "run",
@@ -35,20 +39,26 @@ async function proxied(): Promise<Figure[]> {
     "relay.js",
     ...fixtureServer("db.js"),
   ]);
-  const call = (client) => () =>
-    client.callTool({ name: "query", arguments: { sql: "select name from users where id = 7" } });
-  const ms = await interleaved({ proxy: call(proxy), relay: call(relay) }, { rounds: 5000, warmUp: 2000 });
-  const megabytesAfter = async (calls: number) => {
-    await interleaved({ proxy: call(proxy) }, { rounds: calls, warmUp: 0 });
-    return Number((await box.exec(["ps", "-o", "rss=", "-p", String(proxy.pid)])).stdout) / 1024;
-  };
-  // V8 enlarges its young generation in steps, by about 50 MB in all, however little is kept.
-  const [early, grown, late] = [await megabytesAfter(1), await megabytesAfter(100_000), await megabytesAfter(100_000)];
-  return [
-    { name: "proxied call / bare relay", ...ratio(ms.proxy, ms.relay), atMost: 1.5 },
-    { name: "proxy's memory, growth over the first 100,000 calls", ...ratio(grown, early, "MB") },
-    { name: "proxy's memory, growth over the next 100,000", ...ratio(late, grown, "MB"), atMost: 1.1 },
-  ];
+  const ms = await interleaved({ proxy: query(proxy), relay: query(relay) }, { rounds: 5000, warmUp: 2000 });
+  return { name: "proxied call / bare relay", ...ratio(ms.proxy, ms.relay), atMost: 1.5 };
 }
 
-export default async (): Promise<Figure[]> => [...await resident(), ...await proxied()];
+async function memory(name: string, env: Record<string, string>): Promise<Figure> {
+  using box = sandbox(ruleFile(15));
+  Object.assign(box.env, env);
+  await using proxy = await connect(box, PROXY);
+  const megabytesAfter = async (calls: number) => {
+    await interleaved({ proxy: query(proxy) }, { rounds: calls, warmUp: 0 });
+    return Number((await box.exec(["ps", "-o", "rss=", "-p", String(proxy.pid)])).stdout) / 1024;
+  };
+  const [early, late] = [await megabytesAfter(10_000), await megabytesAfter(100_000)];
+  return { name, ...ratio(late, early, "MB"), atMost: 1.15 };
+}
+
+export default async (): Promise<Figure[]> => [
+  ...await resident(),
+  await proxied(),
+  await memory("proxy's memory over 100,000 calls", {}),
+  // V8 enlarges its young generation in steps, however little is kept. Holding it still shows whether anything leaks.
+  await memory("the same, with the young generation fixed", { DENO_V8_FLAGS: "--max-semi-space-size=2" }),
+];
