@@ -13,7 +13,7 @@ const LAUNCHERS: Record<string, [string, ...string[]]> = { npm: ["npx", "-y"], p
 const PACKAGE = /^(?:@\w[\w.-]*\/)?\w[\w.-]*(?:@\w[\w.+-]*)?$/;
 
 /** One spelling for a repository, from any of the forms that packages give. */
-export function repositoryOf(address = ""): string | undefined {
+function repositoryOf(address = ""): string | undefined {
   const url = URL.parse(
     address.replace(/^git\+/, "").replace(/^git@([^:]+):/, "https://$1/").replace(/^github:/, "https://github.com/"),
   );

@@ -29,7 +29,7 @@ function groupsIn(text: string, file: string, event: string): z.output<typeof gr
   return checkedSettings(text, file, schema).hooks?.[event] ?? [];
 }
 
-export function ourEntries(text: string, file: string, event: string): Entry[] {
+function ourEntries(text: string, file: string, event: string): Entry[] {
   return groupsIn(text, file, event).flatMap(({ matcher, hooks }, group) =>
     hooks.flatMap((handler, index): Entry[] =>
       isOurs(handler) ? [{ matcher: matcher ?? "", handler, position: [group, index] }] : []

@@ -39,7 +39,7 @@ export function appendRows(path: string, rows: readonly object[], maxBytes: numb
 }
 
 /** The whole rows of `appendRows`, oldest first. */
-export function readRows(path: string): Record<string, unknown>[] {
+function readRows(path: string): Record<string, unknown>[] {
   return [`${path}.1`, path].flatMap((file) => (readText(file) ?? "").split("\n").map(tryParseJson).filter(isRecord));
 }
 

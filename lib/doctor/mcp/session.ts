@@ -15,7 +15,7 @@ const NO_SUCH_METHOD = -32601;
 const MAX_PAGES = 200;
 
 /** The server answered with a JSON-RPC error. */
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor(readonly code: unknown, message: string) {
     super(message);
   }
