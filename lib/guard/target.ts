@@ -3,7 +3,7 @@ import type { Regex, Rule, TargetRegex } from "../workspace/rules/compiled.ts";
 import { singlesOut } from "./names.ts";
 import { looksLikeCode, looksLikeSql } from "./shell/code.ts";
 import type { Command } from "./shell/command.ts";
-import { effectOf } from "./shell/effects.ts";
+import { effectOf, rolesOf } from "./shell/effects.ts";
 import type { Subject } from "./subject.ts";
 import type { TimeLimit } from "./time-limit.ts";
 import { asWritten, codeView, plain, respelt, type View, wholeLines } from "./views.ts";
@@ -20,7 +20,18 @@ export class Target {
     if (positive && this.#found(written, positive)) return false;
     if (this.#found(asWritten(command, { quoted: true }))) return true;
     for (const view of respelt(command, this.regex)) if (this.#found(view)) return true;
-    return false;
+    return !positive && this.#endsAPath(command);
+  }
+
+  /** In `\.env$` the author means the end of a file's name, wherever in the command that stands. */
+  #endsAPath(command: Command): boolean {
+    if (effectOf(command) !== "acts") return false;
+    const roles = rolesOf(command);
+    // The program stays in front, so that `^` still means the start of the command.
+    return command.operands.some(({ value, index }) =>
+      !roles.has(index) && value.includes(".") && !/[\s(]/.test(value) &&
+      this.#found(plain(`${command.program} "" ${value}`))
+    );
   }
 
   /** For a regex about several commands, such as `curl.*\| *sh`. */

@@ -58,7 +58,10 @@ export function isRehearsal(command: Command): boolean {
   const dryRun = flagsNamed(command, "--dry-run").some(({ value, valueIsCertain }) =>
     !valueIsCertain || !listed("false none", value?.value ?? "")
   );
-  return dryRun || hasFlag(command, "--help --dryrun -WhatIf") || command.operands[0]?.value === "help";
+  // After the script's name, `-n` is the script's own flag.
+  const checksSyntax = listed("sh bash zsh dash ksh", command.program) && command.args[0]?.value === "-n";
+  return dryRun || checksSyntax || hasFlag(command, "--help -help --dryrun -WhatIf") ||
+    command.operands[0]?.value === "help";
 }
 
 /** Whether the command's input is stored or shown, where another program might run it. */
