@@ -21,7 +21,7 @@ function corpus(name: string) {
   return { rules: rulesIn(folder), cases };
 }
 
-const [matching, spellings] = ["matching", "spellings"].map(corpus);
+const [matching, spellings, blind] = ["matching", "spellings", "blind"].map(corpus);
 const firedBy = (rules: Rule[], call: ToolCall) => judge(rules, call).fired.map(({ id }) => id);
 
 Deno.test("every case of the matching corpus gets its labelled verdict", () => {
@@ -37,6 +37,14 @@ Deno.test("the spellings corpus is wrong only where it says so", () => {
     firedBy(spellings.rules, toolCall(tool_name, tool_input)).includes(rule) !== fires
   );
   assert.deepEqual(wrong, spellings.cases.filter(({ known_wrong }) => known_wrong));
+});
+
+Deno.test("the blind corpus is wrong only where it says so", () => {
+  const rules = [...matching.rules, ...blind.rules];
+  const wrong = blind.cases.filter(({ tool_name, tool_input, fire }) =>
+    firedBy(rules, toolCall(tool_name, tool_input)).toSorted().join() !== fire.toSorted().join()
+  );
+  assert.deepEqual(wrong, blind.cases.filter(({ known_wrong }) => known_wrong));
 });
 
 function assertNothingHidden(rules: Rule[], call: ToolCall): void {
