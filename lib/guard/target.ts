@@ -38,8 +38,14 @@ export class Target {
   matchesWholeLine({ commands }: Subject): boolean {
     if (!this.regex.spansCommands || commands.length < 2) return false;
     if (commands.every((command) => this.#passesOver(command))) return false;
+    const stretches: Command[][] = [];
+    for (const command of commands) {
+      const isApart = !this.regex.spansPipelines && /^[;&]|\|\|/.test(command.joiner);
+      if (isApart || stretches.length === 0) stretches.push([]);
+      stretches.at(-1)?.push(command);
+    }
     // Only a match across an operator is news: each command was tried by itself, with more care.
-    return wholeLines(commands).some((view) => this.#found(view, this.regex, /[|&;]\s*\S/));
+    return stretches.some((stretch) => wholeLines(stretch).some((view) => this.#found(view, this.regex, /[|&;]\s*\S/)));
   }
 
   matchesFields({ fields, names, call }: Subject): boolean {

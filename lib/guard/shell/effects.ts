@@ -86,6 +86,7 @@ export function rolesOf(command: Command): Map<number, Role> {
   else if (listed(`${SEARCHES} sed awk gawk`, program)) {
     mark("mention", textValues.length ? textValues : operands.slice(0, 1));
   } else mark("text", textValues);
+  mark("read", valuesOf(flags.filter(({ name }) => name === "--env-file")));
 
   if (program === "git" && listed("add commit", subcommand)) mark("read", operands.slice(1));
   else if (program === "git" && listed("config grep", subcommand)) {

@@ -15,6 +15,8 @@ export interface TargetRegex extends Regex {
   mentions: string[];
   /** It names `|`, `&` or `;`, and so may be about several commands. */
   spansCommands: boolean;
+  /** It names `&`, `;` or `||`, and so may be about more than one pipeline. */
+  spansPipelines: boolean;
   /** The same without its negative lookarounds, if it has any. */
   positive?: Regex;
 }

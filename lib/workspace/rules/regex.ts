@@ -38,14 +38,14 @@ export function compileTargetRegex(pattern: string): { regex: TargetRegex; needl
   const edits: Edit[] = [];
   const negatives: Edit[] = [];
   const mentions: string[] = [];
-  let spansCommands = false;
+  let operators = "";
   visitRegExpAST(tree, {
     onAssertionEnter(node) {
       if (node.kind.startsWith("look") && "negate" in node && node.negate) negatives.push([node.start, node.end, ""]);
     },
     onCharacterEnter(node) {
       const excluded = node.parent.type === "CharacterClass" && node.parent.negate;
-      spansCommands ||= /[|&;\n]/.test(charOf(node)) && !excluded;
+      if (/[|&;\n]/.test(charOf(node)) && !excluded) operators += charOf(node);
     },
     onAlternativeEnter({ elements, start }) {
       if (negatives.some(([from, to]) => from <= start && start < to)) return;
@@ -63,7 +63,11 @@ export function compileTargetRegex(pattern: string): { regex: TargetRegex; needl
   const leading = /^(?:\^|\(\?<!\[\^\]\))?\.\*\??/.exec(source);
   const cost = costOf(tree);
   if (leading && negatives.length === 0) edits.push([0, leading[0].length, ""]);
-  const regex: TargetRegex = { source: edited(source, edits), flags, ...cost, mentions, spansCommands };
+  const spans = {
+    spansCommands: operators !== "",
+    spansPipelines: /[&;\n]/.test(operators) || source.includes("\\|\\|"),
+  };
+  const regex: TargetRegex = { source: edited(source, edits), flags, ...cost, mentions, ...spans };
   if (negatives.length > 0) regex.positive = { source: edited(source, [...edits, ...negatives]), flags, ...cost };
   return { regex, needles: needlesOf(tree.alternatives) };
 }
