@@ -26,7 +26,7 @@ addEventListener("unload", () => running.forEach((pid) => signalTree(pid, "SIGKI
 
 let watcher: ((busy: boolean) => void) | undefined;
 
-/** Tells `watch` when the first child starts, and when the last has been stopped. */
+/** Tells `watch` just before the first child starts, and when the last has been stopped. */
 export function watchChildren(watch: (busy: boolean) => void): void {
   watcher = watch;
 }
@@ -45,13 +45,15 @@ export function start([command, ...args]: Argv, options: StartOptions = {}): Chi
     });
   }
   let process: Deno.ChildProcess;
+  if (running.size === 0) watcher?.(true);
   try {
     const streams = { stdin: "null", stdout: "piped", stderr: "piped" } as const;
     process = new Deno.Command(executable, { ...streams, ...options, args, detached: !WINDOWS }).spawn();
   } catch (cause) {
+    if (running.size === 0) watcher?.(false);
     throw new CocktailError("cannot_start", `Cannot start "${command}": ${messageOf(cause)}`, { cause });
   }
-  if (running.add(process.pid).size === 1) watcher?.(true);
+  running.add(process.pid);
   const stop = async (graceMs = 500) => {
     if (!running.has(process.pid)) return;
     signalTree(process.pid, "SIGTERM");
