@@ -100,6 +100,14 @@ Deno.test("a rule file that is not JSON lets calls through, and the user is told
   assert.match((await hook(box, payload("ls"))).notice, /No rule is in force.*traps\.json:2/);
 });
 
+Deno.test("the manifest's traps_file names the rule file", async () => {
+  using box = sandbox({
+    "cocktail.json": { traps_file: "rules/ours.json" },
+    "rules/ours.json": { rules: [rule("x")] },
+  });
+  assert.equal((await hook(box, payload("x"))).advice, "LESSON x");
+});
+
 Deno.test("with no rules the user is told once that the hook is inert", async () => {
   using box = sandbox();
   assert.match((await hook(box, payload("ls"))).notice, /inert/);
