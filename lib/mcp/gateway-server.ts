@@ -1,8 +1,5 @@
 // The gateway as one MCP tool. It is named `cocoon`, so that instructions written for that tool still hold.
-import process from "node:process";
 import { Server } from "@modelcontextprotocol/sdk/server";
-// @ts-types="@modelcontextprotocol/sdk/server/stdio"
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 // @ts-types="@modelcontextprotocol/sdk/types"
 import {
   CallToolRequestSchema,
@@ -18,9 +15,9 @@ import type { Gateway } from "../gateway/gateway.ts";
 import { list } from "../gateway/list.ts";
 import { describe } from "../gateway/tools/capability.ts";
 import { CocktailError, messageOf, usageError } from "../sys/errors.ts";
-import { within } from "../sys/process.ts";
 import { redact } from "../sys/redact.ts";
 import { VERSION } from "../sys/version.ts";
+import { runOnStdio } from "./stdio.ts";
 
 const DRAIN_MS = 5000;
 const name = z.string().max(300);
@@ -75,17 +72,7 @@ export async function serveGateway(gateway: Gateway): Promise<void> {
       isError: "error" in value || ("exit_code" in value && !!value.exit_code),
     };
   });
-  const closed = new Promise<void>((resolve) => {
-    process.stdin.once("end", resolve);
-    server.onclose = resolve;
-  });
-  await server.connect(new StdioServerTransport());
-  await closed;
-  // A script that pipes its requests in closes stdin before it has its answers.
-  await new Promise((resume) => setTimeout(resume));
-  await within(Promise.all(pending), DRAIN_MS);
-  await within(new Promise((resume) => setTimeout(() => process.stdout.write("", resume))), DRAIN_MS);
-  await server.close();
+  await runOnStdio(server, pending, DRAIN_MS);
 }
 
 async function answer(gateway: Gateway, input: Record<string, unknown>): Promise<object> {

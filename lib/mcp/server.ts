@@ -1,18 +1,13 @@
 import { Server } from "@modelcontextprotocol/sdk/server";
-// @ts-types="@modelcontextprotocol/sdk/server/stdio"
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 // @ts-types="@modelcontextprotocol/sdk/types"
 import { CallToolRequestSchema, type CallToolResult, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import process from "node:process";
-import { PassThrough } from "node:stream";
 import { z } from "zod";
 import { CocktailError, messageOf } from "../sys/errors.ts";
-import { LineSplitter, MAX_MESSAGE_BYTES } from "../sys/lines.ts";
-import { within } from "../sys/process.ts";
 import { VERSION } from "../sys/version.ts";
+import { runOnStdio } from "./stdio.ts";
 import type { Tool } from "./tool.ts";
 
-const [PARSE_ERROR, NOT_FOUND] = [-32700, -32601];
+const NOT_FOUND = -32601;
 const LAST_ANSWERS_MS = 30_000;
 
 /** Serves the tools on stdio until the client closes it. */
@@ -32,25 +27,7 @@ export async function serve(tools: Readonly<Record<string, Tool>>, cwd: string):
     working.add(work);
     return work;
   });
-  const unread = (message: string) =>
-    process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", id: null, error: { code: PARSE_ERROR, message } })}\n`);
-  server.onerror = (error) => error instanceof SyntaxError && unread("Not JSON");
-  // The SDK gets whole lines: it would stop listening for good after one that is too long.
-  const [lines, input] = [new LineSplitter(MAX_MESSAGE_BYTES), new PassThrough()];
-  await server.connect(new StdioServerTransport(input, process.stdout, { maxBufferSize: Infinity }));
-  process.stdin.on("data", (chunk: Uint8Array) => {
-    for (const { bytes, whole } of lines.push(chunk)) {
-      if (whole) input.write(bytes);
-      else if (bytes.includes("\n")) unread("The message is over the limit of 64 MB");
-    }
-  });
-  await new Promise((ended) => process.stdin.once("end", ended));
-  // A client may close its side as soon as it has asked.
-  const nextTurn = () => new Promise((resume) => setTimeout(resume));
-  await nextTurn();
-  await within(Promise.all(working), LAST_ANSWERS_MS);
-  await nextTurn();
-  await new Promise((flushed) => process.stdout.write("", flushed));
+  await runOnStdio(server, working, LAST_ANSWERS_MS);
 }
 
 async function call(tool: Tool, given: unknown, cwd: string): Promise<CallToolResult> {

@@ -59,3 +59,10 @@ Deno.test("a call of 11 MB is judged, and the server outlives a message that is 
   const outcomes = replies.map(({ id, error, result }) => [id, error?.code ?? /LESSON x/.test(result.content[0].text)]);
   assert.deepEqual(Object.fromEntries(outcomes), { 0: true, null: -32700, 2: true });
 });
+
+Deno.test("the gateway's server also keeps answering after a huge message", async () => {
+  using box = sandbox();
+  const ping = (id: number, pad = "") => `${JSON.stringify({ jsonrpc: "2.0", id, method: "ping", params: { pad } })}\n`;
+  const { stdout } = await box.run(["api", "serve"], { stdin: ping(1, "x".repeat(11e6)) + ping(2) });
+  assert.deepEqual(stdout.trim().split("\n").map((line) => JSON.parse(line).id), [1, 2]);
+});
