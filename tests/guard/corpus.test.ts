@@ -59,7 +59,7 @@ Deno.test("needles hide no rule from a call of the corpora", () => {
   }
 });
 
-Deno.test("needles hide no rule, however its words and the call's are put together", () => {
+Deno.test("needles hide no rule, however its words and the call's are put together", async () => {
   const some = (words: string) => fc.constantFrom(...words.split(" "));
   const program = some("npm kubectl rm Remove-Item pip docker git");
   const term = some("install i ns namespace run-script compose push -f --force -rf -g --global -Recurse");
@@ -75,7 +75,7 @@ Deno.test("needles hide no rule, however its words and the call's are put togeth
   const frame = fc.constantFrom("%", "sudo %", "echo % | sh", 'pwsh -c "%"', 'cmd /c "%"', "A=1; % $A");
   const call = fc.tuple(some("Bash PowerShell"), frame, words)
     .map(([tool, around, line]) => toolCall(tool, { command: around.replace("%", line) }));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(definition, { minLength: 20 }), fc.array(call, { minLength: 10 }), (definitions, calls) => {
       const { rules } = rulesFrom(definitions.map((fields, index) => ({ id: `r${index}`, message: "m", ...fields })));
       for (const call of calls) assertNothingHidden(rules, call);

@@ -80,7 +80,7 @@ for (const [form, fields] of Object.entries(FORMS)) {
       powerShell("@'\nterraform destroy\n'@ | Set-Content n.md"),
     ]));
 
-  Deno.test(`${form}: no nesting of wrappers hides a command, or makes one of a mention`, () => {
+  Deno.test(`${form}: no nesting of wrappers hides a command, or makes one of a mention`, async () => {
     const fires = firing(fields);
     const layers = fc.array(
       fc.constantFrom<(inner: string) => string>(
@@ -93,7 +93,7 @@ for (const [form, fields] of Object.entries(FORMS)) {
       ),
       { maxLength: 4 },
     );
-    fc.assert(
+    await fc.assert(
       fc.property(layers, (around) => {
         const wrapped = (core: string) => around.reduce((inner, layer) => layer(inner), core);
         return fires(wrapped("terraform destroy")) && !fires(wrapped("echo 'terraform destroy'"));
@@ -103,7 +103,7 @@ for (const [form, fields] of Object.entries(FORMS)) {
   });
 }
 
-Deno.test("no text makes the guard throw", () => {
+Deno.test("no text makes the guard throw", async () => {
   const fires = firing(FORMS.regex);
   const bits = [
     "'",
@@ -128,7 +128,7 @@ Deno.test("no text makes the guard throw", () => {
     "x",
   ];
   const text = fc.array(fc.constantFrom(...bits), { maxLength: 25 }).map((parts) => parts.join(""));
-  fc.assert(fc.property(text, (command) => !fires(command) && !fires(["PowerShell", { command }])), {
+  await fc.assert(fc.property(text, (command) => !fires(command) && !fires(["PowerShell", { command }])), {
     ...SEEDED,
     numRuns: 1000,
   });

@@ -72,9 +72,9 @@ const anyCall = fc.oneof(
   ).map(([tool, input]) => toolCall(tool, input)),
 );
 
-Deno.test("a derived rule is anchored, fires on every trapped call, and on no safe one", () => {
+Deno.test("a derived rule is anchored, fires on every trapped call, and on no safe one", async () => {
   let derived = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.array(anyCall, { minLength: 1, maxLength: 3 }),
       fc.array(anyCall, { maxLength: 8 }),

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
+import * as fc from "fast-check";
 import { mapPooled } from "../../lib/sys/pool.ts";
 import { within } from "../../lib/sys/process.ts";
-import { eventually } from "../support/processes.ts";
+import { eventually, killIfRunning } from "../support/processes.ts";
+import { SEEDED } from "../support/property.ts";
 import { attemptsOf, execArgs, expire, LEASE, lifecycle, planned } from "../trial/support.ts";
 
 const times = (length: number) => Array.from({ length }, (_, index) => index);
@@ -29,7 +31,7 @@ Deno.test("after kill -9 at a random point, 100 times, the trial is recovered an
     const ended = cocktail.process.output();
     await eventually("it reaches for the lease", () => box.exists(".agents/leases"));
     const began = performance.now();
-    if (!await within(ended, ms)) cocktail.process.kill("SIGKILL");
+    if (!await within(ended, ms)) killIfRunning(cocktail.process);
     const killed = (await ended).signal === "SIGKILL";
     const lived = performance.now() - began;
 
@@ -47,8 +49,9 @@ Deno.test("after kill -9 at a random point, 100 times, the trial is recovered an
     return { lived, killed };
   };
   const { lived } = await round(30_000);
-  await mapPooled(times(100), 2, async () => {
+  const thousandths = await fc.sample(fc.noBias(fc.nat(999)), { ...SEEDED, numRuns: 100 });
+  await mapPooled(thousandths, 2, async (point) => {
     // A run that ended before the signal does not count.
-    for (let span = lived * 1.2; !(await round(Math.random() * span)).killed;) span /= 2;
+    for (let span = lived * 1.2; !(await round(span * point / 1000)).killed;) span /= 2;
   });
 });

@@ -80,9 +80,9 @@ for (const ending of ["closes its input", "sends SIGTERM"]) {
   });
 }
 
-Deno.test("however a stream is cut into chunks, its lines add up to the same bytes", () => {
+Deno.test("however a stream is cut into chunks, its lines add up to the same bytes", async () => {
   const chunks = fc.array(fc.array(fc.constantFrom(10, 13, 65, 200), { maxLength: 12 }));
-  fc.assert(
+  await fc.assert(
     fc.property(chunks, (parts) => {
       const splitter = new LineSplitter(8);
       const lines = parts.flatMap((part) => [...splitter.push(Uint8Array.from(part))]);

@@ -20,6 +20,15 @@ export async function eventuallyGone(pid: number): Promise<void> {
   }, 5000);
 }
 
+/** For a process that may end by itself at any moment: Deno throws when asked to signal one that has. */
+export function killIfRunning(process: Deno.ChildProcess): void {
+  try {
+    process.kill("SIGKILL");
+  } catch (error) {
+    if (!/already terminated/.test(String(error))) throw error;
+  }
+}
+
 /** A loopback port that nothing listens on. */
 export function freePort(): number {
   using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });

@@ -45,8 +45,8 @@ Deno.test("holders of a lock never overlap", async () => {
   );
 });
 
-Deno.test("removing an entry keeps the others and every comment", () => {
-  fc.assert(
+Deno.test("removing an entry keeps the others and every comment", async () => {
+  await fc.assert(
     fc.property(fc.array(fc.nat(), { minLength: 1 }), fc.nat(), fc.boolean(), (items, pick, trailing) => {
       const comma = (index: number) => trailing || index < items.length - 1 ? "," : "";
       const text = `[\n${items.map((item, index) => `  ${item}${comma(index)} // c\n`).join("")}]`;
