@@ -29,7 +29,10 @@ export class Conditions {
       case "argument":
         return fields.some(({ path, value }) =>
           test.names.some((name) => path === name || path.endsWith(`.${name}`)) &&
-          this.#passes(test, () => word(typeof value === "object" ? JSON.stringify(value) : String(value)))
+          this.#passes(test, () => {
+            if (typeof value !== "string") return word(JSON.stringify(value));
+            return { value, typed: `"${value}"` };
+          })
         );
       case "path":
         return this.#paths(command).some((path) => this.limit.search(test.regex, path.replaceAll("\\", "/")));

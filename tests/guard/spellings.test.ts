@@ -184,3 +184,20 @@ Deno.test("a short call that stands for endless text is given up on", () => {
 
 Deno.test("code that opens with many comments is read", () =>
   holds({ target_matcher: "wipe" }, [["mcp__js__eval", { code: `${"/* a */ ".repeat(60)} wipe()` }]], []));
+
+Deno.test("a task counts wherever it stands, and so does a subcommand after a setting", () => {
+  for (const fields of [{ target_matcher: "mvn deploy" }, { when: { program: "mvn", subcommand: "deploy" } }]) {
+    holds(fields, ["mvn clean deploy", "mvn -q deploy site", "mvn clean deploy -Pci"], ["mvn clean verify"]);
+  }
+  holds({ when: { program: "just", subcommand: "wipe" } }, ["just os=linux wipe"], ["just build wipe"]);
+});
+
+Deno.test("a number after a letter is its value", () => {
+  holds({ when: { flag: { name: "-j", equals: "16" } } }, ["make -j16", "make -sj16 all"], ["make -j1 16"]);
+  holds({ when: { program: "gzip", flag: "-9" } }, ["gzip -c9 a"], ["gzip -c19 a"]);
+});
+
+Deno.test("an argument as typed has its quotes", () => {
+  const run = (timeout: unknown) => ["mcp__ci__run", { timeout }];
+  holds({ when: { argument: { name: "timeout", typed: '^"' } } }, [run("600")], [run(600), run(true)]);
+});

@@ -1,6 +1,6 @@
 // Sorts a command's words into flags and operands, and answers questions about them.
 import { type Command, type Flag, type Operand, type Word, word } from "./command.ts";
-import { CMDLETS, type Grammar, GRAMMARS, listed, TEXT_FLAGS } from "./grammars.ts";
+import { CMDLETS, type Grammar, GRAMMARS, listed, TASK_RUNNERS, TEXT_FLAGS } from "./grammars.ts";
 
 export type Arguments = Pick<Command, "flags" | "operands" | "grammars">;
 
@@ -26,8 +26,8 @@ export function parseArguments(program: string, args: readonly Word[]): Argument
     if (arg.value === "--" && !flagsEnded) {
       flagsEnded = true;
     } else if (flagsEnded || !isFlag(arg.value)) {
-      // A leading `+word` may be an option, as in `cargo +nightly build`.
-      const mayBeValue = !known && (flags.at(-1)?.value === arg || (index === 0 && arg.value.startsWith("+")));
+      // A setting may come before the subcommand, as in `cargo +nightly build` and `just os=linux build`.
+      const mayBeValue = !known && (flags.at(-1)?.value === arg || /^(?:\+|\w+=)/.test(arg.value));
       operands.push({ ...arg, index, mayBeValue });
       if (operands.length > 3) continue;
       path += ` ${arg.value}`;
@@ -43,6 +43,7 @@ export function parseArguments(program: string, args: readonly Word[]): Argument
       else flags.push({ name, value: next && !isFlag(next.value) ? next : undefined, valueIsCertain: false, index });
     }
   }
+  if (listed(TASK_RUNNERS, program)) operands.slice(0, -1).forEach((task) => task.mayBeValue = true);
   return { flags, operands, grammars };
 }
 
@@ -68,6 +69,11 @@ function splitCluster(arg: Word, takesValue: (name: string) => boolean): Split {
     const name = `-${arg.value.charAt(at++)}`;
     names.push(name);
     if (takesValue(name)) break;
+    if (/^\d+$/.test(arg.value.slice(at))) {
+      // The number is the letter's value in `-j16`. One digit may as well be a flag, as in `gzip -c9`.
+      if (at === arg.value.length - 1) names.unshift(`-${arg.value.charAt(at)}`);
+      break;
+    }
   }
   return at < arg.value.length ? { names, attached: after(arg, arg.value[at] === "=" ? at + 1 : at) } : { names };
 }

@@ -18,7 +18,7 @@ export interface Flag {
 
 export interface Operand extends Word {
   index: number;
-  /** It follows a flag of a program whose grammar is unknown, and may be that flag's value. */
+  /** The subcommand may come after it: it may be the value of an unknown flag, a setting, or one of several tasks. */
   mayBeValue: boolean;
 }
 

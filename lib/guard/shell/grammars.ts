@@ -166,6 +166,9 @@ export const CMDLETS: readonly (readonly string[])[] = [
   ["invoke-restmethod", "irm"],
 ];
 
+/** Programs that run every task that they are given, as in `mvn clean deploy`. */
+export const TASK_RUNNERS = "make gmake mvn mvnw gradle gradlew rake ant sbt ninja";
+
 /** Long flags whose value is prose in any program. */
 export const TEXT_FLAGS =
   "--message --body --title --description --notes --comment --subject --summary --reason --prompt";
