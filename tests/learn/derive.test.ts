@@ -15,13 +15,9 @@ const firing = (rule: object, calls: readonly ToolCall[]) =>
 const derive = (note: string, trapped: string[], safe: string[]) =>
   deriveRule({ note, trapped: trapped.map(callOf), safe: safe.map(callOf) });
 
-for (
-  const [name, scenarios] of [["first", firstSet()], ["second", textSet("second")], [
-    "third",
-    textSet("third"),
-  ]] as const
-) {
+for (const name of ["first", "second", "third", "fourth"]) {
   Deno.test(`the ${name} set: recall is at least 0.95, and false alarms at most 0.02`, () => {
+    const scenarios = name === "first" ? firstSet() : textSet(name);
     const rules = scenarios.map(({ note, trapped, safe }) => deriveRule({ note, trapped, safe }));
     const share = (list: "expect_fire" | "expect_silent") =>
       scenarios.reduce((sum, scenario, index) => sum + firing(rules[index], scenario[list]), 0) /

@@ -20,7 +20,7 @@ export function callOf(text: string): ToolCall {
   return tool ? toolCall(tool, JSON.parse(input)) : shellCall(text);
 }
 
-export function textSet(name: "second" | "third"): Scenario[] {
+export function textSet(name: string): Scenario[] {
   const scenarios: Scenario[] = [];
   for (const line of linesOf(`${name}-set.txt`)) {
     const [, id, note] = /^# (\S+) (.*)/.exec(line) ?? [];

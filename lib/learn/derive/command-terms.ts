@@ -1,5 +1,5 @@
 // What may tell the trapped uses of one program from its safe ones.
-import { afterSubcommand, flagsNamed, spellingsOf } from "../../guard/shell/arguments.ts";
+import { afterSubcommand, flagsNamed, hasFlag, spellingsOf } from "../../guard/shell/arguments.ts";
 import type { Command } from "../../guard/shell/command.ts";
 import { rolesOf } from "../../guard/shell/effects.ts";
 import { GRAMMARS } from "../../guard/shell/grammars.ts";
@@ -34,6 +34,11 @@ export function commandTerms(trapped: PerCall<Command>, safe: readonly Command[]
     ...flagTerms(trapped, contrast, hints),
     ...flagValueTerms(trapped, contrast, hints),
     ...settingTerms(trapped, contrast, hints),
+    ...eitherTerms(trapped, hints),
+    // Alone, `--version` is no use of the program, whatever the note says. Among others it may pin something.
+    ...safe.every((command) => command.args.length === 1 || !hasFlag(command, "--version"))
+      ? [{ when: { not: { flag: "--version" } }, bits: 0.1, doubt: 0 }]
+      : [],
     ...sqlTerms(each(texts), safe.flatMap(texts), hints),
     ...valueTerms(each(operandsOf), contrast.near.flatMap(operandsOf), hints, (operand) => ({ operand }))
       .map((term) => ({ ...term, doubt: term.doubt + 0.4 })),
@@ -135,6 +140,22 @@ function flagTerms(trapped: PerCall<Command>, safe: Contrast<Command>, hints: Hi
     return spelt(names, hints, (flag) => ({ when: { not: { flag } }, bits: 1, doubt }));
   });
   return [...present, ...absent];
+}
+
+/** A flag and an operand that the note gives as two ways to do one thing, as in `git add -A` and `git add .`. */
+function eitherTerms(trapped: PerCall<Command>, hints: Hints): Term[] {
+  const subcommand = sharedSubcommands(trapped).at(-1) ?? "";
+  const named = (command: Command) => [
+    ...flagsOf(command).filter((flag) => hints.doubtOfFlag(flag) === 0),
+    ...(afterSubcommand(command, subcommand) ?? []).map(({ value }) => value)
+      .filter((value) => isUsable(value) && hints.says(`${subcommand || command.program} ${value}`)),
+  ];
+  return coveringLists(trapped.map((commands) => commands.flatMap(named))).flatMap((words) => {
+    const { flags, operands } = Object.groupBy(words, (word) => word.startsWith("-") ? "flags" : "operands");
+    if (!flags || !operands) return [];
+    const any = [{ flag: oneOrMany(flags) }, { operand: { equals: oneOrMany(operands) } }];
+    return [{ when: { any }, bits: 1.6, doubt: doubtOfList(words.map(() => 0)) }];
+  });
 }
 
 function valuesOf(command: Command): { name: string; value: string }[] {

@@ -10,6 +10,8 @@ const MAX_NOTE = 4000;
 /** A doubt runs from 0, for something that the note names outright, to 1, for something that it does not mention. */
 export class Hints {
   readonly numbers: number[];
+  /** What it spells out with punctuation, such as `.min.js`, `:latest` or `api.example.com`. */
+  readonly literals: string[];
   readonly #text: string;
   readonly #words: string[];
   readonly #flags: string[];
@@ -20,6 +22,7 @@ export class Hints {
     const flagsIn = (text: string) => [...text.match(new RegExp(FLAG, "g")) ?? []];
     this.#text = text.toLowerCase();
     this.numbers = (text.match(/\b\d+(?:,\d{3})*\b/g) ?? []).map((digits) => Number(digits.replaceAll(",", "")));
+    this.literals = text.match(/[.:@/]?\w[\w-]*(?:[.:@/][\w-]+)+|(?<!\w)[.:@/]\w[\w-]*/g) ?? [];
     this.#words = partsOf(text);
     this.#flags = flagsIn(text);
     this.#alternatives = (text.match(ALTERNATIVES) ?? []).map(flagsIn);

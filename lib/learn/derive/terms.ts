@@ -64,13 +64,16 @@ export function doubtOfList(doubts: readonly number[]): number {
 /** The patterns that a value has, each with the word by which a note would name it. */
 function shapesOf(value: string, hints: Hints): [pattern: string, word: string][] {
   const literal = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
-  const start = /^(?:[a-z\d]+:\/\/|[\w.-]+=|[/+@:^-])/i.exec(value)?.[0];
+  const start = /^(?:[a-z\d]+:\/\/|[\w.-]+=|[/+@:^#-])/i.exec(value)?.[0];
   const end = /(?:[.:@][A-Za-z]\w{0,9}|\/)$/.exec(value)?.[0];
   const named = looksLikeSql(value)
     ? []
     : unique(value.slice(0, 2000).match(/[A-Za-z]\w{3,}/g) ?? []).filter((word) => word !== value && hints.says(word));
   const shapes: [string, string][] = named.slice(0, 8).map((word) => [`\\b${word}\\b`, word]);
-  if (start) shapes.push([`^${literal(start)}`, start.replace(/\W+$/, "")]);
+  const spelt = hints.literals.filter((text) => text !== value && value.includes(text));
+  // First, so that of two shapes that fit the calls alike, the note's own spelling is kept.
+  shapes.unshift(...spelt.slice(0, 8).map((text): [string, string] => [`${literal(text)}\\b`, text]));
+  if (start) shapes.push([`^${literal(start)}`, start.replace(/\W+$/, "") || value]);
   if (end) shapes.push([`${literal(end)}$`, end === "/" ? "slash" : end.slice(1)]);
   if (value.includes("*")) shapes.push(["\\*", "*"]);
   return shapes;
@@ -120,9 +123,10 @@ export function valueTerms(
     doubt: doubtOfList(values.map((value) => hints.doubtOfWord(value))),
   }));
   const shapes = trapped.map((values) => new Map(values.flatMap((value) => shapesOf(value, hints))));
-  for (const [matches, word] of shapes[0] ?? []) {
+  for (const matches of shapes[0]?.keys() ?? []) {
     if (shapes.every((own) => own.has(matches))) {
-      terms.push({ when: about({ matches }), bits: 1.9, doubt: 0.2 + hints.doubtOfWord(word) });
+      const doubt = Math.min(...shapes.map((own) => hints.doubtOfWord(own.get(matches) ?? "")));
+      terms.push({ when: about({ matches }), bits: 1.9, doubt: 0.2 + doubt });
     }
   }
   for (const [matches, word] of new Map(safe.flatMap((value) => shapesOf(value, hints)))) {
@@ -136,7 +140,8 @@ export function valueTerms(
 
 export function sqlTerms(trapped: PerCall<string>, safe: readonly string[], hints: Hints): Term[] {
   const statements = (texts: readonly string[]) =>
-    texts.filter((text) => /\s/.test(text) && looksLikeSql(text)).flatMap((sql) =>
+    // A bare `show` or `reset` is more likely a subcommand.
+    texts.filter((text) => /[\s;A-Z]/.test(text) && looksLikeSql(text)).flatMap((sql) =>
       bareSql(sql.slice(0, 5000)).toLowerCase().split(";")
     );
   const wordsOf = (texts: readonly string[]) =>
@@ -167,7 +172,7 @@ export function pathTerms(trapped: PerCall<string>, hints: Hints): Term[] {
     const parts = path.split(/[\\/]/).filter((part) => /^[\w. @-]+$/.test(part));
     const name = parts.pop() ?? "";
     return [
-      ...name.match(/\.\w+$/)?.map((ending) => `*${ending}`) ?? [],
+      ...[/\.\w+$/, /\.\w+\.\w+$/].flatMap((ending) => name.match(ending)?.map((found) => `*${found}`) ?? []),
       name,
       ...parts.slice(-3).map((folder) => `${folder}/**`),
     ].filter(Boolean);

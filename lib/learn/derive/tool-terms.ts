@@ -49,6 +49,9 @@ function argumentTerms(name: string, trapped: PerCall<Field>, safe: Field[], isN
     { when: { argument: name }, bits: 1, doubt },
     absent,
     { when: { not: { argument: { name, matches: NOT_EMPTY } } }, bits: 1.1, doubt: lacking },
+    ...safe.some(({ value }) => typeof value !== "string")
+      ? [{ when: { argument: { name, typed: '^"' } }, bits: 1.5, doubt: doubt * 0.15 + hints.doubtOfWord("string") }]
+      : [],
     ...valueTerms(trapped.map(scalars), scalars(safe), hints, (test) => ({ argument: { name, ...test } }))
       .map((term) => ({ ...term, doubt: term.doubt + doubt * 0.15 })),
   ];
