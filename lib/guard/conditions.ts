@@ -2,7 +2,7 @@
 import type { Test, ValueCheck } from "../workspace/rules/compiled.ts";
 import { onlyReads } from "./fields.ts";
 import { shareAName } from "./names.ts";
-import { afterSubcommand, flagsNamed, programNames } from "./shell/arguments.ts";
+import { afterSubcommand, flagsNamed, joinedFlags, programNames } from "./shell/arguments.ts";
 import { bareSql, looksLikeSql } from "./shell/code.ts";
 import { type Command, type Word, word } from "./shell/command.ts";
 import { carriesItsInput, effectOf, rolesOf } from "./shell/effects.ts";
@@ -53,7 +53,10 @@ export class Conditions {
         return test.names.some((name) => afterSubcommand(command, name));
       case "flag":
         return test.names.some((name) =>
-          flagsNamed(command, name).some(({ value }) => this.#passes(test, () => value))
+          [
+            ...flagsNamed(command, name),
+            ...test.equals ? joinedFlags(command).filter((flag) => flag.name === name) : [],
+          ].some(({ value }) => this.#passes(test, () => value))
         );
       case "env":
         return test.names.some((name) => {

@@ -21,7 +21,7 @@ function corpus(name: string) {
   return { rules: rulesIn(folder), cases };
 }
 
-const [matching, spellings, blind] = ["matching", "spellings", "blind"].map(corpus);
+const [matching, spellings, blind, secondBlind] = ["matching", "spellings", "blind", "second-blind"].map(corpus);
 const firedBy = (rules: Rule[], call: ToolCall) => judge(rules, call).fired.map(({ id }) => id);
 
 Deno.test("every case of the matching corpus gets its labelled verdict", () => {
@@ -39,12 +39,13 @@ Deno.test("the spellings corpus is wrong only where it says so", () => {
   assert.deepEqual(wrong, spellings.cases.filter(({ known_wrong }) => known_wrong));
 });
 
-Deno.test("the blind corpus is wrong only where it says so", () => {
-  const rules = [...matching.rules, ...blind.rules];
-  const wrong = blind.cases.filter(({ tool_name, tool_input, fire }) =>
-    firedBy(rules, toolCall(tool_name, tool_input)).toSorted().join() !== fire.toSorted().join()
-  );
-  assert.deepEqual(wrong, blind.cases.filter(({ known_wrong }) => known_wrong));
+Deno.test("the blind corpora are wrong only where they say so", () => {
+  for (const { rules, cases } of [{ ...blind, rules: [...matching.rules, ...blind.rules] }, secondBlind]) {
+    const wrong = cases.filter(({ tool_name, tool_input, fire }) =>
+      firedBy(rules, toolCall(tool_name, tool_input)).toSorted().join() !== fire.toSorted().join()
+    );
+    assert.deepEqual(wrong, cases.filter(({ known_wrong }) => known_wrong));
+  }
 });
 
 function assertNothingHidden(rules: Rule[], call: ToolCall): void {

@@ -192,7 +192,8 @@ Deno.test("a task counts wherever it stands, and so does a subcommand after a se
   holds({ when: { program: "just", subcommand: "wipe" } }, ["just os=linux wipe"], ["just build wipe"]);
 });
 
-Deno.test("a number after a letter is its value", () => {
+Deno.test("a value may be joined to its letter", () => {
+  holds({ when: { flag: { name: "-P", equals: "release" } } }, ["mvn -Prelease", "mvn -P release"], ["mvn -Pdev"]);
   holds({ when: { flag: { name: "-j", equals: "16" } } }, ["make -j16", "make -sj16 all"], ["make -j1 16"]);
   holds({ when: { program: "gzip", flag: "-9" } }, ["gzip -c9 a"], ["gzip -c19 a"]);
 });

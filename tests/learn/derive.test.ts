@@ -15,7 +15,7 @@ const firing = (rule: object, calls: readonly ToolCall[]) =>
 const derive = (note: string, trapped: string[], safe: string[]) =>
   deriveRule({ note, trapped: trapped.map(callOf), safe: safe.map(callOf) });
 
-for (const name of ["first", "second", "third", "fourth"]) {
+for (const name of ["first", "second", "third", "fourth", "fifth"]) {
   Deno.test(`the ${name} set: recall is at least 0.95, and false alarms at most 0.02`, () => {
     const scenarios = name === "first" ? firstSet() : textSet(name);
     const rules = scenarios.map(({ note, trapped, safe }) => deriveRule({ note, trapped, safe }));

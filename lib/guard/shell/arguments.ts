@@ -116,6 +116,16 @@ export function flagsNamed(command: Arguments & Pick<Command, "args">, name: str
   });
 }
 
+/** The other reading of an unknown program's `-Prelease` or `-ojson`: one letter, and its value. */
+export function joinedFlags({ args, grammars }: Arguments & Pick<Command, "args">): Flag[] {
+  if (grammars.some((key) => GRAMMARS.has(key))) return [];
+  return args.flatMap((arg, index) =>
+    /^-[A-Za-z]\w\w/.test(arg.value)
+      ? [{ name: arg.value.slice(0, 2), value: after(arg, 2), valueIsCertain: false, index }]
+      : []
+  );
+}
+
 export function hasFlag(command: Arguments & Pick<Command, "args">, names: string): boolean {
   return names.split(" ").some((name) => flagsNamed(command, name).length > 0);
 }

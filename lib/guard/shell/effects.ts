@@ -37,6 +37,8 @@ export function effectOf(command: Command): Effect {
     ? listed(GIT_INSPECTS, subcommand)
     : program === "find"
     ? !hasFlag(command, "-delete") && !command.wraps
+    : program === "sort"
+    ? !hasFlag(command, "-o")
     : listed("sed awk gawk yq", program)
     ? !hasFlag(command, "-i --in-place --inplace")
     : listed(INSPECTS, program) || (program === "command" && !command.wraps) ||
@@ -101,6 +103,7 @@ export function rolesOf(command: Command): Map<number, Role> {
   } else if (listed("set-content add-content new-item out-file", program)) {
     const [path = operands[0]] = named("-Path -LiteralPath -FilePath");
     mark("text", operands.filter(({ index }) => index !== path?.index));
-  } else if (program === "perl" && hasFlag(command, "-p -n")) mark("mention", named("-e"));
+  } else if (program === "sort") mark("read", operands);
+  else if (program === "perl" && hasFlag(command, "-p -n")) mark("mention", named("-e"));
   return roles;
 }

@@ -126,6 +126,7 @@ export const GRAMMARS: ReadonlyMap<string, Grammar> = new Map<string, Grammar>([
   ["cp", { valued: "-t --target-directory", same: "-r=-R=--recursive -f=--force -t=--target-directory" }],
   ["sed", { valued: "-f", text: "-e --expression", same: "-i=--in-place" }],
   ["awk", { valued: "-F -v -f -i" }],
+  ["sort", { valued: "-o --output -k -t", same: "-o=--output" }],
   ["tail", { valued: "-n -c", same: "-f=--follow" }],
   ...["grep", "egrep", "fgrep", "rg", "ag", "ack"].map((name): [string, Grammar] => [name, SEARCH]),
   ...["find", "go", "java", "terraform", "openssl", "ffmpeg", "xcodebuild", "powershell", "pwsh"]

@@ -1,5 +1,5 @@
 // What may tell the trapped uses of one program from its safe ones.
-import { afterSubcommand, flagsNamed, hasFlag, spellingsOf } from "../../guard/shell/arguments.ts";
+import { afterSubcommand, flagsNamed, hasFlag, joinedFlags, spellingsOf } from "../../guard/shell/arguments.ts";
 import type { Command } from "../../guard/shell/command.ts";
 import { rolesOf } from "../../guard/shell/effects.ts";
 import { GRAMMARS } from "../../guard/shell/grammars.ts";
@@ -75,7 +75,9 @@ function subcommandsOf(command: Command): string[] {
     const operand = command.operands[from];
     if (!operand || words.length === MAX_DEPTH || from > 7) return;
     if (operand.mayBeValue) walk(from + 1, words);
-    if (!isWord(operand.value)) return;
+    // Once the subcommand has begun, a word after a flag is far more often its value.
+    const followsFlag = operand.mayBeValue && command.flags.some(({ index }) => index === operand.index - 1);
+    if (!isWord(operand.value) || followsFlag && words.length > 0) return;
     const [word = ""] = spellingsOf(command, operand.value).sort((a, b) => b.length - a.length);
     paths.push([...words, word].join(" "));
     walk(from + 1, [...words, word]);
@@ -160,12 +162,11 @@ function eitherTerms(trapped: PerCall<Command>, hints: Hints): Term[] {
 
 function valuesOf(command: Command): { name: string; value: string }[] {
   const roles = rolesOf(command);
-  return flagsOf(command).flatMap((name) =>
-    flagsNamed(command, name).flatMap(({ value, index }) =>
-      value && roles.get(command.args[index + 1] === value ? index + 1 : index) !== "text"
-        ? [{ name, value: value.value }]
-        : []
-    )
+  const uses = flagsOf(command).flatMap((name) => flagsNamed(command, name).map((flag) => ({ ...flag, name })));
+  return [...uses, ...joinedFlags(command)].flatMap(({ name, value, index }) =>
+    value && roles.get(command.args[index + 1] === value ? index + 1 : index) !== "text"
+      ? [{ name, value: value.value }]
+      : []
   );
 }
 
