@@ -31,8 +31,8 @@ export async function serve(tools: Readonly<Record<string, Tool>>, cwd: string):
 }
 
 async function call(tool: Tool, given: unknown, cwd: string): Promise<CallToolResult> {
+  const input = tool.input.safeParse(given);
   try {
-    const input = tool.input.safeParse(given);
     if (!input.success) throw new CocktailError("invalid_arguments", z.prettifyError(input.error));
     const { text, data } = await tool.answer(input.data, cwd);
     return { content: [{ type: "text", text }], ...(data && { structuredContent: { ...data } }) };
@@ -40,6 +40,9 @@ async function call(tool: Tool, given: unknown, cwd: string): Promise<CallToolRe
     const { code, at, hint } = error instanceof CocktailError ? error : new CocktailError("internal_error", "");
     const message = messageOf(error);
     const text = [message, at && `At ${at}`, hint].filter(Boolean).join("\n");
+    if (tool.refusalCode && input.success && error instanceof CocktailError) {
+      throw Object.assign(new Error(text), { code: tool.refusalCode, data: { error: code } });
+    }
     return { isError: true, content: [{ type: "text", text }], structuredContent: { error: code, message } };
   }
 }

@@ -14,6 +14,8 @@ export interface Tool<Input extends z.ZodType = z.ZodType> {
   description: string;
   input: Input;
   annotations: ToolAnnotations;
+  /** Makes a refusal of valid arguments a JSON-RPC error with this code, in place of a tool error. */
+  refusalCode?: number;
   answer(input: z.output<Input>, cwd: string): Answer | Promise<Answer>;
 }
 

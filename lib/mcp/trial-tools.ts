@@ -11,6 +11,8 @@ export const planTrial = defineTool({
   // No verify or reset: they are shell commands that the user would later run.
   input: z.object({ trial_id: z.string().describe("Such as T-001"), task_description: z.string() }),
   annotations: ADDS,
+  // As mcp-cocktail's clients expect.
+  refusalCode: -32001,
   answer({ trial_id, task_description }, cwd) {
     const planned = plan(findWorkspace(cwd), trial_id, task_description);
     const briefs = plural(planned.briefs.length, "brief");

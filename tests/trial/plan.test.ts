@@ -81,7 +81,7 @@ Deno.test("serve plans and scores, in under 1,900 bytes of tool list", async () 
   const given = { trial_id: "U", task_description: "x", verify: "planted" };
   assert.match((await call("run_trial", given)).content[0].text, /2 briefs[^]*U.trial-tasks\.json/);
   assert.doesNotMatch(box.read("docs/trials/U/trial-meta.json"), /planted/);
-  assert.equal((await call("plan_trial", given)).structuredContent.error, "trial_exists");
+  await assert.rejects(call("plan_trial", given), { code: -32001, message: /already exists[^]*another ID/ });
   assert.match((await call("get_scorecard")).content[0].text, /\| a \|.*untested/);
   assert.ok(box.exists("docs/tooling-scorecard.md"));
 });
