@@ -85,5 +85,5 @@ function printScorecard(card: Scorecard, io: Io): void {
     io.out(`\n${heading}:\n${lines.map((line) => wrap(line, io.width, "    ").slice(2)).join("\n")}`);
   }
   if (untested.length) io.out(wrap(`\nStill untested: ${untested.join(", ")}`, io.width));
-  if (card.trials.length === 0) io.out('\nThere are no trials yet. See "cocktail plan --help".');
+  if (card.trials.length + card.problems.length === 0) io.out('\nThere are no trials yet. See "cocktail plan --help".');
 }

@@ -72,6 +72,14 @@ Deno.test("reports count as self-reported, other files as nothing, and a broken 
   assert.deepEqual(problems.map(({ at }) => at), ["docs/trials/bad"]);
 });
 
+Deno.test("a report counts after a skipped attempt, and one that cannot be read spoils no other", () => {
+  using box = planned();
+  edit(box, STATE, ({ stages }) => stages[0].attempts = [{ arm: "a", outcome: "skipped" }]);
+  box.write("docs/trials/T/a.md", "Verdict: Success");
+  box.write("docs/trials/T/b.md", new Uint8Array([0xff, 0xfe]));
+  assert.deepEqual(cardOf(box).arms.map((arm) => [arm.self_reported.successes, arm.uncounted]), [[1, 1], [0, 1]]);
+});
+
 Deno.test("the user's text and files are kept, and an arm's name stays text", async () => {
   using box = planned({}, [arm("a"), arm("x|<b>$&")]);
   const file = "docs/tooling-scorecard.md";

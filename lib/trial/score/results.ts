@@ -1,6 +1,6 @@
 // Every attempt on record, and what each may count as.
 import { join } from "node:path";
-import { CocktailError, type Problem } from "../../sys/errors.ts";
+import { CocktailError, messageOf, type Problem } from "../../sys/errors.ts";
 import { exists, readText, statOf } from "../../sys/read.ts";
 import { scrub } from "../../sys/redact.ts";
 import type { Workspace } from "../../workspace/locate.ts";
@@ -57,7 +57,9 @@ function resultsOf(trial: Trial, arms: readonly string[]): TrialResults {
     ...stages.map(({ id, assigned_arm }) => [slotOf(id), assigned_arm] as const),
   ]);
   // A report tells of the same run as the stage's record, so it counts only where there is none.
-  for (const { id, attempts, running } of stages) if (attempts.length || running) slots.delete(slotOf(id));
+  for (const { id, attempts, running } of stages) {
+    if (running || attempts.some(({ outcome }) => outcome !== "skipped")) slots.delete(slotOf(id));
+  }
   const reported = [...slots].flatMap(([slot, arm]) => reportOf(trial, slot, arm) ?? []);
   return { id: trial.id, task: meta?.task_description ?? "", verify, attempts: [...recorded, ...reported] };
 }
@@ -74,7 +76,13 @@ function basisOf({ outcome, verified, run }: Attempt, verify: string | null): Re
 function reportOf({ id, folder }: Trial, slot: string, arm: string): Result | undefined {
   const name = [`${slot}.md`, `arm-${slot}.md`].find((name) => statOf(join(folder, name))?.isFile);
   if (!name) return undefined;
-  const text = readText(join(folder, name)) ?? "";
+  let [text, error] = ["", "The report gives no verdict"];
+  try {
+    text = readText(join(folder, name)) ?? "";
+  } catch (cause) {
+    // An agent wrote it, and it must not take the trial's other results with it.
+    error = messageOf(cause);
+  }
   const claim = claimIn(text);
   const summary = scrub(text.slice(0, 10 * MAX_REPORT_SHOWN)).slice(0, MAX_REPORT_SHOWN);
   return {
@@ -83,7 +91,7 @@ function reportOf({ id, folder }: Trial, slot: string, arm: string): Result | un
     arm,
     basis: claim ? "self_reported" : "uncounted",
     outcome: claim ?? "skipped",
-    error: claim ? null : "The report gives no verdict",
+    error: claim ? null : error,
     evidence: [{ kind: "report", summary, uri: `${TRIALS_FOLDER}/${id}/${name}` }],
     artifacts: [],
   };
