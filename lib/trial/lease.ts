@@ -44,6 +44,11 @@ function readLease(trial: Trial): Lease | "corrupt" | undefined {
   }
 }
 
+export function currentToken(trial: Trial): string | undefined {
+  const lease = readLease(trial);
+  return lease === "corrupt" ? undefined : lease?.token;
+}
+
 /** The lease as anyone may see it. */
 export function publicLease(trial: Trial): object | null {
   const lease = readLease(trial);

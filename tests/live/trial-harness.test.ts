@@ -1,4 +1,7 @@
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
 import assert from "node:assert/strict";
+import { httpServer } from "../support/http.ts";
 import { fixtureServer } from "../support/mcp.ts";
 import type { Sandbox } from "../support/sandbox.ts";
 import { arm, attemptsOf, planned, scorecard } from "../trial/support.ts";
@@ -38,6 +41,24 @@ for (const name of ["claude", "codex"] as const) {
     assert.doesNotMatch(offered(2), /"name":"(Bash|exec_command|shell)"|mcp__other|- other/);
     const [, db] = (await scorecard(box)).arms;
     assert.deepEqual([db.successes, db.traps_hit, db.median_cost_usd > 0], [1, 1, name === "claude"]);
+  });
+
+  Deno.test(`${name}: an HTTP server is reached with its arm's headers`, async () => {
+    await using site = httpServer(async (request) => {
+      if (request.headers.get("authorization") !== "Bearer plain-looking") return new Response("", { status: 401 });
+      const server = new McpServer({ name: "db", version: "1" });
+      server.registerTool("query", {}, () => ({ content: [{ type: "text", text: "42 orders" }] }));
+      const transport = new WebStandardStreamableHTTPServerTransport({});
+      await server.connect(transport);
+      return transport.handleRequest(request);
+    });
+    const remote = { health_check: `${site.url}/mcp`, headers: { Authorization: "Bearer ${LOGIN}" } };
+    using box = planned({ verify: "true" }, [{ id: "demo-db", type: "mcp", timeout_seconds: 60, ...remote }]);
+    box.env.LOGIN = "plain-looking";
+    box.write(".mcp.json", { mcpServers: { "demo-db": { type: "http", url: remote.health_check } } });
+    const { stdout, requests } = await execute(name, box, [query("select 1")]);
+    assert.deepEqual(attemptsOf(box).map(({ verified, run }) => [verified, run?.used_arm]), [[true, true]], stdout);
+    assert.match(requests[1], /42 orders/);
   });
 
   Deno.test(`${name}: it may write only when the user passes the flag for that`, async () => {

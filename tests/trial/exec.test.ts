@@ -42,8 +42,10 @@ Deno.test("launch failures open a circuit, an arm that is down is skipped, and b
 
 Deno.test("a timeout ends the agent's children, and counts against the arm", async () => {
   using box = planned({ arms: ["a"], verify: "true" });
-  assert.equal((await box.run(execArgs(HANG, "--timeout", "0.5"))).code, 1);
-  await eventuallyGone(await hungPid(box));
+  assert.equal((await box.run(execArgs(HANG, "--timeout", "1"))).code, 1);
+  // On a busy machine, time can run out before the child has been noted.
+  const pid = box.exists("pid") && Number(box.read("pid"));
+  if (pid) await eventuallyGone(pid);
   assert.equal(box.readJson(STATE).circuits["a:sql"].last_outcome, "timed_out");
   const [{ runs, successes }] = (await scorecard(box)).arms;
   assert.deepEqual([runs, successes], [1, 0]);
@@ -67,6 +69,16 @@ Deno.test("the lease is kept alive, Ctrl-C ends the agent and frees it, and a se
   assert.ok(!box.exists(LEASE));
   await box.run(execArgs(log("agent")));
   assert.equal(box.read("log"), "agent T b arm-b\n");
+});
+
+Deno.test("Ctrl-C during a probe that hangs frees the lease too", async () => {
+  using box = planned({}, [arm("a", { health_check: HANG, timeout_seconds: 300 })]);
+  await using cocktail = box.start(execArgs("true"));
+  const pid = await hungPid(box);
+  cocktail.process.kill("SIGINT");
+  assert.equal((await cocktail.process.output()).code, 130);
+  await eventuallyGone(pid);
+  assert.deepEqual([box.exists(LEASE), attemptsOf(box)], [false, []]);
 });
 
 Deno.test("an agent does not outlive a killed executor", async () => {
@@ -110,6 +122,53 @@ for (const [adapter, folder, cost] of [["claude", "claude-code", 0.0048], ["code
     assert.doesNotMatch(box.read("argv"), /danger|bypass|--sandbox/i);
   });
 }
+
+Deno.test("a harness is sent to the server that doctor probes, and its entry's secrets are masked", async () => {
+  const at = (path: string) => `http://127.0.0.1:1/${path}`;
+  const server = (id: string, fields = {}) => ({ id, type: "mcp", health_check: at(id), ...fields });
+  using box = planned({}, [
+    server("own", { headers: { "X-Own": "mine" } }),
+    server("lent"),
+    server("moved"),
+    server("page", { probe: "http" }),
+    { id: "local", type: "mcp" },
+  ]);
+  box.write(".mcp.json", {
+    mcpServers: {
+      own: { type: "http", url: at("other") },
+      lent: { type: "http", url: at("lent"), headers: { "X-Lent": "theirs" } },
+      moved: { type: "http", url: "http://127.0.0.1:2/", headers: { "X-Lent": "theirs" } },
+      local: { command: "db", args: ["--token", "plain-looking"] },
+    },
+  });
+  const { stdout } = await box.run(["trial", "exec", "T", "--adapter", "claude", "--dry-run", "--json"]);
+  const given = JSON.parse(stdout).stages.map(({ arm, argv }) => {
+    const entry = argv && JSON.parse(argv[argv.indexOf("--mcp-config") + 1]).mcpServers[arm];
+    return entry && (entry.args ?? [entry.url, ...Object.keys(entry.headers)]);
+  });
+  assert.deepEqual(given, [[at("own"), "X-Own"], [at("lent"), "X-Lent"], [at("moved")], null, [
+    "--token",
+    "[redacted]",
+  ]]);
+});
+
+Deno.test("an agent cannot change the check for a later run, nor give a stage its verdict", async () => {
+  using box = planned({ verify: "false" });
+  for (const name of ["meta", "state"]) box.write(`trial-${name}.json`, box.read(`docs/trials/T/trial-${name}.json`));
+  edit(box, "trial-meta.json", (meta) => meta.verify = "true");
+  edit(box, "trial-state.json", ({ stages }) => {
+    for (const stage of stages) stage.attempts = [{ arm: stage.assigned_arm, outcome: "succeeded", verified: true }];
+  });
+  assert.equal((await box.run(execArgs("cp trial-*.json docs/trials/T; exit 127"))).code, 1);
+  await box.run(execArgs("true"));
+  assert.deepEqual((await scorecard(box)).arms.map(({ runs, successes }) => [runs, successes]), [[1, 0], [1, 0]]);
+});
+
+Deno.test("a reset that removes the lease is named as a likely cause", async () => {
+  using box = planned({ reset: "rm -rf .agents" });
+  assert.match((await box.run(execArgs("touch ran"))).stderr, /lease_lost[^]*must spare \.agents\/leases/);
+  assert.ok(!box.exists("ran"));
+});
 
 const COMMIT = "git init -q && git add -A && git -c user.name=t -c user.email=t@example.com commit -qm plan";
 

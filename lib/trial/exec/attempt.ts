@@ -26,7 +26,9 @@ const MIN_CHECK_SECONDS = 60;
 const NOT_STARTED = [126, 127];
 
 // After `kill -9` cocktail can end nothing, and the agent would go on spending. This ends its group once cocktail is gone.
-const TETHER = `( (while kill -0 $PPID; do sleep 1; done; trap '' TERM; kill 0; sleep 1; kill -9 0) <&- >&- 2>&- & )
+// `$PPID` would not do: it names another process if cocktail dies while the shell is starting.
+const TETHER =
+  `( (while kill -0 ${Deno.pid}; do sleep 1; done; trap '' TERM; kill 0; sleep 1; kill -9 0) <&- >&- 2>&- & )
 exec "$@"`;
 
 interface Step {

@@ -1,11 +1,11 @@
 // Takes a schedule through the same lifecycle that any other harness would use.
 import { CocktailError, messageOf } from "../../sys/errors.ts";
 import type { Arm } from "../../workspace/manifest-schema.ts";
-import { acquire, type Holder, renew } from "../lease.ts";
+import { acquire, type Holder, LEASE_FOLDER, renew } from "../lease.ts";
 import { begin, finish, release } from "../lifecycle.ts";
 import { digestOf } from "../schema.ts";
 import { closeAbandoned, type Ending, obstacleTo, stageNamed } from "../stages.ts";
-import { readState } from "../store.ts";
+import { readState, refusal } from "../store.ts";
 import { attempt, runCheck } from "./attempt.ts";
 import { hasVerdict, type Job, type Schedule } from "./schedule.ts";
 
@@ -51,7 +51,10 @@ export async function execute(schedule: Schedule, options: ExecuteOptions): Prom
   } catch (error) {
     // The first error is the one to tell. A lease that cannot be released will expire.
     await stopHolding().catch(() => {});
-    throw error;
+    if (!(error instanceof CocktailError && ["no_lease", "other_token"].includes(error.code))) throw error;
+    throw refusal("lease_lost", "The lease was removed or recovered while the trial ran", {
+      hint: `A reset or an agent must spare ${LEASE_FOLDER}, as "git clean -x" does not. Run this again to resume`,
+    });
   }
   await stopHolding();
   return results;
@@ -83,7 +86,11 @@ async function runJob(
   }
 
   onStart?.(job);
-  const down = job.launch ? await whyDown(job.contender.given) : `The ${adapter} adapter has no way to run this arm`;
+  // A probe can outlast the time that Ctrl-C leaves for freeing the lease.
+  const stopped = new Promise<undefined>((give) => signal.addEventListener("abort", () => give(undefined)));
+  const down = job.launch
+    ? await Promise.race([whyDown(job.contender.given), stopped])
+    : `The ${adapter} adapter has no way to run this arm`;
   if (!down && reset) {
     const { failure, output } = await runCheck(schedule, job, reset, signal);
     if (failure) {

@@ -35,15 +35,21 @@ function serverName(arm: Arm): string {
 }
 
 async function serverOf(arm: Arm, workspace: Workspace): Promise<Server | undefined> {
-  const { command, args, env, headers, health_check } = arm;
+  const { command, args, env, headers, probe, health_check: url = "" } = arm;
   const name = serverName(arm);
   const entry = (await configuredServers(workspace)).servers.find((server) => server.name === (arm.mcp_server ?? name));
-  // 0.4.0 could not give a server arguments, so a bare command may be only half of what the harness knows.
-  if (command && (args.length || !entry)) return { name, command, args, env, headers };
-  if (!entry) return /^https?:/i.test(health_check ?? "") ? { name, url: health_check, args, env, headers } : undefined;
   const fill = (text: string) => withVariables(text, (variable, fallback) => Deno.env.get(variable) ?? fallback ?? "");
   const fillAll = (fields: Record<string, string>) =>
     Object.fromEntries(Object.entries(fields).map(([key, value]) => [key, fill(value)]));
+  // The agent goes where doctor looked. With the `http` probe, that is only a status page.
+  if (probe !== "http" && /^https?:/i.test(url) && !entry?.command) {
+    const sameHost = entry?.url && URL.parse(fill(entry.url))?.origin === URL.parse(url)?.origin;
+    const lent = sameHost && Object.keys(headers).length === 0;
+    return { name, url, args: [], env, headers: lent ? fillAll(entry.headers) : headers };
+  }
+  // 0.4.0 could not give a server arguments, so a bare command may be only half of what the harness knows.
+  if (command && (args.length || !entry)) return { name, command, args, env, headers };
+  if (!entry) return undefined;
   return {
     name,
     command: entry.command && fill(entry.command),

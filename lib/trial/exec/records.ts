@@ -1,33 +1,40 @@
-// A reset or an agent that runs `git reset --hard` or `git clean` takes the trial's own files along with the rest.
+// An agent can edit the trial's own files, and `git reset --hard` or `git clean` takes them along with the rest.
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { CocktailError } from "../../sys/errors.ts";
-import { exists, readText } from "../../sys/read.ts";
+import { readText } from "../../sys/read.ts";
 import { writeAtomic, writeJson } from "../../sys/write.ts";
+import { currentToken } from "../lease.ts";
 import type { Stage } from "../schema.ts";
-import { FILES, readState, type Trial } from "../store.ts";
+import { FILES, readState, readTasks, type Trial } from "../store.ts";
 
 const progressOf = ({ attempts, running }: Stage) => attempts.length * 2 + (running ? 1 : 0);
 
-/** Runs `work`, and then puts back what it removed of the trial's plan and of its recorded attempts. */
+/** Runs `work`, and then undoes what it did to the trial's plan and to its recorded attempts. */
 export async function keepingRecords<T>(trial: Trial, work: () => Promise<T>): Promise<T> {
-  const state = readState(trial);
+  const [state, tasks, token] = [readState(trial), readTasks(trial), currentToken(trial)];
   const plan = [FILES.meta, FILES.tasks, FILES.complete].map((name) => join(trial.folder, name))
     .map((file) => ({ file, text: readText(file) ?? "" }));
   try {
     return await work();
   } finally {
-    for (const { file, text } of plan) if (!exists(file)) writeAtomic(file, text);
-    if (hasLost(trial, state.stages)) writeJson(join(trial.folder, FILES.state), state);
+    for (const { file, text } of plan) if (ifReadable(() => readText(file)) !== text) writeAtomic(file, text);
+    const now = ifReadable(() => readState(trial).stages);
+    const stillHeld = currentToken(trial) === token;
+    const isSound = (before: Stage) => {
+      const after = now?.find(({ id }) => id === before.id);
+      // Someone else may run a stage that needs no lease, or any stage once they have recovered the lease.
+      const open = !stillHeld || tasks.some((task) => task.stage_id === before.id && !task.requires_mutation_lease);
+      return after && (open ? progressOf(after) >= progressOf(before) : isDeepStrictEqual(after, before));
+    };
+    if (!state.stages.every(isSound)) writeJson(join(trial.folder, FILES.state), state);
   }
 }
 
-// Other changes may be sound: a stage that needs no lease can run in the meantime.
-function hasLost(trial: Trial, before: readonly Stage[]): boolean {
+function ifReadable<T>(read: () => T): T | undefined {
   try {
-    const now = new Map(readState(trial).stages.map((stage) => [stage.id, progressOf(stage)]));
-    return before.some((stage) => (now.get(stage.id) ?? -1) < progressOf(stage));
+    return read();
   } catch (error) {
-    if (error instanceof CocktailError) return true;
-    throw error;
+    if (!(error instanceof CocktailError)) throw error;
   }
 }

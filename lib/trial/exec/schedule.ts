@@ -74,6 +74,11 @@ export async function schedule(trial: Trial, request: Request): Promise<Schedule
   const launchFor = async (contender: Contender): Promise<Job["launch"]> => {
     if (!headless) return { argv: shell(command ?? ""), env: contender.arm.env };
     const reach = await reachOf(contender, workspace);
+    if (reach && "server" in reach) {
+      // What came from a harness's settings may hold secrets that the arm does not.
+      const { args, env, headers } = reach.server;
+      contender.secrets.push(...(await request.launchOf({ ...contender.given, args, env, headers })).secrets);
+    }
     const launch = reach && headless.launch(reach, workspace);
     return launch && { argv: [...launch.argv, ...extra], env: { ...contender.arm.env, ...launch.env } };
   };
