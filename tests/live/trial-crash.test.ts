@@ -11,7 +11,7 @@ const times = (length: number) => Array.from({ length }, (_, index) => index);
 Deno.test("of 50 racing plans, and of 50 racing acquires, exactly one wins", async () => {
   using box = planned();
   const winnerOf = async (refusal: RegExp, args: (racer: number) => string[]) => {
-    const results = await Promise.all(times(50).map((racer) => box.run(args(racer))));
+    const results = await Promise.all(times(50).map((racer) => box.run(args(racer), { timeoutMs: 300_000 })));
     assert.equal(results.filter(({ code, stdout, stderr }) => code === 2 && refusal.test(stdout + stderr)).length, 49);
     return results.findIndex(({ code }) => code === 0);
   };

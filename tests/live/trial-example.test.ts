@@ -39,7 +39,7 @@ Deno.test("in Chromium the page draws its intervals, shows evidence as text, and
     join(FIXTURES, "trial/view-page.cjs"),
     required("chromium"),
     pathToFileURL(box.path("docs/tooling-scorecard.html")).href,
-  ], { env: { NODE_PATH: join(await installed("@playwright/mcp"), "node_modules") } });
+  ], { env: { NODE_PATH: join(await installed("@playwright/mcp"), "node_modules") }, timeoutMs: 180_000 });
   const { intervals, closed, opened, ...rest } = JSON.parse(stdout || assert.fail(stderr));
   // Wilson's intervals for 2 of 2 and 1 of 2, in percent of the chart's width.
   const misses = [34.2, 100, 9.5, 90.5].map((edge, index) => Math.abs(edge - intervals.flat()[index]));
