@@ -10,7 +10,9 @@ export function parseInput(name: string, command: Command, argv: string[]): Inpu
   const options = Object.fromEntries(
     Object.entries(command.flags).map(([flag, { type }]) => [flag, { type: type === "boolean" ? type : "string" }]),
   ) as Record<string, { type: "boolean" | "string" }>;
-  const { tokens } = parseArgs({ args: argv, options, strict: false, tokens: true });
+  // A sentence is no flag, even if it opens with one, as in `note "--force lost my work"`.
+  const masked = argv.map((word) => /^-[^=]*\s/.test(word) ? "text" : word);
+  const { tokens } = parseArgs({ args: masked, options, strict: false, tokens: true });
   const given = new Map<string, (string | number | boolean)[]>();
   const args: string[] = [];
   let rest: string[] = [];
@@ -23,7 +25,8 @@ export function parseInput(name: string, command: Command, argv: string[]): Inpu
       break;
     }
     if (token.kind === "positional") {
-      collecting ? collecting(token.value) : args.push(token.value);
+      const word = argv[token.index] ?? "";
+      collecting ? collecting(word) : args.push(word);
       continue;
     }
     collecting = undefined;
@@ -36,8 +39,9 @@ export function parseInput(name: string, command: Command, argv: string[]): Inpu
     }
     const values = given.get(token.name) ?? [];
     given.set(token.name, values);
-    const swallowedFlag = !token.inlineValue && /^--[a-z][\w-]*$/.test(token.value ?? "");
-    values.push(readValue(token.rawName, flag, swallowedFlag ? undefined : token.value));
+    const value = token.inlineValue === false ? argv[token.index + 1] : token.value;
+    const swallowedFlag = !token.inlineValue && /^--[a-z][\w-]*$/.test(value ?? "");
+    values.push(readValue(token.rawName, flag, swallowedFlag ? undefined : value));
     if (flag.variadic) collecting = (word) => values.push(readValue(token.rawName, flag, word));
   }
 

@@ -76,3 +76,12 @@ sharedTest(
     );
   },
 );
+
+Deno.test("a sentence that opens with a flag is text, and a lone unknown flag is refused", async () => {
+  using box = sandbox();
+  await box.run(["note", "--force lost my work", "--call", "- a b", "--arm=a b"]);
+  assert.match((await box.run(["note", "--force"])).stderr, /Unknown flag --force/);
+  assert.deepEqual(readNotes(box.path(INBOX)).map(({ text, arm, trapped }) => [text, arm, trapped[0].input.command]), [
+    ["--force lost my work", "a b", "- a b"],
+  ]);
+});
