@@ -59,6 +59,22 @@ Deno.test("a body with false, zero or nested values goes whole on stdin, under i
   assert.equal(plan("notes.create", { stdin: { any: [0] } }).input, '{"any":[0]}');
 });
 
+Deno.test("one value for a list in the body is a list of one", () => {
+  assert.equal(plan("notes.create", { title: "t", tagIds: "a" }).input, '{"title":"t","tagIds":["a"]}');
+});
+
+Deno.test("a 64-bit id keeps its digits, or is refused if it has lost them", () => {
+  const id = "1790123456789012345";
+  assert.equal(plan("items", { itemId: id }).argv.at(-1), id);
+  assert.equal(plan("notes.create", { stdin: `{"id":${id}}` }).input, `{"id":${id}}`);
+  assert.equal(
+    plan("notes.create", { title: "t", rank: id, tagIds: `[${id}]` }).input,
+    `{"title":"t","$rank":${id},"tagIds":[${id}]}`,
+  );
+  assert.throws(() => plan("items", { itemId: Number(id) }), /loses digits/);
+  assert.throws(() => plan("notes.create", { title: "t", owner: { ids: [Number(id)] } }), /loses digits/);
+});
+
 Deno.test("bad arguments are refused with the reason", () => {
   const cases: [string, Args, RegExp][] = [
     ["notes.create", {}, /needs title/],

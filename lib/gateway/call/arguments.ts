@@ -5,6 +5,7 @@ import { clip } from "../../sys/text.ts";
 import { isRecord, listOf, tryParseJson } from "../../sys/values.ts";
 import { isRedirecting, kindOf, type Param, type Tool } from "../tools/tool.ts";
 import { folded } from "../tools/usage.ts";
+import { holdsRounded, parseExactly } from "./digits.ts";
 
 export type Args = Record<string, unknown>;
 
@@ -86,8 +87,10 @@ function bind(tool: Tool, name: string, value: unknown, values: Values): void {
 /** Values from a command line are all strings, so a string is read as the type that is wanted. */
 function checked(tool: Tool, param: Param, value: unknown): unknown {
   const kind = kindOf(param);
-  const parsed = typeof value === "string" ? tryParseJson(value) : value;
+  const parsed = typeof value === "string" ? (kind === "float" ? tryParseJson : parseExactly)(value) : value;
   const refuse = (wanted: string) => invalid(tool, `${param.name} must be ${wanted}`);
+  // Sent on, a rounded id would name some other record.
+  if (kind !== "float" && holdsRounded(value)) throw refuse("given as a string, since a number over 2^53 loses digits");
   if (param.via === "positional") {
     const items = kind === "array" ? listOf(value) : [value];
     if (items.some((item) => item === "" || typeof item === "object")) throw refuse("text that is not empty");
@@ -101,12 +104,15 @@ function checked(tool: Tool, param: Param, value: unknown): unknown {
       if (Number.isSafeInteger(parsed)) return parsed;
       // An int64 past 2^53 survives only as text.
       if (typeof value === "string" && /^-?\d{16,19}$/.test(value)) return value;
-      throw refuse("a whole number (as a string, if it is over 2^53)");
+      throw refuse("a whole number");
     case "float":
       if (!Number.isFinite(parsed)) throw refuse("a number");
       return parsed;
     case "array":
-      return Array.isArray(parsed) ? parsed : value;
+      if (Array.isArray(parsed)) return parsed;
+      if (!isBodyField(param) || value === "" || isRecord(value)) return value;
+      // A body needs a list even of one, and the CLI splits at commas only what comes as a flag.
+      return /Slice$|csv/.test(`${param.field?.type} ${param.type}`) ? asText(value).split(",") : [value];
     case "object":
       if (typeof parsed === "object" && parsed !== null) return parsed;
       if (param.name === "stdin" && typeof value === "string") return value;
@@ -140,7 +146,11 @@ function needsWholeBody(tool: Tool, values: Values): boolean {
 function bodyOf(tool: Tool, given: unknown, fields: readonly [Param, unknown][]): string {
   if (fields.length === 0) return typeof given === "string" ? given : JSON.stringify(given);
   if (given !== undefined && !isRecord(given)) throw invalid(tool, "stdin must be an object to take other fields");
-  const named = fields.map(([{ field, name }, value]) => [field?.wire_name ?? field?.name ?? name, value]);
+  const named = fields.map(([{ field, name }, value]) => {
+    // A number that is checked as text, being an int64 or having a string flag, is still a number to the API.
+    const isNumber = /^int/.test(field?.type ?? "") && typeof value === "string" && /^-?[1-9]\d*$|^0$/.test(value);
+    return [field?.wire_name ?? field?.name ?? name, isNumber ? parseExactly(value) : value];
+  });
   return JSON.stringify({ ...given, ...Object.fromEntries(named) });
 }
 

@@ -2,6 +2,7 @@
 import { Buffer } from "node:buffer";
 import type { RunResult } from "../../sys/process.ts";
 import { redact } from "../../sys/redact.ts";
+import { parseExactly } from "./digits.ts";
 import { masked } from "./secrets.ts";
 
 export interface CallResult {
@@ -68,18 +69,4 @@ function cut(text: string, maxBytes: number): string {
     kept = kept.slice(0, Math.floor(kept.length * room / size));
   }
   return kept.toWellFormed() + MARKER;
-}
-
-// TypeScript's library has neither `JSON.rawJSON` nor a reviver's third parameter.
-const { rawJSON } = JSON as unknown as { rawJSON(text: string): unknown };
-
-/** Keeps every digit of a 64-bit id, which a JavaScript number would round. */
-function parseExactly(text: string): unknown {
-  const keepDigits = (_: string, value: unknown, context?: { source?: string }) =>
-    Number.isInteger(value) && !Number.isSafeInteger(value) && context?.source ? rawJSON(context.source) : value;
-  try {
-    return JSON.parse(text, /\d{16}/.test(text) ? keepDigits : undefined);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,0 +1,22 @@
+// Whole numbers over 2^53, such as 64-bit ids, which JavaScript rounds.
+
+// TypeScript's library has neither `JSON.rawJSON` nor a reviver's third parameter.
+const { rawJSON } = JSON as unknown as { rawJSON(text: string): unknown };
+
+/** Parses JSON so that writing it again keeps every digit. Undefined where it is not JSON. */
+export function parseExactly(text: string): unknown {
+  const keepDigits = (_: string, value: unknown, context?: { source?: string }) =>
+    isRounded(value) && context?.source ? rawJSON(context.source) : value;
+  try {
+    return JSON.parse(text, /\d{16}/.test(text) ? keepDigits : undefined);
+  } catch {
+    return undefined;
+  }
+}
+
+const isRounded = (value: unknown) => Number.isInteger(value) && !Number.isSafeInteger(value);
+
+/** Whether a number anywhere in the value may already have lost digits. */
+export function holdsRounded(value: unknown): boolean {
+  return typeof value === "object" && value !== null ? Object.values(value).some(holdsRounded) : isRounded(value);
+}
