@@ -1,10 +1,11 @@
 // A gateway API as an arm, in the real sandbox.
 import assert from "node:assert/strict";
 import { doctor, split } from "../doctor/support.ts";
-import { world } from "../gateway/support/upstream.ts";
+import { assetPath, world } from "../gateway/support/upstream.ts";
 import { attemptsOf, execArgs, scorecard } from "../trial/support.ts";
 
 const TOKEN = "dummy-jotly-4242";
+const PATIENT = ["--timeout", "50"];
 const apiArm = (api: string, check = {}) => ({
   api,
   capabilities: ["notes"],
@@ -29,15 +30,25 @@ Deno.test("doctor calls a gateway arm's tool, and each failure has its own statu
     dry: [apiArm("jotly", { arguments: { dry_run: true } }), "UNCONFIGURED"],
     unchecked: [{ api: "jotly" }, "UNCONFIGURED"],
   });
-  const open = await doctor(w.box, arms, ["--require", "works:notes"]);
+  const open = await doctor(w.box, arms, ["--require", "works:notes", ...PATIENT]);
   assert.deepEqual([open.code, open.statuses], [0, expected]);
   assert.match(open.rows.typo.reason, /Did you mean "notes.list"/);
   assert.deepEqual(w.requests.map(({ authorization }) => authorization), [TOKEN, TOKEN]);
 
   w.files.set("/api/notes", () => new Response(`no luck for ${TOKEN}`, { status: 500 }));
-  const { rows, stdout } = await doctor(w.box, { down: apiArm("jotly") });
+  const { rows, stdout } = await doctor(w.box, { down: apiArm("jotly") }, PATIENT);
   assert.deepEqual([rows.down.status, stdout.includes(TOKEN)], ["DEGRADED", false]);
   assert.match(rows.down.reason, /HTTP 500/);
+});
+
+Deno.test("doctor does not outwait its limit for a release that never comes", async () => {
+  await using w = world();
+  const { promise, resolve } = Promise.withResolvers<Response>();
+  w.files.set(assetPath("newsly"), () => promise);
+  await w.api(["allow", "newsly"]);
+  const { statuses } = await doctor(w.box, { stalled: apiArm("newsly") }, ["--timeout", "1"]);
+  resolve(new Response());
+  assert.deepEqual(statuses, { stalled: "DEGRADED" });
 });
 
 Deno.test("a reply from a CLI's cache or local copy does not make its arm green", async () => {
@@ -57,7 +68,7 @@ Deno.test("a reply from a CLI's cache or local copy does not make its arm green"
   const { statuses } = await doctor(w.box, {
     cached: apiArm("newsly", { name: "cached" }),
     synced: apiArm("newsly", { name: "synced" }),
-  });
+  }, PATIENT);
   assert.deepEqual(statuses, { cached: "DEGRADED", synced: "DEGRADED" });
 });
 

@@ -91,7 +91,7 @@ Deno.test("a CLI that hangs shows no token in any command line, and ends on a ti
   await assert.rejects(hanging);
   await gone();
 
-  const env = { COCOON_TIMEOUT_SECONDS: "0.5" };
+  const env = { COCOON_TIMEOUT_SECONDS: "2" };
   const { err, stderr } = await w.api(["call", "jotly", "hang", "--arg", `select=${mark}`], { env });
   assert.equal(err.error, "call_timeout");
   assert.ok(!stderr.includes(token));

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { find } from "../../lib/gateway/find/find.ts";
 import { callApi } from "../../lib/gateway/mod.ts";
+import { describe } from "../../lib/gateway/tools/capability.ts";
 import { connect } from "../gateway/support/client.ts";
 import { SAMPLES, serveRealCatalog } from "../gateway/support/real.ts";
 import { assetPath, world } from "../gateway/support/upstream.ts";
@@ -70,6 +71,11 @@ Deno.test("a CLI without agent-context is read from its help", async () => {
   assert.deepEqual((await w.api(["describe", "oldie", "items"])).out.positionals, ["itemId"]);
   w.publish("newsly", "not a program");
   assert.equal((await w.api(["call", "newsly", "x", "--dry-run"])).err.error, "materialization_failed");
+});
+
+Deno.test("the limit on a call does not cut introspection short", async () => {
+  await using w = world();
+  assert.equal((await describe({ ...w.gateway, timeoutMs: 1 }, "newsly", "items")).fallback, undefined);
 });
 
 Deno.test("the workspace's rules judge a call under any of its names", async () => {

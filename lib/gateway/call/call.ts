@@ -19,13 +19,13 @@ import { isSecret, savedSecrets, secretsIn } from "./secrets.ts";
 
 /** Runs one tool, once: the CLIs retry by themselves, writes included. A CLI's own failure is a result, not an error. */
 export async function call(gateway: Gateway, id: string, name: string, args: Args = {}): Promise<CallResult> {
-  const api = await apiNamed(gateway, id, name);
+  const api = await unlessAborted(apiNamed(gateway, id, name), gateway.signal);
   const credentials = intactCredentials(gateway, id);
   const access = accessOf(gateway, api);
   const dryRun = isDryRun(args);
   if (!dryRun && !access.network) throw isReady(access) ? networkNotAllowed(api) : authMissing(gateway, api);
 
-  const toolbox = await loadToolbox(gateway, api);
+  const toolbox = await unlessAborted(loadToolbox(gateway, api), gateway.signal);
   const tool = toolNamed(toolbox, id, name);
   if (!dryRun && !isReady(access) && !tool.endpoint?.no_auth) throw authMissing(gateway, api);
   const { argv, input, values } = invocationOf(tool, args);
@@ -56,6 +56,16 @@ export async function call(gateway: Gateway, id: string, name: string, args: Arg
     throw invalid(tool, `${id} ${tool.name} printed its help and did nothing`, { help: clip(printed, 2000) });
   }
   return result;
+}
+
+/** Stops waiting and lets the work go on: a download that a host gave up on is then there for the next call. */
+function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal?.reason);
+    if (signal?.aborted) abort();
+    signal?.addEventListener("abort", abort);
+    work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
+  });
 }
 
 /** A dry run prints the end of its token, and has no use for the real one. */

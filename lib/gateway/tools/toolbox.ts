@@ -86,8 +86,7 @@ async function introspect(gateway: Gateway, id: string, { sha256 }: Release): Pr
     });
   const deadline = Date.now() + INTROSPECTION_MS;
   const ask = async (args: string[]) => {
-    const timeoutMs = Math.max(0, Math.min(deadline - Date.now(), gateway.timeoutMs));
-    const result = await runSandboxed(gateway, id, { args, timeoutMs });
+    const result = await runSandboxed(gateway, id, { args, timeoutMs: Math.max(0, deadline - Date.now()) });
     if (result.timedOut) throw refuse("it took too long");
     return result;
   };

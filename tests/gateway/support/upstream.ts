@@ -21,7 +21,10 @@ export const checksumsPath = (id: string) => `/releases/${id}-current/checksums.
 /** Use with `await using`. A temporary home and project, and an upstream whose `files` a test may change. */
 export function world(projectFiles: Record<string, unknown> = {}) {
   const box = sandbox(projectFiles);
-  const files = new Map<string, string | (() => Response)>([["/registry.json", JSON.stringify(REGISTRY)]]);
+  const files = new Map<string, string | (() => Response | Promise<Response>)>([[
+    "/registry.json",
+    JSON.stringify(REGISTRY),
+  ]]);
   const fetched: string[] = [];
   const requests: ApiRequest[] = [];
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
