@@ -16,7 +16,8 @@ export interface Io {
   out(text: string): void;
   /** A line on stderr. */
   err(text: string): void;
-  json(value: unknown): void;
+  /** Indented, unless that would take it past `maxBytes`. */
+  json(value: unknown, maxBytes?: number): void;
   /** Shows a transient line on a terminal's stderr. The next output, or an empty text, clears it. */
   progress(text: string): void;
   paint(style: Style, text: string): string;
@@ -43,7 +44,10 @@ export function terminalIo(signal: AbortSignal): Io {
     width,
     out: (text) => line(Deno.stdout, printable(text, colour)),
     err: (text) => line(Deno.stderr, printable(text, colour && Deno.stderr.isTerminal())),
-    json: (value) => line(Deno.stdout, JSON.stringify(value, null, 2)),
+    json(value, maxBytes) {
+      const indented = JSON.stringify(value, null, 2);
+      line(Deno.stdout, maxBytes && new Blob([indented]).size > maxBytes ? JSON.stringify(value) : indented);
+    },
     progress,
     paint: (style, text) => colour ? styleText(style, text, { validateStream: false }) : text,
     async readStdin(maxBytes) {

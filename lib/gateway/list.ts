@@ -1,4 +1,5 @@
 import { type Access, accessOf, isReady } from "./access/status.ts";
+import { MAX_BYTES, sizeOf } from "./call/result.ts";
 import { type Api, type Catalog, loadCatalog } from "./catalog/registry.ts";
 import type { Gateway } from "./gateway.ts";
 
@@ -33,6 +34,14 @@ export async function list(gateway: Gateway, { category, filter, readyOnly }: Na
     .filter((api) => !category || api.category.toLowerCase() === category.toLowerCase())
     .filter((api) => [api.id, api.title, api.description, ...api.terms].some(holdsFilter));
   return { apis: rowsOf(gateway, chosen).filter((row) => !readyOnly || isReady(row)), offline };
+}
+
+/** The first rows that fit in one reply to a model. */
+export function capped(apis: readonly ApiRow[]): { apis: ApiRow[]; truncated?: true; hint?: string } {
+  let room = MAX_BYTES;
+  const kept = apis.filter((row) => (room -= sizeOf(row) + 1) >= 0);
+  if (kept.length === apis.length) return { apis: kept };
+  return { apis: kept, truncated: true, hint: `${kept.length} of ${apis.length} APIs fit in 64 KB. Narrow the list` };
 }
 
 export async function ready(

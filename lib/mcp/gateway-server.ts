@@ -12,7 +12,7 @@ import { z } from "zod";
 import { call } from "../gateway/call/call.ts";
 import { find } from "../gateway/find/find.ts";
 import type { Gateway } from "../gateway/gateway.ts";
-import { list } from "../gateway/list.ts";
+import { capped, list } from "../gateway/list.ts";
 import { describe } from "../gateway/tools/capability.ts";
 import { CocktailError, messageOf, usageError } from "../sys/errors.ts";
 import { redact } from "../sys/redact.ts";
@@ -85,7 +85,10 @@ async function answer(gateway: Gateway, input: Record<string, unknown>): Promise
   const { action, query, api, tool, ready_only: readyOnly } = request;
   if (action === "list") {
     const listing = await list(gateway, { ...request, readyOnly });
-    return "apis" in listing ? listing : { ...listing, hint: "Give a category or a filter to see APIs" };
+    return {
+      ...listing,
+      ..."apis" in listing ? capped(listing.apis) : { hint: "Give a category or a filter to see APIs" },
+    };
   }
   if (action === "find") {
     if (query === undefined) throw missing(action, ["query"]);

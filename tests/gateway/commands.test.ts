@@ -141,6 +141,16 @@ Deno.test("the server offers one small tool, whose errors have codes", async () 
   assert.ok((await server.ask({ action: "list", filter: null })).value.hint);
 });
 
+Deno.test("a list that would flood a model is cut, and says so", async () => {
+  await using w = world();
+  const entries = Array.from({ length: 400 }, (_, n) => ({ name: `api-${n}`, description: "words ".repeat(50) }));
+  w.files.set("/registry.json", JSON.stringify({ entries }));
+  await using server = await connect(w.box);
+  const { text, value } = await server.ask({ action: "list", filter: "api" });
+  assert.ok(text.length < 64_000 && value.apis.length > 100 && value.truncated);
+  assert.equal((await w.api(["list", "--filter", "api"])).out.apis.length, 400);
+});
+
 Deno.test("the server answers what was piped in, then ends", async () => {
   await using w = world();
   const request = {

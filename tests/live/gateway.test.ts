@@ -55,6 +55,17 @@ Deno.test("a failure keeps the CLI's exit code, is not retried and shows no toke
   assert.ok(flood.out.truncated && new Blob([flood.stdout]).size < 65_536);
 });
 
+Deno.test("indenting does not take a result that fits past 64 KB", async () => {
+  await using w = world();
+  w.files.set("/api/notes", JSON.stringify(Array(7000).fill({ a: 1 })));
+  await w.api(["allow", "newsly"]);
+  for (const flags of [[], ["--json"]]) {
+    const { stdout } = await w.box.run(["api", "call", "newsly", "notes.list", ...flags]);
+    const printed = JSON.parse(stdout);
+    assert.deepEqual([(printed.json ?? printed).results.length, stdout.length < 64_000], [7000, true]);
+  }
+});
+
 Deno.test("an allowed API without credentials may call only its public tools", async () => {
   await using w = world();
   await w.api(["allow", "jotly"]);

@@ -1,5 +1,6 @@
 import type { Args } from "../../gateway/call/arguments.ts";
 import { call } from "../../gateway/call/call.ts";
+import { MAX_BYTES, sizeOf } from "../../gateway/call/result.ts";
 import { usageError } from "../../sys/errors.ts";
 import { isRecord, tryParseJson } from "../../sys/values.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
@@ -26,7 +27,7 @@ export default defineCommand({
     if (flags["json-args"] !== undefined && flags.arg.length) gateway.announce("--arg is ignored beside --json-args.");
     const result = await call(gateway, id, tool, flags["dry-run"] ? { ...args, "dry-run": true } : args);
     report(result, () => {
-      if (result.json !== undefined) io.json(result.json);
+      if (result.json !== undefined) io.json(result.json, MAX_BYTES - sizeOf(result.stderr ?? ""));
       else if (result.stdout) io.out(result.stdout.trimEnd());
       for (const text of [result.stderr, result.hint, result.advice]) if (text) io.err(text);
     });

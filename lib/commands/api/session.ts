@@ -1,4 +1,5 @@
 // What the `api` commands share: a gateway, and the choice between text and JSON.
+import { MAX_BYTES } from "../../gateway/call/result.ts";
 import { type Gateway, openGateway } from "../../gateway/gateway.ts";
 import type { Io } from "../io.ts";
 
@@ -25,6 +26,6 @@ export function openSession(flags: { json: boolean }, io: Io): Session {
     json,
     interactive: !json && Deno.stdin.isTerminal() && Deno.stderr.isTerminal(),
     report: (value, asText) =>
-      json ? io.json({ ...value, notices: notices.size ? [...notices] : undefined }) : asText(),
+      json ? io.json({ ...value, notices: notices.size ? [...notices] : undefined }, MAX_BYTES) : asText(),
   };
 }

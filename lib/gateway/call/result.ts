@@ -19,7 +19,7 @@ export interface CallResult {
 }
 
 /** Leaves room in 64 KB for the other fields and for notices. */
-const MAX_BYTES = 62_000;
+export const MAX_BYTES = 62_000;
 const MAX_STDERR_BYTES = 8000;
 const MARKER = "\n[truncated: the output is over 64 KB. Ask for less, with select or a limit]";
 
