@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { tokenVariable } from "../../lib/gateway/access/credentials.ts";
 import { connect } from "./support/client.ts";
 import { world } from "./support/upstream.ts";
 
@@ -52,6 +53,11 @@ Deno.test("auth stores under the real name, privately, and adds to what is there
   for (const { stdout } of outputs) assert.doesNotMatch(stdout, /dummy-secret/);
   assert.equal((await w.api(["auth", "jotly", "--remove"])).out.removed, true);
   assert.equal((await w.api(["call", "jotly", "env"])).err.error, "auth_missing");
+});
+
+Deno.test("a lone token goes in the variable that holds one", () => {
+  assert.equal(tokenVariable(["X_APP_KEY", "X_APP_SECRET", "X_REFRESH_TOKEN", "X_ACCESS_TOKEN"]), "X_ACCESS_TOKEN");
+  assert.equal(tokenVariable(["X_PUBLISHABLE_KEY", "X_SECRET_KEY"]), "X_SECRET_KEY");
 });
 
 Deno.test("auth refuses bad input without repeating it", async () => {

@@ -66,7 +66,7 @@ async function store(session: Session, api: Api, flags: { token?: string; env: s
     const variables = await variablesOf(gateway, api);
     const name = tokenVariable(variables);
     if (!name) throw needsNames(api, variables);
-    env[name] = flags.token === "-" ? (await io.readStdin(2 ** 20)).trim() : flags.token;
+    env[name] = (flags.token === "-" ? await io.readStdin(2 ** 20) : flags.token).trim();
   }
   const saved = Object.keys(env).length ? await saveCredentials(gateway, api.id, { env }) : await ask(session, api, io);
   const variables = Object.keys(saved.env);

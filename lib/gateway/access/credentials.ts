@@ -45,7 +45,11 @@ export function intactCredentials(gateway: Gateway, id: string): Credentials {
 /** Which of an API's variables a lone token belongs in. A client secret or a password is not enough by itself. */
 export function tokenVariable(variables: readonly string[]): string | undefined {
   if (variables.length === 1) return variables[0];
-  return variables.find((name) => /TOKEN|KEY|AUTH/.test(name) && !/REFRESH|CSRF|CLIENT|PUBLISHABLE|URL/.test(name));
+  const fit = variables.filter((name) =>
+    /TOKEN|KEY|AUTH/.test(name) && !/REFRESH|CSRF|CLIENT|PUBLISHABLE|URL/.test(name)
+  );
+  // Beside an access token, a key identifies the application.
+  return fit.find((name) => name.endsWith("ACCESS_TOKEN")) ?? fit[0];
 }
 
 /** The variables that a call gets. cocoon stored tokens under guessed names, which no CLI reads. */
