@@ -115,10 +115,18 @@ sharedTest('"create a linear issue" leads to `issues create` with its flags', "c
   assert.deepEqual(out.json.argv, ["issues", "create", "--json", "--title=Fix login", "--team=ENG"]);
 });
 
-sharedTest("a resource's own command ranks above those nested in it", "catalog", async (folder) => {
+sharedTest("the command for the query's resource and verb ranks first", "catalog", async (folder) => {
   await using w = world();
   serveRealCatalog(w, folder, { binaries: true });
-  assert.equal((await find(w.gateway, "create a stripe customer")).matches[0]?.tool, "customers.post");
+  const cases = {
+    "create a stripe customer": "customers.post",
+    "update a stripe customer": "customers.post-customer",
+    "create a stripe charge for a customer": "charges.post",
+    "make a new issue in linear": "issues.create",
+  };
+  for (const [query, tool] of Object.entries(cases)) {
+    assert.equal((await find(w.gateway, query)).matches[0]?.tool, tool);
+  }
 });
 
 sharedTest("every tool that find gives for a real sample runs as a command", "catalog", async (folder) => {

@@ -15,11 +15,17 @@ type Search<T> = (query: string) => Ranked<T>[];
 /** Generated names say `post` where people say "create". */
 const VERBS: Record<string, string> = {
   GET: "get list show fetch read",
-  POST: "post create add new send",
+  POST: "post create add new make send",
   PUT: "put update set change",
   PATCH: "patch update edit change",
   DELETE: "delete remove",
 };
+
+/** A hand-written command has only its name to say what it does, and a POST to one record changes it. */
+function verbsOf({ method, endpoint, path }: Tool): string {
+  if (!method) return Object.values(VERBS).find((verbs) => verbs.split(" ").includes(path.at(-1) ?? "")) ?? "";
+  return method === "POST" && endpoint?.path?.endsWith("}") ? `post ${VERBS.PATCH}` : VERBS[method] ?? "";
+}
 
 function searchOver<T, F extends string>(
   items: readonly T[],
@@ -59,7 +65,7 @@ function toolSearch(tools: readonly Tool[]): Search<Tool> {
   const entries = tools.map((tool) => ({
     tool,
     words: [...new Set(termsOf(kebab(tool.name)))],
-    verbs: termsOf(VERBS[tool.method ?? ""] ?? ""),
+    verbs: termsOf(verbsOf(tool)),
   }));
   const search = searchOver(entries, { name: 2, summary: 1, verbs: 1, params: 0.3 }, ({ tool, words, verbs }) => ({
     name: words.join(" "),
