@@ -25,11 +25,19 @@ Deno.test("a coined name always names its service, and an everyday word only whe
     "what changed in harbor last week": ["harbor"],
     "is the harbor safe": [],
     "a harbor seal swam past the boats at their moorings": [],
+    "save this list to harbor": ["harbor"],
+    "that is no grudge to harbor": [],
     "pay co workers on time": [],
   };
   for (const [query, ids] of Object.entries(cases)) {
     assert.deepEqual((await names.in(query)).apis.map(({ id }) => id), ids, query);
   }
+});
+
+Deno.test("a name of several everyday words is an account when it is the user's own", async () => {
+  const names = new Names(Registry.parse({ entries: [{ name: "harbor-calendar", api: "Harbor Calendar" }] }));
+  assert.equal((await names.in("what is on my harbor calendar tomorrow")).apis.length, 1);
+  assert.equal((await names.in("hang a harbor calendar on the wall")).apis.length, 0);
 });
 
 Deno.test("an everyday word before one of the API's own resources names it", async () => {

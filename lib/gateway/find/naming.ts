@@ -10,6 +10,8 @@ const BEFORE_A_SERVICE = /^(in|on|via|from|using|use|with|through|into|to|at|sea
 const AFTER_A_SERVICE = /^(api|cli|app|account|workspace|com|io)$/;
 const BEFORE_A_VERB = /^(will|would|can|could|should|must|might|please|i|we|you|they)$/;
 const AFTER_A_VERB = /^(the|a|an|my|our|your|his|her|their|this|that|these|those|it|me|us|them|him|out|up|off)$/;
+const SENDING =
+  /^(add|copy|deploy|export|forward|log|move|post|publish|push|save|send|share|sync|upload) (the|this|that|these|those|it|them|my|our) /;
 const TIME = /^(last|next|now|today|tonight|tomorrow|yesterday|since|again)$/;
 const ARTICLE = /^(a|an|the|some|my|our|your|his|her|their)$/;
 /** A word that more of the catalog than this uses says nothing about which API is meant. */
@@ -131,10 +133,22 @@ export class Names {
     // "in linear" ends a phrase, where "in linear algebra" does not.
     const asPlace = BEFORE_A_SERVICE.test(before) && nouns.length === 0;
     const asModifier = nouns.some((noun) => this.#tells(api, noun));
-    const asCommonNoun = ARTICLE.test(before) && nouns.length === 0;
-    const beforeANoun = ARTICLE.test(before) && before !== "the" && !asCommonNoun;
     const inFull = end - start > 1 && isSpelledBy(api, words.slice(start, end));
-    const cues = [capitalised, asPlace, asPlace && before !== "to", asModifier, beforeANoun, inFull];
+    // "my outlook calendar" is an account, where "my outlook" is a view.
+    const owned = inFull && /^(my|our)$/.test(before);
+    const asCommonNoun = ARTICLE.test(before) && nouns.length === 0 && !owned;
+    const beforeANoun = ARTICLE.test(before) && before !== "the" && nouns.length > 0;
+    // "to" leads to a verb as often as to a place, unless something at hand is being sent there.
+    const sending = SENDING.test(others.join(" "));
+    const cues = [
+      capitalised,
+      asPlace,
+      asPlace && (before !== "to" || sending),
+      asModifier,
+      beforeANoun,
+      inFull,
+      owned,
+    ];
     return Math.min(onTopic, 2) + cues.filter(Boolean).length - Number(asCommonNoun) >= 2;
   }
 
