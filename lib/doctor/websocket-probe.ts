@@ -14,7 +14,6 @@ type Seen = Extract<Evidence, { probe: "websocket" }>;
 
 /** Never the real path, where the probe would count as a client. */
 const LIVENESS_PATH = "/__mcp_liveness__";
-const ANSWER_MS = 2000;
 
 const seen = (reached: Seen["reached"], words: string): Seen => ({ probe: "websocket", reached, words });
 
@@ -30,7 +29,7 @@ export async function probeWebSocket(arm: Arm, address: string, context: ProbeCo
   const port = arm.discovery ? discover(arm.discovery, context.root) : Number(url.port);
   if (typeof port !== "number") return port;
   if (!port) return seen("no_port", "The address names no port");
-  const answer = await askToUpgrade(port, Math.min(ANSWER_MS, context.seconds * 1000));
+  const answer = await askToUpgrade(port, context.seconds * 1000);
   if (answer.reached !== "refused" || url.hostname !== "localhost") return answer;
   // `localhost` may mean ::1 alone, which only curl may reach.
   return await request(`http://[::1]:${port}${LIVENESS_PATH}`, context).then(
@@ -46,6 +45,7 @@ function afterStatus(status: number, port: number): Seen {
 }
 
 async function askToUpgrade(port: number, ms: number): Promise<Seen> {
+  const silent = seen("silent", `Something holds port ${port}, and does not answer`);
   try {
     using socket = await Deno.connect({ hostname: "127.0.0.1", port, signal: AbortSignal.timeout(ms) });
     const headers = [
@@ -59,13 +59,13 @@ async function askToUpgrade(port: number, ms: number): Promise<Seen> {
       new TextEncoder().encode([`GET ${LIVENESS_PATH} HTTP/1.1`, ...headers, key, "", ""].join("\r\n")),
     );
     const reply = new Uint8Array(64);
-    if (await within(socket.read(reply), ms) === undefined) {
-      return seen("silent", `Something holds port ${port}, and does not answer`);
-    }
+    if (await within(socket.read(reply), ms) === undefined) return silent;
     return afterStatus(Number(/^HTTP\/\S+ (\d+)/.exec(new TextDecoder().decode(reply))?.[1]), port);
   } catch (error) {
-    const refused = error instanceof Deno.errors.ConnectionRefused || error instanceof DOMException;
-    return refused ? seen("refused", `Nothing listens on port ${port}`) : seen("error", messageOf(error));
+    if (error instanceof DOMException) return silent;
+    return error instanceof Deno.errors.ConnectionRefused
+      ? seen("refused", `Nothing listens on port ${port}`)
+      : seen("error", messageOf(error));
   }
 }
 

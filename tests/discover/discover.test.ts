@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
+import { closedPort } from "../doctor/support.ts";
 import { httpServer } from "../support/http.ts";
-import { freePort } from "../support/processes.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 const MANIFEST =
@@ -88,10 +88,11 @@ Deno.test("a source that fails is reported as failed, and nothing is invented or
     "over the limit": () => new Response(" ".repeat(9e6)),
     "connection refused": undefined,
   };
+  using closed = await closedPort();
   for (const [message, reply] of Object.entries(replies)) {
     using box = sandbox({ "mcp-cocktail.json": MANIFEST });
     await using server = httpServer(reply ?? (() => new Response()));
-    const url = reply ? server.url : `http://127.0.0.1:${freePort()}`;
+    const url = reply ? server.url : `http://127.0.0.1:${closed.port}`;
     const { code, stdout } = await box.run(["discover", "--domain", "tides", "--json", ...addresses(url)]);
     for (const { status, error } of JSON.parse(stdout).sources) {
       assert.ok(status === "failed" && error.includes(message), error);

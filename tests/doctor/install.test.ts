@@ -2,10 +2,9 @@ import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { loadManifest } from "../../lib/workspace/manifest.ts";
 import { deafListener, httpServer } from "../support/http.ts";
-import { freePort } from "../support/processes.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { sharedTest } from "../support/shared.ts";
-import { stdioArm } from "./support.ts";
+import { closedPort, PATIENT, stdioArm } from "./support.ts";
 
 const withArms = (arms: object[], files = {}) => sandbox({ "mcp-cocktail.json": { name: "shop", arms }, ...files });
 
@@ -59,12 +58,13 @@ Deno.test("install prints steps with their actors, and runs none", async () => {
 Deno.test("any stranger on a fixed port blocks that arm's plan alone", async () => {
   await using gone = httpServer(() => new Response("", { status: 404 }));
   using deaf = deafListener();
-  for (const [port, blocked] of [[gone.port, true], [deaf.port, true], [freePort(), false]]) {
+  using closed = await closedPort();
+  for (const [port, blocked] of [[gone.port, true], [deaf.port, true], [closed.port, false]]) {
     using box = withArms([{
       id: "coplay-mcp",
       type: "mcp",
       health_check: `http://127.0.0.1:${port}/mcp`,
-      timeout_seconds: 1,
+      timeout_seconds: port === deaf.port ? 1 : 40,
     }, { id: "b" }]);
     const { code, stdout } = await box.run(["install", "--json"]);
     const report = JSON.parse(stdout);
@@ -97,7 +97,7 @@ Deno.test("init --import makes arms that can be probed at once, and copies no se
       `{ // theirs\n"servers": {"web": {"url": "${remote.url}/?k=SECRET-5", "headers": {"x-key": "SECRET-3"}},}}`,
   });
   for (const _ of [1, 2]) assert.equal((await box.run(["init", "--import"])).code, 0);
-  const { stdout } = await box.run(["doctor", "--json"]);
+  const { stdout } = await box.run(["doctor", "--json", ...PATIENT]);
   assert.doesNotMatch(box.read("mcp-cocktail.json") + stdout, /SECRET/);
   assert.match(box.read("mcp-cocktail.json"), /"LOG": "debug"[^]*"--port", "80"/);
   const statuses = Object.fromEntries(
@@ -126,7 +126,7 @@ sharedTest("mcp-cocktail's workspace loads unchanged", "compat/workspace", async
   using box = sandbox();
   cpSync(folder, box.project, { recursive: true });
   box.program("psql", "echo 15.1");
-  const { code, stdout } = await box.run(["doctor", "--json", "--require", "psql:sql"], { cwd: "db" });
+  const { code, stdout } = await box.run(["doctor", "--json", "--require", "psql:sql", ...PATIENT], { cwd: "db" });
   assert.deepEqual([code, JSON.parse(stdout).arms.map(({ status }) => status)], [0, [
     "OPERATIONAL",
     "OFFLINE",

@@ -7,10 +7,9 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { deafListener, httpServer } from "../support/http.ts";
-import { freePort } from "../support/processes.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { modernServer } from "./modern-server.ts";
-import { doctor, QUERY, split } from "./support.ts";
+import { closedPort, doctor, QUERY, split } from "./support.ts";
 
 function legacyServer(projectRoot = "/elsewhere"): McpServer {
   const server = new McpServer({ name: "legacy", version: "1" });
@@ -71,7 +70,7 @@ for (const host of HOSTS) {
       liveness: [at("/page", { probe: "http" }), "TARGET_ONLY"],
       api: [at("/page", { type: "api" }), "TARGET_ONLY"],
       unwell: [at("/gone", { probe: "http" }), "NOT_RUNNING"],
-      ...(host !== "127.0.0.2" && { named: [mcp(`http://localhost:${server.port}/mcp`), "OPERATIONAL"] }),
+      ...(host === "127.0.0.1" && { named: [mcp(`http://localhost:${server.port}/mcp`), "OPERATIONAL"] }),
     });
     const { statuses, rows } = await doctor(box, arms, [], { env: { KEY: "t0ken" } });
     assert.deepEqual(statuses, expected);
@@ -100,9 +99,18 @@ for (const host of HOSTS) {
   });
 }
 
+Deno.test("localhost also finds a server that listens on ::1 alone", async () => {
+  using box = sandbox();
+  using ipv4 = await closedPort();
+  const modern = createMcpHandler(modernServer);
+  await using _ = Deno.serve({ hostname: "::1", port: ipv4.port, onListen() {} }, (request) => modern.fetch(request));
+  assert.equal((await doctor(box, { a: mcp(`http://localhost:${ipv4.port}/mcp`) })).statuses.a, "OPERATIONAL");
+});
+
 Deno.test("a port that is only held differs from one that is closed, and a WebSocket's real path is never touched", async () => {
   using box = sandbox();
   using deaf = deafListener();
+  using closed = await closedPort();
   const paths: string[] = [];
   await using socket = httpServer((_, { pathname }) => (paths.push(pathname), new Response("", { status: 501 })));
   await using web = httpServer(() => new Response("hello"));
@@ -114,15 +122,15 @@ Deno.test("a port that is only held differs from one that is closed, and a WebSo
       ...fields,
     });
     box.write(join(box.home, `.app/${name}-2.json`), "{torn");
-    return mcp("ws://127.0.0.1:1", { discovery: { status_glob: `~/.app/${name}-*.json` } });
+    return mcp("ws://127.0.0.1:1", { discovery: { status_glob: `~/.app/${name}-*.json`, max_age_seconds: 3600 } });
   };
   const { arms, expected } = split({
     held: [mcp(`http://127.0.0.1:${deaf.port}`, { timeout_seconds: 2 }), "SOCKET_BOUND_ONLY"],
-    closed: [mcp(`http://127.0.0.1:${freePort()}`), "OFFLINE"],
+    closed: [mcp(`http://127.0.0.1:${closed.port}`), "OFFLINE"],
     ws: [mcp(`ws://127.0.0.1:${socket.port}/mcp`), "TRANSPORT_ONLY"],
-    wsHeld: [mcp(`ws://127.0.0.1:${deaf.port}`), "SOCKET_BOUND_ONLY"],
+    wsHeld: [mcp(`ws://127.0.0.1:${deaf.port}`, { timeout_seconds: 2 }), "SOCKET_BOUND_ONLY"],
     wsPage: [mcp(`ws://localhost:${web.port}`), "SOCKET_BOUND_ONLY"],
-    wsClosed: [mcp(`ws://127.0.0.1:${freePort()}`), "NOT_RUNNING"],
+    wsClosed: [mcp(`ws://127.0.0.1:${closed.port}`), "NOT_RUNNING"],
     wsRemote: [mcp(`ws://127.0.0.2:${socket.port}`), "UNCONFIGURED"],
     found: [instance("a", {}), "TRANSPORT_ONLY"],
     other: [instance("b", { project_path: "/elsewhere" }), "BOUND_ELSEWHERE"],

@@ -69,7 +69,7 @@ Deno.test("stdio servers are judged by a real call, whatever their habits, and n
     exits: [{ type: "mcp", command: "sh", args: ["-c", "echo ECONNREFUSED >&2; exit 1"] }, "INSTALLED_ONLY"],
     absent: [{ type: "mcp", command: "no-such-server" }, "OFFLINE"],
   });
-  const { statuses, rows } = await doctor(box, arms, ["--timeout", "40"]);
+  const { statuses, rows } = await doctor(box, arms);
   assert.deepEqual(statuses, expected);
   assert.match(rows.noisy.reason, /Building\.\.\./);
   assert.match(rows.fails.reason, /no such column/);
@@ -94,7 +94,7 @@ Deno.test("a check that was written and not applied is never green", async () =>
     envelope: [db({}, { expect_match: "content" }), "WRONG_PROJECT"],
     notes: [db({ owner: "ops", comment: "x" }, { note: "x" }), "OPERATIONAL"],
   });
-  const { statuses, rows } = await doctor(box, arms, ["--timeout", "40"]);
+  const { statuses, rows } = await doctor(box, arms);
   assert.deepEqual(statuses, expected);
   assert.match(rows.camel.reason, /did you mean "expect_match"/);
 });

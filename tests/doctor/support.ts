@@ -3,6 +3,9 @@ import { fixtureServer } from "../support/mcp.ts";
 
 export const QUERY = { name: "query", arguments: { sql: "select 1" } };
 
+/** For probes that are meant to answer, however loaded the machine is. */
+export const PATIENT = ["--timeout", "40"];
+
 export function stdioArm(script: string, args: string[] = [], fields: object = {}) {
   const [command, ...rest] = fixtureServer(script, ...args);
   return { type: "mcp", command, args: rest, ...fields };
@@ -11,11 +14,19 @@ export function stdioArm(script: string, args: string[] = [], fields: object = {
 /** Runs doctor on these arms, keyed by id. */
 export async function doctor(box: Sandbox, arms: Record<string, object>, flags: string[] = [], how?: RunIn) {
   box.write("mcp-cocktail.json", { arms: Object.entries(arms).map(([id, arm]) => ({ id, ...arm })) });
-  const result = await box.run(["doctor", "--json", ...flags], how);
+  const result = await box.run(["doctor", "--json", ...flags.includes("--timeout") ? [] : PATIENT, ...flags], how);
   const report = JSON.parse(result.stdout || "{}");
   const rows = Object.fromEntries((report.arms ?? []).map((arm) => [arm.id, arm]));
   const statuses = Object.fromEntries((report.arms ?? []).map(({ id, status }) => [id, status]));
   return { ...result, report, rows, statuses };
+}
+
+/** A port that refuses connections. One that stays open keeps a parallel test from being given it. Use with `using`. */
+export async function closedPort() {
+  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+  const { port } = listener.addr;
+  const ends = await Promise.all([listener.accept(), Deno.connect({ hostname: "127.0.0.1", port })]);
+  return { port, [Symbol.dispose]: () => ends.forEach((end) => end.close()) };
 }
 
 /** Each case is an arm and the status that it must get. */
