@@ -27,5 +27,9 @@ export function printArms(arms: readonly ArmReport[], warnings: readonly string[
   const counts = [...Map.groupBy(arms, ({ status }) => status)].map(([status, group]) => `${group.length} ${status}`);
   const ready = arms.filter(({ status }) => status === "OPERATIONAL").length;
   io.out(wrap(`\nDoctor Summary: ${ready}/${arms.length} arms READY (${counts.join(", ")}).`, io.width));
+  printWarnings(warnings, io);
+}
+
+export function printWarnings(warnings: readonly string[], io: Io): void {
   for (const warning of warnings) io.out(wrap(`${io.paint("yellow", "WARNING")} ${warning}`, io.width));
 }

@@ -1,9 +1,11 @@
+import { downloadWarnings } from "../doctor/downloads.ts";
 import { armOf, configuredServers } from "../harness/import-servers.ts";
 import { createWorkspace } from "../workspace/create.ts";
 import { mergeEntries } from "../workspace/entries.ts";
 import { findWorkspace, type Workspace } from "../workspace/locate.ts";
 import { loadManifest } from "../workspace/manifest.ts";
 import { serversOf } from "../workspace/rules/compile.ts";
+import { printWarnings } from "./arm-report.ts";
 import { defineCommand, JSON_FLAG } from "./command.ts";
 import { printFilesToCommit, shown } from "./files.ts";
 import { printProblems } from "./guard-report.ts";
@@ -20,12 +22,13 @@ export default defineCommand({
   async run({ flags }, io) {
     const workspace = findWorkspace(io.cwd);
     const files = createWorkspace(workspace, flags);
-    const { imported = [], problems = [] } = flags.import ? await importServers(workspace) : {};
-    if (flags.json) io.json({ root: workspace.root, files, imported, problems });
+    const { imported = [], warnings = [], problems = [] } = flags.import ? await importServers(workspace) : {};
+    if (flags.json) io.json({ root: workspace.root, files, imported, warnings, problems });
     else {
       for (const { file, changed } of files) io.out(`${changed ? "Wrote" : "Kept "} ${shown(file, io)}`);
       for (const { id, from } of imported) io.out(`Added ${id}, from ${shown(from, io)}`);
       if (flags.import && imported.length === 0) io.out("The harnesses' settings have no MCP server that is new here.");
+      printWarnings(warnings, io);
       printProblems(problems, io);
       printFilesToCommit(workspace.root, files.map(({ file }) => file), io);
       io.out(
@@ -51,6 +54,7 @@ async function importServers(workspace: Workspace) {
   const { added } = await mergeEntries(workspace, "arms", fresh.map(({ arm }) => arm));
   return {
     imported: fresh.filter(({ arm }) => added.includes(arm.id)).map(({ arm, from }) => ({ id: arm.id, from })),
+    warnings: downloadWarnings(loadManifest(workspace).arms.filter(({ id }) => added.includes(id))),
     problems,
   };
 }

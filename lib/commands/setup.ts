@@ -1,4 +1,5 @@
 import { type AppliedPreset, applyPreset } from "../discover/apply-preset.ts";
+import { downloadWarnings } from "../doctor/downloads.ts";
 import { type ArmReport, examine } from "../doctor/examine.ts";
 import { chooseHarnesses } from "../harness/choose.ts";
 import { configuredServers } from "../harness/import-servers.ts";
@@ -8,7 +9,7 @@ import { createWorkspace } from "../workspace/create.ts";
 import { findWorkspace } from "../workspace/locate.ts";
 import { loadManifest } from "../workspace/manifest.ts";
 import { BUILT_IN, legacyDomain, presetNamed } from "../workspace/presets.ts";
-import { printArms, showProgress } from "./arm-report.ts";
+import { printArms, printWarnings, showProgress } from "./arm-report.ts";
 import { defineCommand, JSON_FLAG } from "./command.ts";
 import { printFilesToCommit, shown } from "./files.ts";
 import { printProblems } from "./guard-report.ts";
@@ -52,14 +53,16 @@ export default defineCommand({
     const hooks = await installHooks(workspace, harnesses, options);
     const manifest = uninstall ? { arms: [], problems: [] } : loadManifest(workspace);
     const problems = [...unread, ...manifest.problems];
+    const downloads = downloadWarnings(manifest.arms);
     if (!flags.json) {
       for (const preset of presets) printPreset(preset, dryRun, io);
       printProblems(problems, io);
       printInstalled(hooks, options, io);
+      printWarnings(downloads, io);
     }
     const probed = dryRun ? [] : manifest.arms;
     const { arms, warnings } = await examine(workspace, probed, { onProgress: showProgress(io) });
-    if (flags.json) io.json({ presets, hooks, arms, warnings, problems });
+    if (flags.json) io.json({ presets, hooks, arms, warnings: [...downloads, ...warnings], problems });
     else if (!dryRun && !uninstall) {
       if (arms.length) {
         io.out("");

@@ -56,13 +56,13 @@ function fitToServers(arm: Arm, servers: readonly ServerEntry[]): object {
     const taken = servers.some(({ name }) => name.toLowerCase() === (arm.mcp_server ?? arm.id).toLowerCase());
     return taken && (arm.server_match ?? arm.command) ? { mcp_server: `${arm.id}-unset`, tool_prefix: undefined } : {};
   }
-  const { mcp_server, command, args, env, health_check, headers, imported } = armOf(server).arm;
+  const { mcp_server, command, args, cwd, env, health_check, headers, imported } = armOf(server).arm;
   return {
     mcp_server,
     tool_prefix: arm.tool_prefix && `mcp__${mcp_server}__`,
     mcp_aliases: others.length ? others.map(({ name }) => name) : undefined,
     // An arm with its own health_check is not probed by starting it.
-    ...(!arm.health_check && arm.probe === "auto" && { command, args, env, health_check, headers, imported }),
+    ...(!arm.health_check && arm.probe === "auto" && { command, args, cwd, env, health_check, headers, imported }),
   };
 }
 

@@ -55,6 +55,8 @@ export const misconfigured = (words: string): Evidence => ({ probe: "none", why:
 
 export interface ProbeContext {
   root: string;
+  /** Where the arm's commands run. */
+  cwd: string;
   /** Aborts when the arm's time is up. */
   signal: AbortSignal;
   seconds: number;

@@ -1,5 +1,7 @@
 // An arm as it is really started: its variables filled in, and its secrets known so that they can be masked.
+import { basename, resolve, sep } from "node:path";
 import { armOf, configuredServers } from "../harness/import-servers.ts";
+import { homeDir } from "../sys/home.ts";
 import { isHarmlessName, isSecretName } from "../sys/redact.ts";
 import { isRecord } from "../sys/values.ts";
 import { which } from "../sys/which.ts";
@@ -9,6 +11,8 @@ import { withVariables } from "../workspace/variables.ts";
 
 export interface Launch {
   arm: Arm;
+  /** Where its commands run. */
+  folder: string;
   /** Variables that it needs and that are not set. */
   unset: string[];
   secrets: string[];
@@ -18,10 +22,13 @@ export async function launchOf(given: Arm, workspace: Workspace): Promise<Launch
   const server = given.imported &&
     (await configuredServers(workspace)).servers.find(({ name }) => name === given.mcp_server);
   const kept = server ? armOf(server).values : {};
+  const places = placesOf(workspace);
   const unset = new Set<string>();
   const used = new Map<string, string>();
   const fill = (text: string, escape = (value: string) => value, from = kept): string =>
     withVariables(text, (name, fallback) => {
+      const place = places.get(name);
+      if (place) return escape(place);
       const stored = from[name];
       const value = stored === undefined ? Deno.env.get(name) : fill(stored, undefined, {});
       if (value) used.set(name, value);
@@ -38,10 +45,10 @@ export async function launchOf(given: Arm, workspace: Workspace): Promise<Launch
       : value) as T;
   const fillRegex = (pattern: string | undefined) => pattern && fill(pattern, RegExp.escape);
 
-  const { command, args, env, headers, health_check, target_check } = given;
+  const { command, args, cwd, env, headers, health_check, target_check } = given;
   const arm: Arm = {
     ...given,
-    ...fillAll({ command, args, env, headers }),
+    ...fillAll({ command, args, cwd, env, headers }),
     expect_match: fillRegex(given.expect_match),
   };
   // In a shell command the shell reads the variables itself, so that their values stay text.
@@ -53,7 +60,18 @@ export async function launchOf(given: Arm, workspace: Workspace): Promise<Launch
   for (const [, name = ""] of `${health_check} ${given.capability_check}`.matchAll(/\$\{?(\w+)/g)) {
     used.set(name, used.get(name) ?? arm.env[name] ?? Deno.env.get(name) ?? "");
   }
-  return { arm: withSplitCommand(arm, workspace.root), unset: [...unset], secrets: secretsOf(arm, used) };
+  const folder = resolve(workspace.root, arm.cwd ?? ".");
+  return { arm: withSplitCommand(arm, folder), folder, unset: [...unset], secrets: secretsOf(arm, used) };
+}
+
+/** The variables that editors fill in themselves, and that an imported server may use. */
+function placesOf({ root }: Workspace): Map<string, string | undefined> {
+  return new Map([
+    ["workspaceFolder", root],
+    ["workspaceFolderBasename", basename(root)],
+    ["userHome", homeDir()],
+    ["pathSeparator", sep],
+  ]);
 }
 
 /** `command` may hold the arguments too, as a harness's user would type it. */

@@ -1,4 +1,5 @@
 import type { Arm } from "../workspace/manifest-schema.ts";
+import { downloaderOf } from "./downloads.ts";
 import type { Evidence } from "./evidence.ts";
 import type { Status } from "./status.ts";
 
@@ -28,6 +29,8 @@ export function nextStep(arm: Arm, status: Status, evidence: Evidence): string |
     return install || "Check it from the harness.";
   }
   if ("work" in evidence && evidence.work === "timed_out") return SLOW;
+  const launcher = evidence.probe === "stdio" && evidence.reached === "silent" && downloaderOf(arm);
+  if (launcher) return `"${launcher}" may still be downloading it. Run its command once by hand, or raise --timeout.`;
   switch (status) {
     case "OFFLINE":
     case "UNCONFIGURED":

@@ -1,4 +1,5 @@
 import { messageOf } from "../sys/errors.ts";
+import { statOf } from "../sys/read.ts";
 import { redact } from "../sys/redact.ts";
 import { clip } from "../sys/text.ts";
 import type { Workspace } from "../workspace/locate.ts";
@@ -21,14 +22,14 @@ export async function probeArm(given: Arm, workspace: Workspace, limit?: number)
     const why = given.type === "gui" && given.probe === "none" ? "external" : "declined";
     return { probe: "none", why, words: given.probe_reason ?? `Not probed: its probe is "${given.probe}"` };
   }
-  const { arm, unset, secrets } = await launchOf(given, workspace);
+  const { arm, folder, unset, secrets } = await launchOf(given, workspace);
   if (unset.length) {
     return { probe: "none", why: "unset_variable", words: `Not set in the environment: ${unset.join(", ")}` };
   }
   const seconds = Math.min(limit ?? Infinity, arm.timeout_seconds ?? limit ?? DEFAULT_SECONDS, 86_400);
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), seconds * 1000);
-  const seen = await byItsRoute(arm, { root: workspace.root, signal: deadline.signal, seconds })
+  const seen = await byItsRoute(arm, { root: workspace.root, cwd: folder, signal: deadline.signal, seconds })
     .catch((error) => misconfigured(messageOf(error) || "Its pattern took too long"));
   clearTimeout(timer);
   // Also ends whatever request is still open.
@@ -39,6 +40,7 @@ export async function probeArm(given: Arm, workspace: Workspace, limit?: number)
 }
 
 async function byItsRoute(arm: Arm, context: ProbeContext): Promise<Evidence> {
+  if (!statOf(context.cwd)?.isDirectory) return misconfigured(`Its "cwd" is not a folder: ${arm.cwd}`);
   if (arm.api) return await (await import("./gateway-probe.ts")).probeGateway(arm, arm.api, context);
   const check = arm.health_check ?? "";
   if (/^wss?:\/\//i.test(check)) return await probeWebSocket(arm, check, context);

@@ -13,7 +13,7 @@ export function executableOf(arm: Arm): string {
 
 export async function probeShell(arm: Arm, context: ProbeContext): Promise<Evidence> {
   const name = executableOf(arm);
-  const executable = which(name, { cwd: context.root, env: arm.env });
+  const executable = which(name, { cwd: context.cwd, env: arm.env });
   const seen: Extract<Evidence, { probe: "shell" }> = {
     probe: "shell",
     onPath: executable !== undefined,
@@ -61,10 +61,10 @@ export function unexpected(pattern: string, answer: string): { work: Work; words
 async function runCheck(
   command: string,
   { env }: Arm,
-  { root, signal, seconds }: ProbeContext,
+  { cwd, signal, seconds }: ProbeContext,
 ): Promise<RunResult | undefined> {
   try {
-    const result = await run(shell(command), { cwd: root, env, signal, timeoutMs: seconds * 1000 });
+    const result = await run(shell(command), { cwd, env, signal, timeoutMs: seconds * 1000 });
     return result.timedOut ? undefined : result;
   } catch (error) {
     if (!signal.aborted) throw error;

@@ -56,6 +56,7 @@ export interface ServerEntry {
   file: string;
   command?: string;
   args: string[];
+  cwd?: string;
   env: Record<string, string>;
   url?: string;
   headers: Record<string, string>;

@@ -41,8 +41,8 @@ const variableName = (text: string) => text.toUpperCase().replace(/\W+/g, "_").r
 export function armOf(server: ServerEntry) {
   const values: Record<string, string> = {};
   const carry = (given: string, name: string, isSafe: (text: string) => boolean): string => {
-    const text = given.replace(/\$\{workspaceFolder\}/g, ".").replace(/^\$(\w+)$/, "${$1}")
-      .replace(/\$\{(?:env|input):([^}]+)\}/g, (_, name) => `\${${variableName(name)}}`);
+    const text = given.replace(/^(\w+ )?\$([A-Za-z_]\w*)$/, "$1${$2}").replace(/\$\{env:(\w+)\}/g, "${$1}")
+      .replace(/\$\{input:([^}]+)\}/g, (_, name) => `\${${variableName(name)}}`);
     if (ONLY_VARIABLES.test(text) || isSafe(text)) return text;
     values[name] = text;
     return `\${${name}}`;
@@ -71,6 +71,7 @@ export function armOf(server: ServerEntry) {
         (text) => redact(text) === text && !text.split(" ").some((word) => HOLDS_PASSWORD.test(word)),
       ),
     args: args.length ? args : undefined,
+    cwd: server.cwd && carry(server.cwd, named("cwd"), harmless),
     env: each(
       server.env,
       (name, value) => carry(value, variableName(name), (text) => isSetting(name, text)),

@@ -14,11 +14,13 @@ const texts = z.record(z.string(), z.coerce.string());
 const entrySchema = z.object({
   command: z.string().optional(),
   args: z.array(z.coerce.string()).default([]),
+  cwd: z.string().optional(),
   env: texts.default({}),
   url: z.string().optional(),
   httpUrl: z.string().optional(),
   headers: texts.default({}),
   http_headers: texts.default({}),
+  env_http_headers: texts.default({}),
   bearer_token_env_var: z.string().optional(),
   disabled: z.unknown().optional(),
   enabled: z.unknown().optional(),
@@ -34,9 +36,11 @@ export function entriesOf(table: unknown, file: string): ServerEntry[] {
     const entry = entrySchema.safeParse(withoutNulls(value)).data;
     const url = entry?.httpUrl ?? entry?.url;
     if (!entry || !(entry.command ?? url) || entry.disabled || entry.enabled === false) return [];
-    const { command, args, env, bearer_token_env_var: token } = entry;
-    const headers = { ...entry.http_headers, ...entry.headers, ...(token && { Authorization: `Bearer \${${token}}` }) };
-    return [{ name, file, command, args, env, url, headers }];
+    const { command, args, cwd, env, bearer_token_env_var: token } = entry;
+    const headers = { ...entry.http_headers, ...entry.headers };
+    if (token) headers.Authorization = `Bearer \${${token}}`;
+    for (const [header, variable] of Object.entries(entry.env_http_headers)) headers[header] = `\${${variable}}`;
+    return [{ name, file, command, args, cwd, env, url, headers }];
   });
 }
 

@@ -16,7 +16,7 @@ const DISCOVERY_MS = 1500;
 
 export async function probeStdio(arm: Arm, context: ProbeContext): Promise<Evidence> {
   const name = arm.command ?? arm.mcp_server ?? arm.id;
-  const executable = which(name, { cwd: context.root, env: arm.env });
+  const executable = which(name, { cwd: context.cwd, env: arm.env });
   if (!executable) return { probe: "stdio", reached: "absent", words: `${name} is not on PATH` };
   const attempt = (patienceMs: number) =>
     converse(stdioChannel([executable, ...arm.args], arm.env, context), arm, context, patienceMs);

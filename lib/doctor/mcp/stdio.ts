@@ -9,8 +9,8 @@ const MAX_LINES = 100_000;
 /** Time to close a browser or a pool by itself, which a signal may not leave it. */
 const LEAVE_MS = 1500;
 
-export function stdioChannel(argv: Argv, env: Record<string, string>, { root, signal }: ProbeContext): Channel {
-  const { process, stop } = start(argv, { cwd: root, env, stdin: "piped" });
+export function stdioChannel(argv: Argv, env: Record<string, string>, { cwd, signal }: ProbeContext): Channel {
+  const { process, stop } = start(argv, { cwd, env, stdin: "piped" });
   const stderr = capture(process.stderr, 64 * 1024);
   const writer = process.stdin.getWriter();
   const inbox = new Inbox();

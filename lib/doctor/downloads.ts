@@ -1,0 +1,16 @@
+import type { Arm } from "../workspace/manifest-schema.ts";
+
+const FETCHES =
+  /(?:^|[\s\\/])(npx|pnpx|bunx|uvx|npm exec|(?:pnpm|yarn) dlx|(?:pipx|uv tool|docker|podman) run)(?:\.cmd|\.exe)?(?= )/;
+
+/** The launcher, such as `npx`, that fetches a server from a registry if the probe finds it missing. */
+export function downloaderOf({ type, probe, command, args }: Arm): string | undefined {
+  return type === "mcp" && probe === "auto" ? FETCHES.exec([command, ...args].join(" "))?.[1] : undefined;
+}
+
+export function downloadWarnings(arms: readonly Arm[]): string[] {
+  return arms.flatMap((arm) => {
+    const launcher = downloaderOf(arm);
+    return launcher ? [`Probing ${arm.id} runs "${launcher}", which may download the server first.`] : [];
+  });
+}
