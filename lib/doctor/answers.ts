@@ -1,11 +1,13 @@
 // Reading what a probed tool said.
 import { resolve } from "node:path";
 import { TimeLimit } from "../guard/time-limit.ts";
+import { bodyText } from "../sys/net.ts";
 import { exists } from "../sys/read.ts";
 import { isRecord, listOf, textOf, tryParseJson } from "../sys/values.ts";
 import { compileRegex } from "../workspace/rules/regex.ts";
 
 const MATCH_MS = 1000;
+const MAX_COMPLAINT_BYTES = 64 * 1024;
 
 export function matches(pattern: string, ...texts: string[]): boolean {
   const regex = compileRegex(pattern);
@@ -19,6 +21,20 @@ export function isWorkspace(folder: string, root: string): boolean {
   };
   return folder !== "" && !folder.includes("\0") && folder.length < 4096 &&
     canonical(resolve(root, folder)) === canonical(root);
+}
+
+export function absenceOf(command: string): string {
+  return /[\\/]/.test(command) ? `${command} is not an executable file` : `${command} is not on PATH`;
+}
+
+/** An HTTP failure, with the server's own words unless they are a web page. */
+export function httpComplaint(status: number, body: string): string {
+  const said = /^\s*</.test(body) ? undefined : complaintOf({ stdout: body, stderr: "" });
+  return `HTTP ${status}${said ? `: ${said}` : ""}`;
+}
+
+export async function readComplaint(response: Response): Promise<string> {
+  return httpComplaint(response.status, await bodyText(response, MAX_COMPLAINT_BYTES).catch(() => ""));
 }
 
 /** Why a command failed, in its own words. */

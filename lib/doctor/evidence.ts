@@ -59,5 +59,7 @@ export interface ProbeContext {
   cwd: string;
   /** Aborts when the arm's time is up. */
   signal: AbortSignal;
+  /** That moment, by `performance.now()`. */
+  endsAt: number;
   seconds: number;
 }

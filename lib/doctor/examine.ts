@@ -97,8 +97,11 @@ export async function examine(
 }
 
 function provenBy(arm: Arm, { probe }: Evidence): string[] {
-  const named = arm.proves_capabilities ?? arm.target_check?.proves_capabilities;
-  if (named) return named;
+  if (arm.target_check) {
+    // The arm's own list is for its capability_check, which was not run.
+    return [...arm.target_check.proves_capabilities, ...!arm.capability_check && arm.proves_capabilities || []];
+  }
+  if (arm.proves_capabilities) return arm.proves_capabilities;
   // Work done by an arm that has only one task can only be that task.
   const tasks = taskCapabilities(arm);
   return probe === "shell" && arm.capability_check && tasks.length === 1 ? tasks : [];

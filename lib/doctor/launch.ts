@@ -104,6 +104,11 @@ function secretsOf(arm: Arm, used: ReadonlyMap<string, string>): string[] {
   const passwords = [...values, ...words, ...Object.values(env)].flatMap((value) =>
     /:\/\/[^:/]*:([^/]+)@/.exec(value)?.[1] ?? []
   );
+  // A server's error may repeat a part of its address, such as the route that it did not find.
+  const addressParts = [...values.filter((value) => /^https?:/i.test(value)), URL.parse(health_check)?.search ?? ""]
+    .flatMap((address) => address.replace(/^\w+:\/\/[^/?]*/, "").match(/[^/?&=]{8,}/g) ?? []);
   // A report quotes single lines, and patterns with their variables filled in.
-  return [...values, ...passwords].flatMap((secret) => [secret, RegExp.escape(secret), ...secret.split(/\r?\n/)]);
+  return [...values, ...passwords, ...addressParts].flatMap((
+    secret,
+  ) => [secret, RegExp.escape(secret), ...secret.split(/\r?\n/)]);
 }

@@ -56,6 +56,8 @@ export function nextStep(arm: Arm, status: Status, evidence: Evidence): string |
     case "NOT_RUNNING":
       return "Start its backend, or fix how the arm reaches it.";
     default:
-      return "work" in evidence && evidence.work === "failed" ? "Check its backend, and the arm's target_check." : SLOW;
+      return "work" in evidence && evidence.work === "failed"
+        ? `Check its backend, and the arm's ${evidence.probe === "page" ? "capability_check" : "target_check"}.`
+        : SLOW;
   }
 }

@@ -1,6 +1,7 @@
 import { CocktailError, messageOf } from "../sys/errors.ts";
 import { isLoopback, request } from "../sys/net.ts";
 import type { Arm } from "../workspace/manifest-schema.ts";
+import { readComplaint } from "./answers.ts";
 import type { Evidence, ProbeContext } from "./evidence.ts";
 import { doWork } from "./shell-probe.ts";
 
@@ -21,18 +22,20 @@ export function noReply(
 
 /** A plain liveness page. It shows that the backend is up, and nothing about the arm's own route. */
 export async function probePage(arm: Arm, url: string, context: ProbeContext): Promise<Evidence> {
-  let status: number;
+  let response: Response;
   try {
-    const response = await request(url, { headers: arm.headers, signal: context.signal });
-    status = response.status;
-    await response.body?.cancel();
+    response = await request(url, { headers: arm.headers, signal: context.signal });
   } catch (error) {
     return { probe: "page", ...noReply(error, url, context) };
   }
+  const { status } = response;
   if (status === 401 || status === 403) {
-    return { probe: "page", reached: "login", words: `Needs a login: HTTP ${status}` };
+    return { probe: "page", reached: "login", words: `Needs a login: ${await readComplaint(response)}` };
   }
+  if (status !== 200 && status !== 204) {
+    return { probe: "page", reached: "error", words: `The page answered ${await readComplaint(response)}` };
+  }
+  await response.body?.cancel().catch(() => {});
   const words = `The page answered HTTP ${status}`;
-  if (status !== 200 && status !== 204) return { probe: "page", reached: "error", words };
   return { probe: "page", reached: "answered", words, ...(arm.type !== "mcp" && await doWork(arm, context)) };
 }

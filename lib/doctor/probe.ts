@@ -26,10 +26,12 @@ export async function probeArm(given: Arm, workspace: Workspace, limit?: number)
   if (unset.length) {
     return { probe: "none", why: "unset_variable", words: `Not set in the environment: ${unset.join(", ")}` };
   }
-  const seconds = Math.min(limit ?? Infinity, arm.timeout_seconds ?? limit ?? DEFAULT_SECONDS, 86_400);
+  const usual = Math.max(DEFAULT_SECONDS, arm.target_check?.timeout_seconds ?? 0);
+  const seconds = Math.min(limit ?? Infinity, arm.timeout_seconds ?? limit ?? usual, 86_400);
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), seconds * 1000);
-  const seen = await byItsRoute(arm, { root: workspace.root, cwd: folder, signal: deadline.signal, seconds })
+  const endsAt = performance.now() + seconds * 1000;
+  const seen = await byItsRoute(arm, { root: workspace.root, cwd: folder, signal: deadline.signal, endsAt, seconds })
     .catch((error) => misconfigured(messageOf(error) || "Its pattern took too long"));
   clearTimeout(timer);
   // Also ends whatever request is still open.

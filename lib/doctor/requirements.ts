@@ -12,7 +12,7 @@ export interface Requirement {
 
 /** Judges `ARM` or `ARM:CAPABILITY`. Only OPERATIONAL meets it. */
 export function judgeRequirement(requirement: string, arms: readonly ArmReport[]): Requirement {
-  const [id = "", capability] = requirement.split(/:(.*)/s);
+  const [id = "", capability] = arms.some(({ id }) => id === requirement) ? [requirement] : requirement.split(/:(.*)/s);
   const unknown = (reason: string) => ({ requirement, met: false, status: null, reason });
   const arm = arms.find((arm) => arm.id === id);
   if (!arm) {

@@ -2,9 +2,10 @@ import { run, type RunResult, shell } from "../sys/process.ts";
 import { isRecord, listOf, tryParseJson } from "../sys/values.ts";
 import { which } from "../sys/which.ts";
 import type { Arm } from "../workspace/manifest-schema.ts";
-import { complaintOf, isWorkspace, matches } from "./answers.ts";
+import { absenceOf, complaintOf, isWorkspace, matches } from "./answers.ts";
 import type { Evidence, ProbeContext, Work } from "./evidence.ts";
 import { wordsOf } from "./launch.ts";
+import { withStageReports, withStageStatus } from "./pipeline.ts";
 
 export function executableOf(arm: Arm): string {
   const first = (line = "") => wordsOf(line).find((word) => !/^\w+=/.test(word));
@@ -19,14 +20,14 @@ export async function probeShell(arm: Arm, context: ProbeContext): Promise<Evide
     onPath: executable !== undefined,
     bypassesArm: arm.type === "mcp",
     executable,
-    words: executable ? `Found ${executable}` : `${name} is not on PATH`,
+    words: executable ? `Found ${executable}` : absenceOf(name),
   };
   if (arm.health_check) {
     const result = await runCheck(arm.health_check, arm, context);
-    if (!result) {
-      return { ...seen, check: "timed_out", words: `The health_check did not finish in ${context.seconds} s` };
+    if (result.timedOut) return { ...seen, check: "timed_out", words: lateness("health_check", result, context) };
+    if (!(arm.ok_exit_codes ?? [0]).includes(result.code)) {
+      return { ...seen, check: "failed", words: failureOf(result) };
     }
-    if (!arm.ok_exit_codes.includes(result.code)) return { ...seen, check: "failed", words: failureOf(result) };
     Object.assign(seen, {
       check: "passed",
       versionOnly: /^(?:-{0,2}version|--?v)$/i.test(wordsOf(arm.health_check).slice(1).join(" ")),
@@ -45,7 +46,7 @@ export async function probeShell(arm: Arm, context: ProbeContext): Promise<Evide
 export async function doWork(arm: Arm, context: ProbeContext): Promise<{ work: Work; words: string } | undefined> {
   if (!arm.capability_check) return undefined;
   const result = await runCheck(arm.capability_check, arm, context);
-  if (!result) return { work: "timed_out", words: `The capability_check did not finish in ${context.seconds} s` };
+  if (result.timedOut) return { work: "timed_out", words: lateness("capability_check", result, context) };
   if (result.code !== 0) return { work: "failed", words: failureOf(result) };
   if (arm.expect_match && !matches(arm.expect_match, result.stdout)) return unexpected(arm.expect_match, result.stdout);
   return { work: "passed", words: `The capability_check passed${result.stdout.trim() && `: ${result.stdout}`}` };
@@ -58,17 +59,15 @@ export function unexpected(pattern: string, answer: string): { work: Work; words
   };
 }
 
-async function runCheck(
-  command: string,
-  { env }: Arm,
-  { cwd, signal, seconds }: ProbeContext,
-): Promise<RunResult | undefined> {
-  try {
-    const result = await run(shell(command), { cwd, env, signal, timeoutMs: seconds * 1000 });
-    return result.timedOut ? undefined : result;
-  } catch (error) {
-    if (!signal.aborted) throw error;
-  }
+async function runCheck(command: string, { env }: Arm, { cwd, endsAt }: ProbeContext): Promise<RunResult> {
+  // Not by the signal, which would lose what the command had said.
+  const timeoutMs = Math.max(0, endsAt - performance.now());
+  return withStageStatus(await run(shell(withStageReports(command)), { cwd, env, timeoutMs }));
+}
+
+function lateness(check: string, result: RunResult, { seconds }: ProbeContext): string {
+  const said = complaintOf(result);
+  return `The ${check} did not finish in ${seconds} s${said ? `: ${said}` : ""}`;
 }
 
 function failureOf(result: RunResult): string {

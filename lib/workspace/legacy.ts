@@ -28,6 +28,8 @@ export function withGeneralFields(arm: Arm): Arm {
     arm.inventory_skip ??= GENERATED_FOLDERS;
   }
   if (arm.requires?.unity) arm.version_files = { unity: EDITOR_VERSION, ...arm.version_files };
+  // Unity's CLI can exit 255 with a correct answer, which the binding then has to show.
+  if (arm.binding_path && arm.health_check?.startsWith("unity ")) arm.ok_exit_codes ??= [0, 255];
   if (arm.id === "coplay-mcp") arm.fixed_port ??= Number(URL.parse(arm.health_check ?? "")?.port) || 8080;
   return arm;
 }

@@ -71,7 +71,9 @@ export const armSchema = z.looseObject({
   timeout_seconds: seconds.optional().describe("How long the whole probe may take."),
   health_check: check.describe("A shell command, or an http(s):// or ws(s):// URL."),
   health_check_layer: z.enum(["transport", "target_operation"]).default("transport"),
-  ok_exit_codes: z.array(z.int()).default([0]).describe("The exit codes with which a shell health_check passes."),
+  ok_exit_codes: z.array(z.int()).optional().describe(
+    "The exit codes with which a shell health_check passes: 0 by default.",
+  ),
   capability_check: check.describe("A shell command that does real work."),
   expect_match: regex.optional().describe("What that work must print. Otherwise the arm is WRONG_PROJECT."),
   proves_capabilities: tags.optional().describe("What that work proves."),

@@ -31,6 +31,7 @@ function site(project: string, hostname: string) {
     if (pathname === "/modern") return modern.fetch(request);
     if (pathname === "/page") return new Response('<p>"jsonrpc": "2.0"</p>');
     if (pathname === "/gone") return new Response("", { status: 404 });
+    if (pathname === "/starting") return Response.json({ error: { message: "not ready" } }, { status: 503 });
     if (pathname === "/locked" && request.headers.get("authorization") !== "Bearer t0ken") {
       return Response.json({ jsonrpc: "2.0", id: 1, error: { code: -32001, message: "no" } }, { status: 401 });
     }
@@ -69,11 +70,14 @@ for (const host of HOSTS) {
       gone: [at("/gone"), "UNCONFIGURED"],
       liveness: [at("/page", { probe: "http" }), "TARGET_ONLY"],
       api: [at("/page", { type: "api" }), "TARGET_ONLY"],
-      unwell: [at("/gone", { probe: "http" }), "NOT_RUNNING"],
+      unwell: [at("/starting", { probe: "http" }), "NOT_RUNNING"],
+      starting: [at("/starting"), "UNCONFIGURED"],
       ...(host === "127.0.0.1" && { named: [mcp(`http://localhost:${server.port}/mcp`), "OPERATIONAL"] }),
     });
     const { statuses, rows } = await doctor(box, arms, [], { env: { KEY: "t0ken" } });
     assert.deepEqual(statuses, expected);
+    for (const { reason } of [rows.unwell, rows.starting]) assert.match(reason, /HTTP 503: not ready$/);
+    assert.match(rows.locked.reason, /HTTP 401: no$/);
     assert.deepEqual([rows.locked.needs_login, rows.page.needs_login, rows.modern.protocol], [
       true,
       false,
@@ -98,6 +102,20 @@ for (const host of HOSTS) {
     assert.deepEqual([rows.sse.status, rows.sse.probe], ["OPERATIONAL", "sse"]);
   });
 }
+
+Deno.test("a server that repeats its address or a header does not reveal the key in it", async () => {
+  using box = sandbox();
+  await using server = httpServer(({ headers }, { pathname, search }) =>
+    new Response(`No route ${pathname}${search} for ${headers.get("x-who")}`, { status: 404 })
+  );
+  const arms = {
+    path: mcp("${ADDRESS}"),
+    query: mcp(`${server.url}/mcp?k=sesame-two`, { headers: { "x-who": "sesame-three" } }),
+  };
+  const { rows } = await doctor(box, arms, [], { env: { ADDRESS: `${server.url}/sesame-one/mcp` } });
+  assert.match(rows.path.reason, /No route \/\[redacted\]\/mcp/);
+  assert.match(rows.query.reason, /k=\[redacted\] for \[redacted\]$/);
+});
 
 Deno.test("localhost also finds a server that listens on ::1 alone", async () => {
   using box = sandbox();

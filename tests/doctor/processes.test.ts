@@ -13,6 +13,7 @@ Deno.test("shell arms are green only for real work on this project", async () =>
   using box = sandbox();
   box.program("tool", "echo 1.0");
   box.program("down", "echo 'connection refused' >&2; exit 255");
+  box.program("unity", `echo '{"project": "."}'; exit 255`);
   const serving = (...folders: string[]) =>
     work(`echo '${JSON.stringify({ data: { all: folders.map((project) => ({ project, port: 7 })) } })}'`, {
       binding_path: "data.all[].project",
@@ -21,6 +22,7 @@ Deno.test("shell arms are green only for real work on this project", async () =>
     works: [work('test "$MODE" = on', { env: { MODE: "on" } }), "OPERATIONAL"],
     alone: [{ command: "tool", capability_check: "tool run" }, "OPERATIONAL"],
     quirk: [work("down", { ok_exit_codes: [0, 255] }), "OPERATIONAL"],
+    unity: [work("unity status --json", { binding_path: "project" }), "OPERATIONAL"],
     here: [serving("/elsewhere", box.project), "OPERATIONAL"],
     ping: [{ health_check: "tool ping" }, "TRANSPORT_ONLY"],
     around: [work("tool run", { type: "mcp" }), "TARGET_ONLY"],
@@ -44,6 +46,36 @@ Deno.test("shell arms are green only for real work on this project", async () =>
   for (const row of Object.values(rows)) assert.equal(Boolean(row.next), row.status !== "OPERATIONAL", row.id);
 });
 
+Deno.test("a filter does not hide the failure of the command that feeds it", async () => {
+  using box = sandbox();
+  box.program("down", "echo refused >&2; exit 2");
+  box.program("cut-short", "echo one; echo 'write error: Broken pipe' >&2; exit 1");
+  const passing = [
+    "yes | head -1",
+    "cut-short | head -1",
+    "down 2>&1 | grep -q refused",
+    "down | head || true",
+    "down | head; true",
+    "cat <<EOF | tr a b # é\na\nEOF",
+    "(echo 'a | head') | wc -l",
+  ];
+  const failing = ["down | head", "down 2>&1 | tail -1", "echo é | down | sort | uniq", "down | cat && true"];
+  const arms = [...passing, ...failing].map((line) => [line, { command: "sh", capability_check: line }]);
+  const { statuses, rows } = await doctor(box, Object.fromEntries(arms));
+  for (const line of passing) assert.equal(statuses[line], "OPERATIONAL", line);
+  for (const line of failing) assert.deepEqual([statuses[line], rows[line].reason], ["NOT_RUNNING", "Exit 2: refused"]);
+});
+
+Deno.test("a tool that hangs is still quoted", async () => {
+  using box = sandbox();
+  const script = "echo waiting for a login >&2; exec sleep 60";
+  const { rows } = await doctor(box, {
+    shell: { health_check: script },
+    server: { type: "mcp", command: "sh", args: ["-c", script] },
+  }, ["--timeout", "8"]);
+  for (const { reason } of Object.values(rows)) assert.match(reason, /in 8 s.*waiting for a login/);
+});
+
 Deno.test("stdio servers are judged by a real call, whatever their habits, and none is left running", async () => {
   using box = sandbox();
   const unruly = (habit: string, fields = {}) => stdioArm("unruly.js", [habit], { target_check: QUERY, ...fields });
@@ -65,6 +97,8 @@ Deno.test("stdio servers are judged by a real call, whatever their habits, and n
     ...Object.fromEntries(["floods", "pages", "dies"].map((habit) => [habit, [unruly(habit), "DEGRADED"]])),
     hangs: [unruly("hangs", { timeout_seconds: 3 }), "DEGRADED"],
     stalls: [unruly("stalls", { target_check: { ...QUERY, timeout_seconds: 0.5 } }), "DEGRADED"],
+    unlisted: [unruly("lenient", { target_check: { name: "hidden" } }), "OPERATIONAL"],
+    unknown: [unruly("lenient", { target_check: { name: "typo" } }), "DEGRADED"],
     cat: [{ type: "mcp", command: "cat" }, "INSTALLED_ONLY"],
     exits: [{ type: "mcp", command: "sh", args: ["-c", "echo ECONNREFUSED >&2; exit 1"] }, "INSTALLED_ONLY"],
     absent: [{ type: "mcp", command: "no-such-server" }, "OFFLINE"],
@@ -92,10 +126,17 @@ Deno.test("a check that was written and not applied is never green", async () =>
     upper: [{ type: "MCP", capability_check: "true" }, "TARGET_ONLY"],
     blank: [{ command: "sh", capability_check: " " }, "INSTALLED_ONLY"],
     envelope: [db({}, { expect_match: "content" }), "WRONG_PROJECT"],
+    both: [
+      db({ capabilities: ["sql", "dump"], capability_check: "false", proves_capabilities: "dump" }, {
+        proves_capabilities: "sql",
+      }),
+      "OPERATIONAL",
+    ],
     notes: [db({ owner: "ops", comment: "x" }, { note: "x" }), "OPERATIONAL"],
   });
   const { statuses, rows } = await doctor(box, arms);
   assert.deepEqual(statuses, expected);
+  assert.deepEqual(rows.both.capabilities, { sql: "OPERATIONAL", dump: "CAPABILITY_UNKNOWN" });
   assert.match(rows.camel.reason, /did you mean "expect_match"/);
 });
 
@@ -135,6 +176,7 @@ Deno.test("--require exits 0, 1 or 2, and capabilities need their own proof", as
     one: { capability_check: "true", capabilities: ["cli", "sql"] },
     two: { capability_check: "true", capabilities: ["sql", "admin", "dump"], proves_capabilities: "sql" },
     ping: { health_check: "true", capabilities: "sql" },
+    "with:colon": { capability_check: "true" },
   };
   const seen = (arm: string, capability: string, outcome: string, age = 0) => ({
     arm,
@@ -157,7 +199,7 @@ Deno.test("--require exits 0, 1 or 2, and capabilities need their own proof", as
     dump: "EXECUTION_REPORTED",
   });
   assert.deepEqual([rows.ping.status, report.capability.arms.length], ["DEGRADED", 1]);
-  const exits = { "one one:sql two:sql": 0, "two:dump": 1, "one ping": 1, "ping nope": 2, "one:admin": 2 };
+  const exits = { "one one:sql two:sql with:colon": 0, "two:dump": 1, "one ping": 1, "ping nope": 2, "one:admin": 2 };
   for (const [required, exit] of Object.entries(exits)) {
     assert.equal(
       (await box.run(["doctor", ...required.split(" ").flatMap((name) => ["--require", name])])).code,

@@ -12,7 +12,7 @@ export interface Channel extends AsyncDisposable {
   /** Gives the reply with the request's id, and nothing for a notification. */
   send(message: Message, headers?: Record<string, string>): Promise<Message | undefined>;
   /** Something seen on the way that the user should know. */
-  remark?(): string | undefined;
+  remark?(): Promise<string | undefined>;
 }
 
 /** The exchange cannot go on. */

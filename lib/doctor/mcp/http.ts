@@ -1,6 +1,7 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { bodyText, request } from "../../sys/net.ts";
 import { isRecord, listOf, tryParseJson } from "../../sys/values.ts";
+import { httpComplaint, readComplaint } from "../answers.ts";
 import type { ProbeContext } from "../evidence.ts";
 import { Breakdown, type Channel, Inbox, isReplyTo, MAX_REPLY_BYTES } from "./channel.ts";
 
@@ -23,8 +24,7 @@ function eventsOf(response: Response) {
 
 async function refuseIfLogin(response: Response): Promise<void> {
   if (response.status !== 401 && response.status !== 403) return;
-  await response.body?.cancel();
-  throw new Breakdown("login", `Needs a login: HTTP ${response.status}`);
+  throw new Breakdown("login", `Needs a login: ${await readComplaint(response)}`);
 }
 
 /** Streamable HTTP, in both protocol generations. */
@@ -43,10 +43,10 @@ export function httpChannel(url: string, given: Record<string, string>, { signal
         const reply = tryParseJson(data);
         if (isReplyTo(message, reply)) return reply;
       }
-      const body = events ? undefined : tryParseJson(await bodyText(response, MAX_REPLY_BYTES));
-      const reply = listOf(body).find((item) => isReplyTo(message, item));
+      const body = events ? "" : await bodyText(response, MAX_REPLY_BYTES);
+      const reply = listOf(tryParseJson(body)).find((item) => isReplyTo(message, item));
       if (isRecord(reply) && (response.ok || reply.error)) return reply;
-      throw new Breakdown("not_mcp", `HTTP ${response.status}, with no MCP reply`);
+      throw new Breakdown("not_mcp", `No MCP reply, only ${httpComplaint(response.status, body)}`);
     },
     async [Symbol.asyncDispose]() {
       if (!session["mcp-session-id"] || signal.aborted) return;
@@ -71,7 +71,7 @@ export async function sseChannel(
   if (!events || endpoint?.origin !== new URL(url).origin) {
     await (events ?? response.body)?.cancel();
     const reached = SOUND_REFUSALS.includes(response.status) ? "not_mcp" : "stranger";
-    throw new Breakdown(reached, `Something answers HTTP ${response.status} there, and it is not an MCP server`);
+    throw new Breakdown(reached, "It opens no event stream");
   }
   const inbox = new Inbox();
   (async () => {
@@ -90,8 +90,8 @@ export async function sseChannel(
         signal,
       });
       await refuseIfLogin(posted);
+      if (!posted.ok) throw new Breakdown("not_mcp", `It refused a message with ${await readComplaint(posted)}`);
       await posted.body?.cancel();
-      if (!posted.ok) throw new Breakdown("not_mcp", `HTTP ${posted.status} for a message`);
       return await reply;
     },
     [Symbol.asyncDispose]: () => events.cancel().catch(() => {}),

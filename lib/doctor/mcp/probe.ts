@@ -2,6 +2,7 @@ import { messageOf } from "../../sys/errors.ts";
 import { plural } from "../../sys/text.ts";
 import { which } from "../../sys/which.ts";
 import type { Arm } from "../../workspace/manifest-schema.ts";
+import { absenceOf } from "../answers.ts";
 import type { Evidence, ProbeContext } from "../evidence.ts";
 import { noReply } from "../page-probe.ts";
 import { Breakdown, type Channel } from "./channel.ts";
@@ -17,7 +18,7 @@ const DISCOVERY_MS = 1500;
 export async function probeStdio(arm: Arm, context: ProbeContext): Promise<Evidence> {
   const name = arm.command ?? arm.mcp_server ?? arm.id;
   const executable = which(name, { cwd: context.cwd, env: arm.env });
-  if (!executable) return { probe: "stdio", reached: "absent", words: `${name} is not on PATH` };
+  if (!executable) return { probe: "stdio", reached: "absent", words: absenceOf(name) };
   const attempt = (patienceMs: number) =>
     converse(stdioChannel([executable, ...arm.args], arm.env, context), arm, context, patienceMs);
   let seen = await attempt(patienceOf(context));
@@ -34,7 +35,9 @@ export async function probeHttp(arm: Arm, url: string, context: ProbeContext): P
   try {
     return { probe: "sse", ...await converse(await sseChannel(url, arm.headers, context), arm, context, 0, url) };
   } catch (error) {
-    return { probe: "http", ...(error instanceof Breakdown ? { reached: error.reached, words: error.message } : seen) };
+    if (!(error instanceof Breakdown)) return { probe: "http", ...seen };
+    // A sound server refuses this GET too, so the answer to the POST says more.
+    return { probe: "http", reached: error.reached, words: error.reached === "login" ? error.message : seen.words };
   }
 }
 
@@ -62,7 +65,7 @@ async function converse(
   } catch (error) {
     seen = afterFailure(error, session, context, url);
   }
-  const remark = channel.remark?.();
+  const remark = await channel.remark?.();
   return {
     ...seen,
     protocol: session.protocol,

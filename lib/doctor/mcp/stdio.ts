@@ -17,6 +17,10 @@ export function stdioChannel(argv: Argv, env: Record<string, string>, { cwd, sig
   let noise: string | undefined;
   const write = (message: Message) =>
     void writer.write(new TextEncoder().encode(`${JSON.stringify(message)}\n`)).catch(() => {});
+  const lastWords = async (graceMs: number, stdout: string) => {
+    await stop(graceMs);
+    return complaintOf({ stdout, stderr: (await stderr()).text });
+  };
 
   const listening = (async () => {
     const lines = new LineSplitter(MAX_REPLY_BYTES);
@@ -37,8 +41,7 @@ export function stdioChannel(argv: Argv, env: Record<string, string>, { cwd, sig
   })();
   process.status.then(async ({ code }) => {
     await within(listening, 200);
-    await stop();
-    const why = complaintOf({ stdout: noise ?? "", stderr: (await stderr()).text });
+    const why = await lastWords(500, noise ?? "");
     inbox.end(new Breakdown("exited", `It exited with status ${code}${why ? `: ${why}` : ""}`));
   });
   signal.addEventListener("abort", () => inbox.end(signal.reason));
@@ -49,7 +52,11 @@ export function stdioChannel(argv: Argv, env: Record<string, string>, { cwd, sig
       write(message);
       return Promise.resolve(reply);
     },
-    remark: () => noise ? `noise on stdout: ${noise}` : undefined,
+    async remark() {
+      // A server that hangs may have said what it waits for, such as a login.
+      const said = signal.aborted && await lastWords(100, "");
+      return said ? `on stderr: ${said}` : noise && `noise on stdout: ${noise}`;
+    },
     async [Symbol.asyncDispose]() {
       writer.close().catch(() => {});
       if (!signal.aborted) await within(process.status, LEAVE_MS);

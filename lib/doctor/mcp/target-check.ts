@@ -47,13 +47,16 @@ async function call(session: Session, check: TargetCheck, tools: Message[], root
       return { work: "elsewhere", words: `Serves ${folders.join(", ")}` };
     }
   }
-  const headers = mirroredHeaders(tools.find(({ name }) => name === check.name), check.arguments);
+  const tool = tools.find(({ name }) => name === check.name);
+  const headers = mirroredHeaders(tool, check.arguments);
   const result = await session.request("tools/call", { name: check.name, arguments: check.arguments }, headers);
   const text = listOf(result.content).flatMap((block) => isRecord(block) && textOf(block.text) || []).join("\n") ||
     JSON.stringify(result.structuredContent ?? result.content ?? result);
   const complete = (result.resultType ?? "complete") === "complete" &&
     ("content" in result || "structuredContent" in result);
-  return result.isError || !complete
+  // Some servers refuse an unknown tool without isError. Others have working tools that they do not list.
+  const unknown = !tool && /\b(?:unknown|not found|no such)\b/i.test(text);
+  return result.isError || !complete || unknown
     ? { work: "failed", words: `${check.name} failed: ${text}` }
     : judgeAnswer(check, text, result);
 }
