@@ -60,8 +60,9 @@ function printPlan(plan: ReturnType<typeof planOf>, io: Io): void {
   const needs = Object.entries({ ...tools, ...others }).map((need) => need.join(" "));
   prose(!plan.verified && "Unverified: read its source before you install it.");
   prose(needs.length && `Needs ${needs.join(", ")}`);
-  prose(plan.install_hint);
-  if (plan.command && !plan.steps.some(({ run }) => run === plan.command)) io.out(`  Command: ${plan.command}`);
+  const isStep = (text: string | null) => plan.steps.some(({ run }) => run === text);
+  prose(!isStep(plan.install_hint) && plan.install_hint);
+  if (plan.command && !isStep(plan.command)) io.out(`  Command: ${plan.command}`);
   plan.steps.forEach(({ actor, text, run, file, ...rest }, index) => {
     prose(`${index + 1}. ${ACTORS[actor]} ${file ? `${file}: ` : ""}${text}`);
     exact(run);

@@ -54,7 +54,8 @@ export function nextStep(arm: Arm, status: Status, evidence: Evidence): string |
     case "AMBIGUOUS_IDENTITY":
       return "Name each product's executable by its full path.";
     case "NOT_RUNNING":
-      return "Start its backend, or fix how the arm reaches it.";
+      // A closed port does not show that the arm was ever installed.
+      return evidence.probe === "websocket" && install || "Start its backend, or fix how the arm reaches it.";
     default:
       return "work" in evidence && evidence.work === "failed"
         ? `Check its backend, and the arm's ${evidence.probe === "page" ? "capability_check" : "target_check"}.`

@@ -14,16 +14,20 @@ export async function configuredServers(
   const problems: Problem[] = [];
   for (const { config } of HARNESSES.toReversed()) {
     try {
-      found.push(...(await config()).default.servers(workspace));
+      // A harness lists first the entry that it would use.
+      found.push(...firstOfEachName((await config()).default.servers(workspace)));
     } catch (error) {
       if (!(error instanceof CocktailError)) throw error;
       problems.push({ at: error.at ?? "", message: error.message });
     }
   }
   const inProject = ({ file }: ServerEntry) => Number(file.startsWith(workspace.root));
-  const byName = Map.groupBy(found.toSorted((a, b) => inProject(b) - inProject(a)), ({ name }) => name);
-  const servers = [...byName].flatMap(([name, entries]) => OUR_SERVER_NAMES.includes(name) ? [] : entries.slice(0, 1));
-  return { servers, problems };
+  const servers = firstOfEachName(found.toSorted((a, b) => inProject(b) - inProject(a)));
+  return { servers: servers.filter(({ name }) => !OUR_SERVER_NAMES.includes(name)), problems };
+}
+
+function firstOfEachName(servers: readonly ServerEntry[]): ServerEntry[] {
+  return servers.filter((server) => server === servers.find(({ name }) => name === server.name));
 }
 
 const PLAIN_VALUE = /^(?:[a-z]{1,12}|\d{1,6}|[.~]?\/[\w./ -]*)$/;

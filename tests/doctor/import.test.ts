@@ -20,6 +20,16 @@ Deno.test("an imported server starts in its own folder, with the editor's variab
   assert.deepEqual([arms[1].status, arms[1].reason], ["UNCONFIGURED", 'Its "cwd" is not a folder: gone']);
 });
 
+Deno.test("of several servers with one name, the one that the harness would start is imported", async () => {
+  const both = (command: string) => ({ mcpServers: { a: { command }, b: { command } } });
+  using box = sandbox({ ".mcp.json": both("project") });
+  const local = { mcpServers: { b: { command: "local" } } };
+  box.write("../home/.claude.json", { ...both("user"), projects: { [box.project]: local } });
+  await box.run(["init", "--import"]);
+  const commands = Object.fromEntries(box.readJson("mcp-cocktail.json").arms.map(({ id, command }) => [id, command]));
+  assert.deepEqual(commands, { a: "project", b: "local" });
+});
+
 Deno.test("headers that name a variable keep naming it", async () => {
   const url = "https://mcp.example.test";
   using box = sandbox({
