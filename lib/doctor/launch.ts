@@ -1,13 +1,12 @@
 // An arm as it is really started: its variables filled in, and its secrets known so that they can be masked.
-import { basename, resolve, sep } from "node:path";
+import { resolve } from "node:path";
 import { armOf, configuredServers } from "../harness/import-servers.ts";
-import { homeDir } from "../sys/home.ts";
 import { isHarmlessName, isSecretName } from "../sys/redact.ts";
 import { isRecord } from "../sys/values.ts";
 import { which } from "../sys/which.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import type { Arm } from "../workspace/manifest-schema.ts";
-import { withVariables } from "../workspace/variables.ts";
+import { placesOf, withVariables } from "../workspace/variables.ts";
 
 export interface Launch {
   arm: Arm;
@@ -62,16 +61,6 @@ export async function launchOf(given: Arm, workspace: Workspace): Promise<Launch
   }
   const folder = resolve(workspace.root, arm.cwd ?? ".");
   return { arm: withSplitCommand(arm, folder), folder, unset: [...unset], secrets: secretsOf(arm, used) };
-}
-
-/** The variables that editors fill in themselves, and that an imported server may use. */
-function placesOf({ root }: Workspace): Map<string, string | undefined> {
-  return new Map([
-    ["workspaceFolder", root],
-    ["workspaceFolderBasename", basename(root)],
-    ["userHome", homeDir()],
-    ["pathSeparator", sep],
-  ]);
 }
 
 /** `command` may hold the arguments too, as a harness's user would type it. */

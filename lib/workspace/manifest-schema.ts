@@ -49,7 +49,7 @@ export const armSchema = z.looseObject({
   type: z.string().toLowerCase().default("cli").describe("cli, mcp or gui. Any other value is probed as cli."),
   command: text.describe("The executable's name or path."),
   args: z.array(scalar).default([]),
-  cwd: text.describe("The folder in which doctor runs its commands, from the workspace root."),
+  cwd: text.describe("The folder in which its checks and its MCP server run, from the workspace root."),
   env: z.record(z.string(), scalar).default({}),
   headers: z.record(z.string(), scalar).default({}).describe("Sent with every request to a health_check URL."),
   imported: z.boolean().optional().describe(

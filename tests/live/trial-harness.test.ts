@@ -22,10 +22,11 @@ async function execute(name: "claude" | "codex", box: Sandbox, steps: (Step | un
 
 for (const name of ["claude", "codex"] as const) {
   Deno.test(`${name}: each stage gets its own arm only, and is measured and verified`, async () => {
-    using box = planned({ reset: "rm -f ran.txt", verify: "grep -q right ran.txt" }, [
+    using box = planned({ reset: "rm -f 'a b/ran.txt'", verify: "grep -q right 'a b/ran.txt'" }, [
       arm("git", { command: "git" }),
-      DB,
+      { ...DB, cwd: "${workspaceFolder}/a b" },
     ]);
+    box.write("a b/keep", "");
     box.write("traps.json", { rules: [{ id: "star", message: "m", when: { sql: "select \\*" } }] });
     CLIENTS[name].addServer(box, "other", fixtureServer("db.js"));
     const steps = [{ shell: "git tag --list" }, undefined, query("select * from t"), query("select right"), undefined];

@@ -1,4 +1,5 @@
 // An arm in a harness's terms: the tools that it stands for, and whether a call was one of them.
+import { resolve } from "node:path";
 import type { ToolCall } from "../../guard/call.ts";
 import { namesOf, shareAName } from "../../guard/names.ts";
 import { programName } from "../../guard/shell/command.ts";
@@ -8,7 +9,7 @@ import { configuredServers } from "../../harness/import-servers.ts";
 import type { Workspace } from "../../workspace/locate.ts";
 import type { Arm } from "../../workspace/manifest-schema.ts";
 import { folded } from "../../workspace/rules/compiled.ts";
-import { withVariables } from "../../workspace/variables.ts";
+import { placesOf, withVariables } from "../../workspace/variables.ts";
 
 /** An arm as the manifest has it, and with its variables filled in. */
 export interface Contender {
@@ -23,7 +24,7 @@ export async function reachOf(contender: Contender, workspace: Workspace): Promi
   if (arm.type === "gui") return undefined;
   if (arm.type === "mcp" && !arm.api) {
     const server = await serverOf(arm, workspace);
-    return server && { server };
+    return server && { server: inItsFolder(server, workspace) };
   }
   const words = commandWords(contender);
   const lookUps = arm.api ? [["cocktail", "api", "describe", arm.api], ["cocktail", "api", "find"]] : [];
@@ -35,10 +36,12 @@ function serverName(arm: Arm): string {
 }
 
 async function serverOf(arm: Arm, workspace: Workspace): Promise<Server | undefined> {
-  const { command, args, env, headers, probe, health_check: url = "" } = arm;
+  const { command, args, cwd, env, headers, probe, health_check: url = "" } = arm;
   const name = serverName(arm);
   const entry = (await configuredServers(workspace)).servers.find((server) => server.name === (arm.mcp_server ?? name));
-  const fill = (text: string) => withVariables(text, (variable, fallback) => Deno.env.get(variable) ?? fallback ?? "");
+  const places = placesOf(workspace);
+  const fill = (text: string) =>
+    withVariables(text, (variable, fallback) => places.get(variable) ?? Deno.env.get(variable) ?? fallback ?? "");
   const fillAll = (fields: Record<string, string>) =>
     Object.fromEntries(Object.entries(fields).map(([key, value]) => [key, fill(value)]));
   // The agent goes where doctor looked. With the `http` probe, that is only a status page.
@@ -48,16 +51,24 @@ async function serverOf(arm: Arm, workspace: Workspace): Promise<Server | undefi
     return { name, url, args: [], env, headers: lent ? fillAll(entry.headers) : headers };
   }
   // 0.4.0 could not give a server arguments, so a bare command may be only half of what the harness knows.
-  if (command && (args.length || !entry)) return { name, command, args, env, headers };
+  if (command && (args.length || !entry)) return { name, command, args, cwd, env, headers };
   if (!entry) return undefined;
   return {
     name,
     command: entry.command && fill(entry.command),
     url: entry.url && fill(entry.url),
     args: entry.args.map(fill),
+    cwd: entry.cwd ? fill(entry.cwd) : cwd,
     env: { ...env, ...fillAll(entry.env) },
     headers: fillAll(entry.headers),
   };
+}
+
+/** Not every harness has a setting for a server's folder. */
+function inItsFolder({ cwd, ...server }: Server, { root }: Workspace): Server {
+  if (!cwd || !server.command) return server;
+  const args = ["-c", 'cd "$0" && exec "$@"', resolve(root, cwd), server.command, ...server.args];
+  return { ...server, command: "sh", args };
 }
 
 /** The words of the arm's `command`, such as `docker compose`, without its `args`. */
