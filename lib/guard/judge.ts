@@ -3,6 +3,7 @@ import { commandLine, type ToolCall } from "./call.ts";
 import { Conditions } from "./conditions.ts";
 import { onlyReads } from "./fields.ts";
 import { matchesTool } from "./names.ts";
+import { needleFilter, rulesWithNeedlesIn } from "./needles.ts";
 import type { Command } from "./shell/command.ts";
 import { effectOf, isRehearsal } from "./shell/effects.ts";
 import { roughHaystack, type Subject, subjectOf } from "./subject.ts";
@@ -33,7 +34,7 @@ export function judge(allRules: readonly Rule[], call: ToolCall): Verdict {
   const large = (commandLine(call)?.length ?? sizeOf(call)) > SMALL_CALL;
   // Most calls hold no rule's words, and need not be parsed.
   const rough = large ? undefined : roughHaystack(call);
-  const rules = rough === undefined ? allRules : allRules.filter(needleFilter(rough));
+  const rules = rough === undefined ? allRules : rulesWithNeedlesIn(rough, allRules);
   const attempt = <T>(ms: number, work: (limit: TimeLimit) => T): T | undefined => {
     const limit = new TimeLimit(ms);
     try {
@@ -60,17 +61,6 @@ export function judge(allRules: readonly Rule[], call: ToolCall): Verdict {
   }
   const action = (["deny", "pause", "warn"] as const).find((action) => fired.some((rule) => rule.action === action));
   return { action: action ?? "pass", fired, undecided };
-}
-
-function needleFilter(haystack: string): (rule: Rule) => boolean {
-  // With many rules this is most of the work. A word's first and last characters rule out nearly all without a search.
-  const pairOf = (text: string, at: number) => (text.charCodeAt(at) & 63) << 6 | text.charCodeAt(at + 1) & 63;
-  const pairs = new Uint8Array(4096).fill(Number(haystack.length > SMALL_CALL));
-  if (!pairs[0]) { for (let at = 0; at < haystack.length; at++) pairs[pairOf(haystack, at)] = 1; }
-  const present = (word: string) =>
-    (word.length < 2 || pairs[pairOf(word, 0)] && pairs[pairOf(word, word.length - 2)]) && haystack.includes(word);
-  const somePresent = (words: string[]) => words.some(present);
-  return (rule) => rule.needles.every(somePresent);
 }
 
 /** Counts no further than it must. Nesting counts too, since it also makes work. */
