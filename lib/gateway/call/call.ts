@@ -1,6 +1,7 @@
 import { mcpCall } from "../../guard/call.ts";
 import { passGate } from "../../harness/gate.ts";
 import { CocktailError } from "../../sys/errors.ts";
+import { unlessAborted } from "../../sys/process.ts";
 import { clip } from "../../sys/text.ts";
 import { findWorkspace } from "../../workspace/locate.ts";
 import { intactCredentials, variablesFor } from "../access/credentials.ts";
@@ -25,6 +26,7 @@ export async function call(gateway: Gateway, id: string, name: string, args: Arg
   const dryRun = isDryRun(args);
   if (!dryRun && !access.network) throw isReady(access) ? networkNotAllowed(api) : authMissing(gateway, api);
 
+  // A download that a host gave up on goes on, and is there for the next call.
   const toolbox = await unlessAborted(loadToolbox(gateway, api), gateway.signal);
   const tool = toolNamed(toolbox, id, name);
   if (!dryRun && !isReady(access) && !tool.endpoint?.no_auth) throw authMissing(gateway, api);
@@ -56,16 +58,6 @@ export async function call(gateway: Gateway, id: string, name: string, args: Arg
     throw invalid(tool, `${id} ${tool.name} printed its help and did nothing`, { help: clip(printed, 2000) });
   }
   return result;
-}
-
-/** Stops waiting and lets the work go on: a download that a host gave up on is then there for the next call. */
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal?.reason);
-    if (signal?.aborted) abort();
-    signal?.addEventListener("abort", abort);
-    work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
-  });
 }
 
 /** A dry run prints the end of its token, and has no use for the real one. */

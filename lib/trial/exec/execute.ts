@@ -1,5 +1,6 @@
 // Takes a schedule through the same lifecycle that any other harness would use.
 import { CocktailError, messageOf } from "../../sys/errors.ts";
+import { unlessAborted } from "../../sys/process.ts";
 import type { Arm } from "../../workspace/manifest-schema.ts";
 import { acquire, type Holder, LEASE_FOLDER, renew } from "../lease.ts";
 import { begin, finish, release } from "../lifecycle.ts";
@@ -87,9 +88,8 @@ async function runJob(
 
   onStart?.(job);
   // A probe can outlast the time that Ctrl-C leaves for freeing the lease.
-  const stopped = new Promise<undefined>((give) => signal.addEventListener("abort", () => give(undefined)));
   const down = job.launch
-    ? await Promise.race([whyDown(job.contender.given), stopped])
+    ? await unlessAborted(whyDown(job.contender.given), signal)
     : `The ${adapter} adapter has no way to run this arm`;
   if (!down && reset) {
     const { failure, output } = await runCheck(schedule, job, reset, signal);
