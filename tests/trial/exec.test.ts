@@ -42,10 +42,9 @@ Deno.test("launch failures open a circuit, an arm that is down is skipped, and b
 
 Deno.test("a timeout ends the agent's children, and counts against the arm", async () => {
   using box = planned({ arms: ["a"], verify: "true" });
-  assert.equal((await box.run(execArgs(HANG, "--timeout", "1"))).code, 1);
-  // On a busy machine, time can run out before the child has been noted.
-  const pid = box.exists("pid") && Number(box.read("pid"));
-  if (pid) await eventuallyGone(pid);
+  // Long enough for a busy machine to start the child.
+  assert.equal((await box.run(execArgs(HANG, "--timeout", "5"))).code, 1);
+  await eventuallyGone(await hungPid(box));
   assert.equal(box.readJson(STATE).circuits["a:sql"].last_outcome, "timed_out");
   const [{ runs, successes }] = (await scorecard(box)).arms;
   assert.deepEqual([runs, successes], [1, 0]);
