@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
-import { closedPort } from "../doctor/support.ts";
-import { httpServer } from "../support/http.ts";
+import { closedPort, httpServer } from "../support/http.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 const MANIFEST =

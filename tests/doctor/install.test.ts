@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { loadManifest } from "../../lib/workspace/manifest.ts";
-import { deafListener, httpServer } from "../support/http.ts";
+import { closedPort, deafListener, httpServer } from "../support/http.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { sharedTest } from "../support/shared.ts";
-import { closedPort, PATIENT, stdioArm } from "./support.ts";
+import { PATIENT, stdioArm } from "./support.ts";
 
 const withArms = (arms: object[], files = {}) => sandbox({ "mcp-cocktail.json": { name: "shop", arms }, ...files });
 

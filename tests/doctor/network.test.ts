@@ -6,10 +6,10 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { deafListener, httpServer } from "../support/http.ts";
+import { closedPort, deafListener, httpServer } from "../support/http.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { modernServer } from "./modern-server.ts";
-import { closedPort, doctor, QUERY, split } from "./support.ts";
+import { doctor, QUERY, split } from "./support.ts";
 
 function legacyServer(projectRoot = "/elsewhere"): McpServer {
   const server = new McpServer({ name: "legacy", version: "1" });

@@ -21,14 +21,6 @@ export async function doctor(box: Sandbox, arms: Record<string, object>, flags: 
   return { ...result, report, rows, statuses };
 }
 
-/** A port that refuses connections. One that stays open keeps a parallel test from being given it. Use with `using`. */
-export async function closedPort() {
-  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
-  const { port } = listener.addr;
-  const ends = await Promise.all([listener.accept(), Deno.connect({ hostname: "127.0.0.1", port })]);
-  return { port, [Symbol.dispose]: () => ends.forEach((end) => end.close()) };
-}
-
 /** Each case is an arm and the status that it must get. */
 export function split(cases: Record<string, [object, string]>) {
   const part = (index: number) => Object.fromEntries(Object.entries(cases).map(([id, pair]) => [id, pair[index]]));

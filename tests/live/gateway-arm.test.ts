@@ -5,7 +5,6 @@ import { assetPath, world } from "../gateway/support/upstream.ts";
 import { attemptsOf, execArgs, scorecard } from "../trial/support.ts";
 
 const TOKEN = "dummy-jotly-4242";
-const PATIENT = ["--timeout", "50"];
 const apiArm = (api: string, check = {}) => ({
   api,
   capabilities: ["notes"],
@@ -30,13 +29,13 @@ Deno.test("doctor calls a gateway arm's tool, and each failure has its own statu
     dry: [apiArm("jotly", { arguments: { dry_run: true } }), "UNCONFIGURED"],
     unchecked: [{ api: "jotly" }, "UNCONFIGURED"],
   });
-  const open = await doctor(w.box, arms, ["--require", "works:notes", ...PATIENT]);
+  const open = await doctor(w.box, arms, ["--require", "works:notes"]);
   assert.deepEqual([open.code, open.statuses], [0, expected]);
   assert.match(open.rows.typo.reason, /Did you mean "notes.list"/);
   assert.deepEqual(w.requests.map(({ authorization }) => authorization), [TOKEN, TOKEN]);
 
   w.files.set("/api/notes", () => new Response(`no luck for ${TOKEN}`, { status: 500 }));
-  const { rows, stdout } = await doctor(w.box, { down: apiArm("jotly") }, PATIENT);
+  const { rows, stdout } = await doctor(w.box, { down: apiArm("jotly") });
   assert.deepEqual([rows.down.status, stdout.includes(TOKEN)], ["DEGRADED", false]);
   assert.match(rows.down.reason, /HTTP 500/);
 });
@@ -68,7 +67,7 @@ Deno.test("a reply from a CLI's cache or local copy does not make its arm green"
   const { statuses } = await doctor(w.box, {
     cached: apiArm("newsly", { name: "cached" }),
     synced: apiArm("newsly", { name: "synced" }),
-  }, PATIENT);
+  });
   assert.deepEqual(statuses, { cached: "DEGRADED", synced: "DEGRADED" });
 });
 

@@ -24,3 +24,11 @@ export function deafListener() {
   const listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
   return { port: listener.addr.port, [Symbol.dispose]: () => listener.close() };
 }
+
+/** A port that refuses connections. One that stays open keeps a parallel test from being given it. Use with `using`. */
+export async function closedPort() {
+  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+  const { port } = listener.addr;
+  const ends = await Promise.all([listener.accept(), Deno.connect({ hostname: "127.0.0.1", port })]);
+  return { port, [Symbol.dispose]: () => ends.forEach((end) => end.close()) };
+}
