@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { editJsonc } from "../../lib/sys/jsonc.ts";
+import { HARNESSES } from "../../lib/harness/table.ts";
 import { world } from "../gateway/support/upstream.ts";
 import { payload } from "../support/hook.ts";
 import { connect, fixtureServer } from "../support/mcp.ts";
@@ -13,11 +14,17 @@ import { LIVE, QUICK } from "./scenarios.ts";
 const [version, library] = Deno.args;
 assert.ok(library && Deno.env.get("COCKTAIL_BIN"), "Usage: COCKTAIL_BIN=PROGRAM record.ts VERSION PATH/TO/mod.ts");
 
-const HARNESSES = ["claude", "codex", "gemini", "cursor", "vscode", "omp", "mcp"];
-const PRESET_RULES_KEPT = 3;
-/** Caches, locks, generated schemas and the inventories of finished attempts. Nothing is lost without them. */
-const LEFT_OUT =
-  /\.lock$|\.guard$|\/schemas\/|\/rules-\w+\.json$|\/hashes$|\/catalog\/|\/locks\/|(?<!by-hand)\/inventory-/;
+/** Caches, downloads, locks, generated files and the inventories of finished attempts. Nothing is lost without them. */
+const LEFT_OUT = new RegExp(
+  [
+    /\.(?:lock|guard)$|\/hashes$|\/rules\/\w+$/,
+    /\/(?:schemas|skills|locks|cocoon\/(?:catalog|bin|homes))\//,
+    /(?<!by-hand)\/inventory-/,
+  ].map(({ source }) => source).join("|"),
+);
+
+/** What these files hold expires, so their times are stored as distances from the present. */
+const EXPIRING = /\/(?:lessons|switches|health)\.json$/;
 
 await using scene = world();
 const { box } = scene;
@@ -25,7 +32,9 @@ const { box } = scene;
 function save(path: string, content: unknown): void {
   const hidden = (text: string) =>
     Object.entries(placesOf(scene)).reduce((text, [name, place]) => text.replaceAll(place, name), text);
-  const text = typeof content === "string" ? content : `${JSON.stringify(content, null, 1)}\n`;
+  const written = typeof content === "string" ? content : `${JSON.stringify(content, null, 1)}\n`;
+  const now = Date.now();
+  const text = EXPIRING.test(path) ? written.replace(/\b\d{13}\b/g, (time) => `{{now ${+time - now}}}`) : written;
   // Under their own names, the settings and ignore files would act on this repository.
   const file = join(RELEASES, version, hidden(path).replace(/(?<=\/)\./g, "dot-"));
   Deno.mkdirSync(dirname(file), { recursive: true });
@@ -47,11 +56,7 @@ const edit = (file: string, path: PropertyKey[], value: unknown) =>
   box.write(file, editJsonc(box.read(file), path, value));
 
 // The rule file, the manifest and the hooks.
-await cocktail("setup --preset git", ...HARNESSES.flatMap((name) => ["--harness", name]));
-for (const { id } of box.readJson("traps.json").rules.slice(PRESET_RULES_KEPT)) {
-  edit("traps.json", ["rules", PRESET_RULES_KEPT], undefined);
-  edit("traps.json", ["synced", id], undefined);
-}
+await cocktail("setup --preset git", ...HARNESSES.flatMap(({ name }) => ["--harness", name]));
 const own = { message: "It loses work.", when: { program: "git", subcommand: "reset", flag: "--hard" } };
 edit("traps.json", ["rules", -1], { id: "no-hard-reset", action: "deny", ...own });
 const [command, ...args] = fixtureServer("db.js");
@@ -59,6 +64,19 @@ edit(".mcp.json", ["mcpServers", "db"], { command, args });
 await cocktail("init --import");
 const checks = { health_check: "grep --version", capability_check: "echo found | grep found" };
 edit("mcp-cocktail.json", ["arms", -1], { id: "grep", type: "cli", command: "grep", ...checks });
+
+// A rule that is saved in each layer, and a pack that is pinned from a git repository.
+for (const [layer, program] of [["project", "npm"], ["local", "yarn"], ["user", "bun"]]) {
+  const calls = ["--fire", `${program} install`, "--silent", "pnpm install"];
+  await cocktail(`rules add no-${program} --action deny --layer ${layer}`, ...calls, "--message", "Use pnpm.");
+}
+box.write("../team/traps.json", {
+  programs: { tf: { is: "terraform" } },
+  rules: [{ id: "no-destroy", action: "deny", message: "Ask.", when: { program: "terraform", subcommand: "destroy" } }],
+});
+const COMMIT = "git init -q && git add . && git -c user.name=t -c user.email=t@t.test commit -qm rules";
+await box.exec(["sh", "-c", `${COMMIT} && git clone -q --bare . ../team.git`], { cwd: "../team" });
+await cocktail("sync --from ../team.git");
 
 // The inbox and the state folder.
 await cocktail("note --cost 5 --call", "tail -f app.log", "--safe", "tail app.log", "It never ends");
@@ -70,6 +88,12 @@ await box.run(["check"], { stdin: payload("git rebase -i main", { transcript_pat
     await proxied.callTool({ name: "query", arguments: { sql } });
   }
 }
+const failure = { hook_event_name: "PostToolUseFailure", error: "Exit code 127\nbash: python: command not found" };
+await box.run(["check"], { stdin: payload("python seed.py", failure) });
+const success = { hook_event_name: "PostToolUse", tool_response: { stdout: "", stderr: "" } };
+await box.run(["check"], { stdin: payload("python3 seed.py", success) });
+await cocktail("off git-two-dot-diff --for 1d");
+await cocktail("doctor");
 
 // Three trials: one finished, one stopped by Ctrl-C in its third stage, and one with a stage that was begun by hand.
 const AGENT = '[ "$COCKTAIL_ARM" = grep ] && echo 42; echo "Verdict: Success"';
@@ -83,6 +107,11 @@ const { token } = JSON.parse(await cocktail("trial acquire by-hand --ttl 1")).re
 await cocktail(`trial begin by-hand --stage arm-grep --arm grep --token ${token}`);
 await cocktail("scorecard");
 
+// A suite that is planned.
+const tasks = ["orders", "users"].map((id) => ({ id, task: `Count the ${id}` }));
+box.write("suite.json", { id: "suite", arms: ["grep"], verify: "grep -q 42", tasks });
+await cocktail("plan --suite suite.json");
+
 // The gateway's credentials and grants.
 box.write("exports/README", "The folder that the API may use.\n");
 await cocktail("api auth jotly --token dummy-token");
@@ -92,8 +121,15 @@ await cocktail("api allow newsly");
 const project = snapshot(box.project);
 for (const [path, text] of project) save(`project/${path}`, text);
 for (const [path, text] of snapshot(box.home)) save(`home/${path}`, text);
-await cocktail("install-hook --resident --harness claude --harness codex");
-for (const [path, text] of snapshot(box.project)) if (project.get(path) !== text) save(`resident/${path}`, text);
+const OVERLAYS = {
+  windows: ["--windows", ...HARNESSES.flatMap(({ name }) => ["--harness", name])],
+  resident: ["--resident", "--harness", "claude", "--harness", "codex"],
+};
+for (const [overlay, flags] of Object.entries(OVERLAYS)) {
+  await cocktail("install-hook", ...flags);
+  for (const [path, text] of snapshot(box.project)) if (project.get(path) !== text) save(`${overlay}/${path}`, text);
+  for (const [path, text] of project) box.write(path, text);
+}
 
 // What it offers, as its help, its servers and its library say.
 const commands: Record<string, string[]> = {};

@@ -34,7 +34,8 @@ export function placesOf({ box, origin }: World): Record<string, string> {
 }
 
 const filled = (text: string, places: Record<string, string>) =>
-  text.replace(/\{\{\w+\}\}/g, (name) => places[name] ?? name);
+  text.replace(/\{\{\w+\}\}/g, (name) => places[name] ?? name)
+    .replace(/\{\{now (-?\d+)\}\}/g, (_, distance) => `${Date.now() + Number(distance)}`);
 
 export function filesIn(folder: string): string[] {
   return [...Deno.readDirSync(folder)].flatMap(({ name, isDirectory }) =>

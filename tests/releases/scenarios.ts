@@ -49,6 +49,17 @@ export const LIVE: Record<string, Step[]> = {
     report("init --name fresh --force"),
     step("completions bash"),
   ],
+  "living with the guard": [
+    report("report"),
+    report("lessons"),
+    report("learn"),
+    report("off no-npm"),
+    report("on"),
+    report("rules add no-make --fire make --silent just --message", "Use just."),
+    report("rules fix no-npm --silent", "npm view react"),
+    report("lessons forget --all"),
+    report("uninstall --dry-run"),
+  ],
   "sharing": [
     report("sync --push"),
     report("sync --domain git"),

@@ -47,6 +47,36 @@ const OMP_HOST = `const handlers = {};
 (await import("./.omp/extensions/cocktail.ts")).default({ on: (name, handler) => handlers[name] = handler });
 console.log(JSON.stringify(await handlers.tool_call({ toolName: "bash", input: ${JSON.stringify(DENIED)} }, {})));`;
 
+for (const version of VERSIONS.filter((version) => version !== "0.1.0")) {
+  Deno.test(`${version}'s saved, local, user and pinned rules hold, and are sound`, async () => {
+    await using old = restore(version);
+    const { refusal, notice } = await hook(old.box, payload("npm i; yarn; bun i; tf destroy"));
+    assert.deepEqual(/\((.*?)\)/.exec(refusal)[1].split(", ").sort(), ["no-bun", "no-destroy", "no-npm", "no-yarn"]);
+    assert.equal(notice, undefined);
+    assert.equal((await report(old.box, "rules", "test")).ok, true);
+  });
+
+  Deno.test(`${version}'s lesson, switch and health are remembered`, async () => {
+    await using old = restore(version);
+    const { box } = old;
+    const { advice, notice } = await hook(box, { hook_event_name: "SessionStart", session_id: "s2" });
+    assert.match(advice, /`python` is not installed.*`python3 seed\.py`/);
+    assert.match(notice, /"git-two-dot-diff" is off for you/);
+    const failure = { hook_event_name: "PostToolUseFailure", error: "Exit code 127\nbash: grep: command not found" };
+    await hook(box, payload("grep x", failure));
+    assert.match((await hook(box, { hook_event_name: "SessionStart", session_id: "s3" })).advice, /grep.* is down/);
+  });
+
+  posixTest(`${version}'s planned suite runs`, async () => {
+    await using old = restore(version);
+    const { box } = old;
+    const { token } = box.readJson(".agents/leases/unity-editor-workspace.json");
+    await box.run(["trial", "recover", "by-hand", "--token", token]);
+    const { results } = await report(box, "trial", "exec", "suite", "--adapter", "command", "--command", "echo 42");
+    assert.deepEqual(results.map(({ verified }) => verified), [true, true]);
+  });
+}
+
 for (const version of VERSIONS) {
   posixTest(`${version}'s hook entries stop a denied call`, async () => {
     await using old = restore(version);
@@ -76,7 +106,7 @@ for (const version of VERSIONS) {
     }
   });
 
-  Deno.test(`${version}'s copied preset still pauses, and its session and its record remember the pause`, async () => {
+  Deno.test(`${version}'s preset still pauses, and its session and its record remember the pause`, async () => {
     await using old = restore(version);
     const { pauses } = await report(old.box, "report");
     assert.deepEqual(pauses.map(({ rules }) => rules), [["git-interactive-rebase"]]);
