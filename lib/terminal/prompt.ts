@@ -28,16 +28,22 @@ export async function askSecret(question: string): Promise<string> {
 }
 
 async function readLine(): Promise<string | undefined> {
-  const line: number[] = [];
+  let line = "";
+  const decoder = new TextDecoder();
   const buffer = new Uint8Array(1);
   for (;;) {
     const [byte = END_OF_INPUT] = await Deno.stdin.read(buffer) ? buffer : [];
     if (byte === END_OF_INPUT && line.length === 0) return undefined;
     if (byte === INTERRUPT) throw new CocktailError("interrupted", "Stopped by Ctrl-C", { exit: 130 });
     if (byte === END_OF_INPUT || byte === 10 || byte === 13) break;
-    if (byte === ERASE_LINE) line.length = 0;
-    else if (byte === BACKSPACE || byte === DELETE) line.pop();
-    else line.push(byte);
+    if (byte === ERASE_LINE) line = "";
+    else if (byte === BACKSPACE || byte === DELETE) line = withoutLastCharacter(line);
+    else line += decoder.decode(buffer, { stream: true });
   }
-  return new TextDecoder().decode(Uint8Array.from(line)).trim();
+  return line.trim();
+}
+
+/** A character as a person sees it, which may be several bytes and several code points. */
+function withoutLastCharacter(text: string): string {
+  return text.slice(0, new Intl.Segmenter().segment(text).containing(text.length - 1)?.index);
 }
