@@ -9,7 +9,7 @@ import { exists } from "../sys/read.ts";
 import { openToWrite, remove, rename, setMode, writeAll, writeJson } from "../sys/write.ts";
 import type { Api } from "./catalog/registry.ts";
 import { type Gateway, shownUrl } from "./gateway.ts";
-import { pathsOf, privateFolder, readStored } from "./store.ts";
+import { pathsOf, privateFolder, readKept, readStored } from "./store.ts";
 
 const TIMEOUT_MS = 300_000;
 const ARCH = Deno.build.arch === "aarch64" ? "arm64" : "amd64";
@@ -45,7 +45,9 @@ export async function materialize(gateway: Gateway, api: Api, { update = false }
       const sha256 = await download(url, draft, gateway.maxDownloadBytes, signal);
       const published = await publishedHash(`${folder}/checksums.txt`, assetName(api.id), signal);
       if (published && published !== sha256) throw new Error("its SHA-256 differs from the one in checksums.txt");
-      if (!published && known && known.sha256 !== sha256) throw new Error("its SHA-256 differs from the pinned one");
+      if (!published && !update && !isPinnedTo(paths, sha256)) {
+        throw new Error("its SHA-256 differs from the pinned one");
+      }
       const release: Release = { sha256, integrity: published ? "verified" : "pinned", version: api.version };
       setMode(draft, 0o755);
       rename(draft, paths.binary);
@@ -62,6 +64,13 @@ export async function materialize(gateway: Gateway, api: Api, { update = false }
       remove(draft);
     }
   }, { timeoutMs: TIMEOUT_MS + 10_000 });
+}
+
+/** True too where nothing is pinned yet. When the record is damaged, the binary that it was about stands in for it. */
+function isPinnedTo({ release, binary }: { release: string; binary: string }, sha256: string): boolean {
+  const pinned = readKept(release, Release);
+  if (pinned === "damaged") return exists(binary) && sha256Of(binary) === sha256;
+  return !pinned || pinned.sha256 === sha256;
 }
 
 function sha256Of(file: string): string {

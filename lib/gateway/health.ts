@@ -1,7 +1,7 @@
 import { CocktailError } from "../sys/errors.ts";
 import { VERSION } from "../sys/version.ts";
 import { readCredentials } from "./access/credentials.ts";
-import { type Grant, hasNetwork, readGrant } from "./access/grants.ts";
+import { type Grant, hasNetwork, isGrantDamaged, readGrant } from "./access/grants.ts";
 import { installedRelease, type Release } from "./binary.ts";
 import { loadCatalog } from "./catalog/registry.ts";
 import { type Gateway, shownUrl } from "./gateway.ts";
@@ -18,7 +18,7 @@ export interface GatewayHealth {
   catalog: { url: string; api_count: number; fetched_at?: string; problem?: string };
   installed: (Release & { api: string; outdated: boolean })[];
   credentials: StoredCredentials[];
-  grants: (Grant & { api: string })[];
+  grants: (Grant & { api: string; damaged?: true })[];
 }
 
 export interface StoredCredentials {
@@ -62,7 +62,12 @@ export async function checkHealth(gateway: Gateway): Promise<GatewayHealth> {
     }),
     credentials: storedCredentials(gateway),
     grants: [...new Set([...storedIds(gateway, "grants"), ...storedIds(gateway, "auth")])].sort()
-      .map((api) => ({ api, ...readGrant(gateway, api), network: hasNetwork(gateway, api) })),
+      .map((api) => ({
+        api,
+        ...readGrant(gateway, api),
+        network: hasNetwork(gateway, api),
+        damaged: isGrantDamaged(gateway, api) || undefined,
+      })),
   };
 }
 

@@ -12,6 +12,8 @@ export function pathsOf({ root }: Gateway, id: string) {
     ...inheritedPaths(root, id),
     grant: `${root}/grants/${id}.json`,
     home: `${root}/homes/${id}`,
+    accounts: `${root}/accounts/${id}`,
+    owner: `${root}/accounts/${id}/owner.json`,
     release: `${root}/bin/${id}/release.json`,
     commands: `${root}/bin/${id}/commands.json`,
     findings: `${root}/bin/${id}/findings.json`,
@@ -30,6 +32,17 @@ export function storedIds({ root }: Gateway, folder: "auth" | "grants" | "bin"):
 /** For a file that can be made again: a damaged one counts as absent. */
 export function readStored<T>(file: string, schema: z.ZodType<T>): T | undefined {
   return statOf(file) && schema.safeParse(tryParseJson(readText(file) ?? "")).data;
+}
+
+/** For a file that limits or protects something: whatever is in its place and cannot be understood is "damaged". */
+export function readKept<T>(file: string, schema: z.ZodType<T>): T | "damaged" | undefined {
+  try {
+    // A link that leads nowhere is there too.
+    Deno.lstatSync(file);
+    return readStored(file, schema) ?? "damaged";
+  } catch (error) {
+    return error instanceof Deno.errors.NotFound ? undefined : "damaged";
+  }
 }
 
 export function privateFolder(path: string): string {

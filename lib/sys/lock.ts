@@ -6,6 +6,8 @@ import { openToWrite } from "./write.ts";
 
 export interface LockOptions {
   timeoutMs?: number;
+  /** Others who ask for a shared lock may hold it meanwhile. */
+  shared?: boolean;
 }
 
 /** Runs `work` under an exclusive OS lock on the file `path`. The system frees the lock if the process dies. */
@@ -25,11 +27,11 @@ async function holding<T>(
   open: (path: string) => Deno.FsFile,
   path: string,
   work: () => T | Promise<T>,
-  { timeoutMs = 10_000 }: LockOptions = {},
+  { timeoutMs = 10_000, shared }: LockOptions = {},
 ): Promise<T> {
   using file = open(path);
   const deadline = Date.now() + timeoutMs;
-  while (!file.tryLockSync(true)) {
+  while (!file.tryLockSync(!shared)) {
     if (Date.now() > deadline) {
       throw new CocktailError("lock_timeout", `Another process held the lock for over ${timeoutMs / 1000} s`, {
         at: path,

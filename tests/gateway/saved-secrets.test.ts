@@ -4,7 +4,7 @@ import { savedSecrets } from "../../lib/gateway/access/saved-secrets.ts";
 import { pathsOf } from "../../lib/gateway/store.ts";
 import { world } from "./support/upstream.ts";
 
-Deno.test("what a CLI saved goes with the credentials that it came from, and its data stays", async () => {
+Deno.test("what a CLI saved goes with the credentials that it came from", async () => {
   await using w = world();
   const { home } = pathsOf(w.gateway, "harbor");
   const data = `${home}/.local/share/harbor-pp-cli`;
@@ -16,13 +16,11 @@ Deno.test("what a CLI saved goes with the credentials that it came from, and its
     return [savedSecrets(home, "harbor"), stored.session];
   };
   const all = ["dummy-access", "dummy-refresh", "dummy-cookie"];
-  w.box.write(`${data}/data.db`, "rows");
   assert.deepEqual(await savedAfter({ HARBOR_CLIENT_ID: "one" }), [[], undefined]);
   assert.deepEqual(await savedAfter({ HARBOR_CLIENT_ID: "one", HTTPS_PROXY: "http://proxy.test" }), [all, undefined]);
   assert.deepEqual(await savedAfter({}, true), [all, true]);
   assert.deepEqual(await savedAfter({ HARBOR_CLIENT_SECRET: "added" }), [all, true]);
   assert.deepEqual(await savedAfter({ HARBOR_CLIENT_ID: "two" }), [[], undefined]);
-  assert.equal(w.box.read(`${data}/data.db`), "rows");
 });
 
 Deno.test("a link in the API's home leads neither a read nor a removal to the user's files", async () => {

@@ -27,7 +27,7 @@ export default defineCommand({
     token: { type: "string", value: "VALUE", help: "Store this under the API's variable; - reads it from stdin" },
     env: { type: "string", value: "NAME=VALUE", multiple: true, help: "Store a variable by name" },
     list: { type: "boolean", help: "List the names of what is stored" },
-    remove: { type: "boolean", help: "Remove the API's credentials and its home folder" },
+    remove: { type: "boolean", help: "Remove the API's credentials and all that its CLI has stored" },
     json: JSON_FLAG,
   },
   examples: ["cocktail api auth linear", "pass show stripe | cocktail api auth stripe --token -"],

@@ -37,8 +37,8 @@ function rowsOf(
     [
       "Allowed",
       joined(
-        grants.filter(({ network }) => network).map(({ api, hosts }) =>
-          hosts ? `${api} (${hosts.join(" ") || "no host"})` : api
+        grants.filter(({ network, damaged }) => network || damaged).map(({ api, hosts, damaged }) =>
+          damaged ? `${api} (no host: its grant is damaged)` : hosts ? `${api} (${hosts.join(" ") || "no host"})` : api
         ),
       ),
     ],

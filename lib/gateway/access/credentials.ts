@@ -3,20 +3,22 @@ import * as z from "zod";
 import { guessedTokenNames, LOGIN_RECORD } from "../../compat/cocoon.ts";
 import { CocktailError, usageError } from "../../sys/errors.ts";
 import { withLock } from "../../sys/lock.ts";
-import { exists } from "../../sys/read.ts";
 import { isCredential } from "../../sys/secrets/mod.ts";
 import { remove } from "../../sys/write.ts";
 import type { Api } from "../catalog/registry.ts";
 import { API_ID, type Gateway } from "../gateway.ts";
 import { VARIABLE_NAME } from "../lenient.ts";
-import { pathsOf, readStored, writePrivate } from "../store.ts";
+import { pathsOf, readKept, writePrivate } from "../store.ts";
+import { inHomeOf } from "./accounts.ts";
 import { changeGrant } from "./grants.ts";
-import { forgetSavedSecrets } from "./saved-secrets.ts";
+import { putLogin, takeLogin } from "./saved-secrets.ts";
 
 const Credentials = z.looseObject({
   env: z.record(z.string(), z.string().refine((value) => !value.includes("\0"))),
   /** A browser login left its session in the API's home. */
   session: z.boolean().optional(),
+  /** Tells that login from earlier ones, which may have been another account's. */
+  login: z.string().optional(),
 });
 export type Credentials = z.infer<typeof Credentials>;
 
@@ -30,8 +32,7 @@ export const mayNameAccount = (name: string): boolean => !/_(BASE_URL|PROXY)$/i.
 
 /** "damaged" for a file that is there and cannot be understood. */
 export function readCredentials(gateway: Gateway, id: string): Credentials | "damaged" | undefined {
-  const file = pathsOf(gateway, id).credentials;
-  return exists(file) ? readStored(file, Credentials) ?? "damaged" : undefined;
+  return readKept(pathsOf(gateway, id).credentials, Credentials);
 }
 
 /** The error never quotes the file, which holds secrets. */
@@ -40,7 +41,7 @@ export function intactCredentials(gateway: Gateway, id: string): Credentials {
   if (stored !== "damaged") return stored ?? { env: {} };
   throw new CocktailError(
     "unreadable_file",
-    `The credentials of ${id} are not of the form {"env": {"NAME": "value"}}`,
+    `The credentials of ${id} cannot be read, or are not of the form {"env": {"NAME": "value"}}`,
     {
       at: pathsOf(gateway, id).credentials,
       hint: `Repair the file, or run "cocktail api auth ${id} --remove"`,
@@ -81,13 +82,6 @@ export function withoutSecrets(env: Record<string, string>): Record<string, stri
   );
 }
 
-/** Other credentials may be another account's, for which the cached replies and the last sync say nothing. */
-export function forgetReplies(gateway: Gateway, id: string): void {
-  const { home, synced } = pathsOf(gateway, id);
-  remove(`${home}/.cache`);
-  remove(synced);
-}
-
 /** Adds to what is stored, and opts the API in to the network. */
 export async function saveCredentials(gateway: Gateway, id: string, added: Credentials): Promise<Credentials> {
   for (const [name, value] of Object.entries(added.env)) {
@@ -97,34 +91,46 @@ export async function saveCredentials(gateway: Gateway, id: string, added: Crede
     if (!value || value.includes("\0")) throw usageError(`${name} needs a value, with no NUL in it`);
   }
   const paths = pathsOf(gateway, id);
-  const saved = await withLock(paths.lock("auth"), () => {
+  const saved = await withLock(paths.lock("auth"), async () => {
     const old = intactCredentials(gateway, id);
     const merged = { ...old, ...added, env: { ...old.env, ...added.env } };
     const changed = Object.keys(added.env).filter((name) => old.env[name] !== added.env[name]);
-    if (changed.length) forgetReplies(gateway, id);
-    // A CLI prefers a token that it has saved. Some need a key beside a browser's session, so adding one keeps that.
-    if (changed.some((name) => mayNameAccount(name) && (name in old.env || !old.session))) {
-      forgetSavedSecrets(paths.home, id);
+    // Some CLIs need a key beside a browser's session, so adding one keeps that.
+    const replaces = changed.some((name) => mayNameAccount(name) && (name in old.env || !old.session));
+    if (replaces) {
       if (old.session) gateway.announce(`The browser session of ${id} went with the old credentials.`);
       delete merged.session;
+      delete merged.login;
     }
+    const stayed = Object.keys(old.env).filter((name) => isUsable(name) && mayNameAccount(name) && !added.env[name]);
+    if (stayed.length && (added.login || changed.some((name) => name in old.env && mayNameAccount(name)))) {
+      gateway.announce(`${id} also keeps ${stayed.join(", ")}. If this is another account, replace those too.`);
+    }
+    // Tokens that the CLI saved go with credentials that are replaced. A browser's session otherwise moves along.
+    const ends = replaces || added.login !== undefined;
+    const moves = !ends && old.session && changed.length > 0;
+    const login = await inHomeOf(gateway, id, old, () => ends || moves ? takeLogin(paths.home, id) : []);
     writePrivate(paths.credentials, merged);
+    await inHomeOf(gateway, id, merged, () => putLogin(paths.home, moves ? login : []));
     return merged;
   });
   await changeGrant(gateway, id, ({ network, ...rest }) => ({ ...rest, network: network || undefined }));
   return saved;
 }
 
-/** Takes the API's home too, where the CLI keeps sessions, refreshed tokens and cached replies. */
+/** Takes every account's home too, where the CLI keeps sessions, refreshed tokens, cached replies and local copies. */
 export async function removeCredentials(gateway: Gateway, id: string): Promise<boolean> {
   if (!API_ID.test(id)) throw usageError(`"${id}" is not an API's id`);
   const paths = pathsOf(gateway, id);
-  return await withLock(paths.lock("auth"), () => {
-    const stored = exists(paths.credentials);
-    if (stored) forgetReplies(gateway, id);
-    // A login that was killed has left a session in the CLI's own files, and no file of credentials.
-    forgetSavedSecrets(paths.home, id);
-    remove(stored ? paths.home : `${paths.home}/.config`);
+  return await withLock(paths.lock("auth"), async () => {
+    const stored = readCredentials(gateway, id) !== undefined;
+    if (stored) [paths.home, paths.synced].forEach(remove);
+    else {
+      // What was fetched without credentials stays. A login that was killed has left a session in the CLI's own files.
+      await inHomeOf(gateway, id, { env: {} }, () => takeLogin(paths.home, id));
+      remove(`${paths.home}/.config`);
+    }
+    remove(paths.accounts);
     remove(paths.credentials);
     return stored;
   });

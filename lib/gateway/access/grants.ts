@@ -5,31 +5,38 @@ import { CocktailError, usageError } from "../../sys/errors.ts";
 import { homeDir } from "../../sys/home.ts";
 import { withLock } from "../../sys/lock.ts";
 import { isWithin } from "../../sys/paths.ts";
-import { exists, readText, statOf } from "../../sys/read.ts";
-import { remove } from "../../sys/write.ts";
+import { exists, statOf } from "../../sys/read.ts";
+import { remove, writeAtomic } from "../../sys/write.ts";
+import { freeId } from "../../sys/text.ts";
 import { loadCatalog } from "../catalog/registry.ts";
 import type { Gateway } from "../gateway.ts";
 import { hideable, type Mount } from "../sandbox/policy.ts";
-import { pathsOf, privateFolder, readStored, writePrivate } from "../store.ts";
+import { pathsOf, privateFolder, readKept, writePrivate } from "../store.ts";
 
 export const Host = z.string().max(260).regex(
   /^(?:(?:\*\.)?[a-z0-9_-]+(?:\.[a-z0-9_-]+)*|\[[0-9a-f:]+\])(?::\d{1,5})?$/,
 );
 
-const Grant = z.object({
+// A grant that says nothing is never written, and an unknown key may be a limit that was misspelt.
+const Grant = z.strictObject({
   /** When absent, the network is on exactly if there are credentials. */
   network: z.boolean().optional(),
   /** When present, the network is only these hosts. The limit stays while the network is off. */
   hosts: z.array(Host).optional(),
   mount: z.object({ path: z.string(), writable: z.boolean() }).optional(),
-});
+}).refine((grant) => Object.keys(grant).length > 0);
 export type Grant = z.infer<typeof Grant>;
 
+/** A damaged file may have been a refusal, or a limit that the next "auth" or "allow" must not lift. */
+const CLOSED: Grant = { network: false, hosts: [] };
+
 export function readGrant(gateway: Gateway, id: string): Grant {
-  const file = pathsOf(gateway, id).grant;
-  if (!exists(file)) return {};
-  // A damaged file may have been a refusal, or a limit that the next "auth" or "allow" must not lift.
-  return readStored(file, Grant) ?? { network: false, hosts: readText(file)?.includes('"hosts"') ? [] : undefined };
+  const stored = readKept(pathsOf(gateway, id).grant, Grant);
+  return stored === "damaged" ? CLOSED : stored ?? {};
+}
+
+export function isGrantDamaged(gateway: Gateway, id: string): boolean {
+  return readKept(pathsOf(gateway, id).grant, Grant) === "damaged";
 }
 
 export function hasNetwork(gateway: Gateway, id: string): boolean {
@@ -40,17 +47,37 @@ export async function changeGrant(gateway: Gateway, id: string, change: (old: Gr
   const paths = pathsOf(gateway, id);
   return await withLock(paths.lock("grant"), () => {
     const grant = change(readGrant(gateway, id));
+    if (isGrantDamaged(gateway, id)) keepDamaged(gateway, id, grant);
     if (grant.network === undefined && !grant.mount && !grant.hosts) remove(paths.grant);
     else writePrivate(paths.grant, grant);
     return grant;
   });
 }
 
+/** It is copied and not moved, since an API without the file has no limit. One that cannot be read is not replaced. */
+function keepDamaged(gateway: Gateway, id: string, next: Grant): void {
+  const file = pathsOf(gateway, id).grant;
+  const kept = freeId(`${file}.damaged`, exists);
+  try {
+    writeAtomic(kept, Deno.readFileSync(file), { mode: 0o600 });
+  } catch (cause) {
+    throw new CocktailError("unreadable_file", `The grant of ${id} cannot be read, so it may not use the network`, {
+      at: file,
+      hint: `Repair the file, or delete it and run "cocktail api allow ${id} --host HOST"`,
+      detail: { api: id },
+      cause,
+      exit: 2,
+    });
+  }
+  const limit = next.hosts ? " It may have held a limit, so only hosts that you name from now on are allowed." : "";
+  gateway.announce(`The grant of ${id} was damaged, and is kept as ${kept}.${limit}`);
+}
+
 /** Opts in every API that the catalog says needs no credentials, except those that the user has turned off. */
 export async function allowKeyless(gateway: Gateway): Promise<string[]> {
   const allowed: string[] = [];
   for (const { id, authType } of (await loadCatalog(gateway)).apis.values()) {
-    if (authType !== "none") continue;
+    if (authType !== "none" || isGrantDamaged(gateway, id)) continue;
     const { network } = await changeGrant(gateway, id, (old) => ({ ...old, network: old.network ?? true }));
     if (network) allowed.push(id);
   }

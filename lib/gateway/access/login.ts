@@ -10,7 +10,8 @@ import { materialize } from "../binary.ts";
 import type { Api } from "../catalog/registry.ts";
 import type { Gateway } from "../gateway.ts";
 import { pathsOf, privateFolder } from "../store.ts";
-import { type Credentials, forgetReplies, intactCredentials, saveCredentials } from "./credentials.ts";
+import { inHomeOf } from "./accounts.ts";
+import { type Credentials, intactCredentials, saveCredentials } from "./credentials.ts";
 
 const TIMEOUT_MS = 600_000;
 const BROWSER_FOLDERS = [
@@ -24,11 +25,18 @@ const DESKTOP = ["PATH", "TERM", "LANG", "DISPLAY", "WAYLAND_DISPLAY", "DBUS_SES
 
 /** Runs the CLI's own flow on the caller's terminal. The caller must have the user's consent. */
 export async function browserLogin(gateway: Gateway, api: Api): Promise<Credentials> {
-  intactCredentials(gateway, api.id);
+  const old = intactCredentials(gateway, api.id);
   await materialize(gateway, api);
+  // The browser may be signed in to any account, so the login starts in an empty home. First the old one is claimed.
+  const login = crypto.randomUUID();
+  await inHomeOf(gateway, api.id, old, () => {});
+  await inHomeOf(gateway, api.id, { ...old, login }, () => runLogin(gateway, api));
+  return await saveCredentials(gateway, api.id, { env: {}, session: true, login });
+}
+
+async function runLogin(gateway: Gateway, api: Api): Promise<void> {
   const { binary, home } = pathsOf(gateway, api.id);
   privateFolder(home);
-  forgetReplies(gateway, api.id);
   const userHome = homeDir() ?? home;
   // HOME is the API's own, so that the session lands where calls will look. Links lend it the browser meanwhile.
   const lent = BROWSER_FOLDERS.filter((folder) => exists(join(userHome, folder)) && !exists(join(home, folder)));
@@ -57,5 +65,4 @@ export async function browserLogin(gateway: Gateway, api: Api): Promise<Credenti
   } finally {
     for (const folder of lent) remove(join(home, folder));
   }
-  return await saveCredentials(gateway, api.id, { env: {}, session: true });
 }

@@ -4,7 +4,7 @@ import type { Gateway } from "../gateway.ts";
 import { pathsOf } from "../store.ts";
 import { knownVariables } from "../tools/introspect.ts";
 import { mayNameAccount, readCredentials, variablesFor } from "./credentials.ts";
-import { hasNetwork } from "./grants.ts";
+import { hasNetwork, isGrantDamaged } from "./grants.ts";
 
 export interface Access {
   auth_status: "none" | "configured" | "required";
@@ -45,9 +45,12 @@ export function authMissing(gateway: Gateway, api: Api): CocktailError {
   });
 }
 
-export function networkNotAllowed({ id }: Api): CocktailError {
+export function networkNotAllowed(gateway: Gateway, { id }: Api): CocktailError {
   const setup = `cocktail api allow ${id}`;
-  return new CocktailError("network_not_allowed", `The user has not let ${id} use the network`, {
+  const why = isGrantDamaged(gateway, id)
+    ? `${id} may not use the network, since ${pathsOf(gateway, id).grant} is damaged`
+    : `The user has not let ${id} use the network`;
+  return new CocktailError("network_not_allowed", why, {
     hint: `Ask the user to run "${setup}". A dry run works without it`,
     detail: { api: id, setup_hint: setup },
   });

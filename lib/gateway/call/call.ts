@@ -4,6 +4,7 @@ import { passGate } from "../../gate/gate.ts";
 import { CocktailError } from "../../sys/errors.ts";
 import { unlessAborted } from "../../sys/promises.ts";
 import { findWorkspace } from "../../workspace/locate.ts";
+import { inHomeOf } from "../access/accounts.ts";
 import { intactCredentials, variablesFor } from "../access/credentials.ts";
 import { accessOf, authMissing, isReady, networkNotAllowed } from "../access/status.ts";
 import { apiNamed } from "../catalog/registry.ts";
@@ -28,7 +29,7 @@ export async function call(gateway: Gateway, id: string, name: string, args: Arg
   const credentials = intactCredentials(gateway, id);
   const access = accessOf(gateway, api);
   const dryRun = isDryRun(args);
-  if (!dryRun && !access.network) throw isReady(access) ? networkNotAllowed(api) : authMissing(gateway, api);
+  if (!dryRun && !access.network) throw isReady(access) ? networkNotAllowed(gateway, api) : authMissing(gateway, api);
 
   // A download that a host gave up on goes on, and is there for the next call.
   const cli = { ...await unlessAborted(loadToolbox(gateway, api), gateway.signal), gateway, api };
@@ -55,9 +56,11 @@ export async function call(gateway: Gateway, id: string, name: string, args: Arg
   for (const caveat of caveats) gateway.announce(caveat);
   const invocation = invocationOf(tool, withFreshReply(tool, values), plan);
   const env = variablesFor(api, credentials, cli.variables);
-  const result = await runGranted(gateway, id, { ...invocation, tool, env, dryRun, advice });
-  if (!dryRun) trackLocalCopy(gateway, id, tool, result);
-  return result;
+  return await inHomeOf(gateway, id, credentials, async () => {
+    const result = await runGranted(gateway, id, { ...invocation, tool, env, dryRun, advice });
+    if (!dryRun) trackLocalCopy(gateway, id, tool, result);
+    return result;
+  });
 }
 
 /** Rules see the call as the hook would, and as each tool that it stands for, of an MCP server named after the API. */

@@ -35,7 +35,7 @@ export function trackLocalCopy(gateway: Gateway, id: string, tool: ApiTool, { ex
   if ((tool.localCopy === "reads" || isFromLocalCopy(json)) && !exists(synced)) {
     gateway.announce(
       `${tool.name} reads a local copy of ${id}'s data, and no sync has been seen with these credentials. ` +
-        "It may be empty, or an earlier account's: call the tool sync first.",
+        "It may be empty: call the tool sync first.",
     );
   }
 }
