@@ -2,7 +2,7 @@
 import { type Command as Simple, type Redirection, type SyntaxNode, type Word as Node, type WordPart } from "unbash";
 import { splitWords } from "./arguments.ts";
 import { type Command, type Script, type Setting, type ShellState, UNKNOWN, type Word, word } from "./command.ts";
-import { backticksIn, parseScript, unquotedOf, waitIn } from "./syntax.ts";
+import { backticksIn, parseScript, substitutionsIn, unquotedOf, waitIn } from "./syntax.ts";
 
 /** A longer loop is read once, with all its values together. */
 const MAX_ROUNDS = 8;
@@ -69,8 +69,15 @@ export function readBash(source: string, session: ShellState, around: Setting, p
       case "Coproc":
         return inSubshell(node.body, { ...setting, background: true });
       case "BraceGroup":
+        return visit(node.body, setting);
+      case "ArithmeticCommand":
+        readSubstitutions([node]);
+        return [];
       case "ArithmeticFor":
+        readSubstitutions([node.initialize, node.test, node.update]);
+        return visit(node.body, setting);
       case "Select":
+        readSubstitutions(node.wordlist ?? []);
         return visit(node.body, setting);
       case "If":
         return [node, ...node.elif].flatMap((branch) => guarded(branch.clause, branch.then, setting))
@@ -88,7 +95,7 @@ export function readBash(source: string, session: ShellState, around: Setting, p
         });
       }
       case "Case":
-        valueOf(node.word);
+        readSubstitutions([node.word, ...node.items]);
         return node.items.flatMap((item) => visit(item.body, setting));
       case "Function":
         functions.set(node.name.value, node.body);
@@ -161,7 +168,8 @@ export function readBash(source: string, session: ShellState, around: Setting, p
     return value;
   }
 
-  function assignment({ name, value, text, append }: Extract<SyntaxNode, { type: "Assignment" }>): Word {
+  function assignment({ name, index, value, text, append }: Extract<SyntaxNode, { type: "Assignment" }>): Word {
+    readSubstitutions([index]);
     if (value.type === "Word" && !append) script.variables.add(name);
     const elements = value.type === "Word" ? [] : value.elements.flatMap(expand);
     if (value.type !== "Word") lists.set(name, [...append && lists.get(name) || [], ...elements]);
@@ -222,17 +230,28 @@ export function readBash(source: string, session: ShellState, around: Setting, p
         return variable(part.text.slice(1)) ?? part.text;
       case "ParameterExpansion":
         if (part.operation?.type === "Default") {
-          return variable(part.parameter) ?? valueOf(part.operation.operand);
+          readSubstitutions([part.index]);
+          const value = variable(part.parameter);
+          return value && !part.operation.operator.endsWith("+") ? value : valueOf(part.operation.operand);
         }
+        readSubstitutions([part]);
         return (part.operation || part.prefix ? undefined : variable(part.parameter)) ?? part.text;
       case "CommandExpansion":
       case "ProcessSubstitution":
-        // The parser goes over a substitution's text once more at each depth.
-        session.reread(part.text.length);
-        return session.outputOf(inSubshell(part.script, apart)).trimEnd() || UNKNOWN;
+        return session.outputOf(readSubstitutions([part])).trimEnd() || UNKNOWN;
       default:
+        if (part.type !== "Literal") readSubstitutions([part]);
         return "value" in part ? part.value : part.text;
     }
+  }
+
+  /** Records the commands that the shell runs as it expands these nodes. */
+  function readSubstitutions(nodes: readonly unknown[]): Command[] {
+    return substitutionsIn(nodes).flatMap(({ text, script }) => {
+      // The parser goes over a substitution's text once more at each depth.
+      session.reread(text.length);
+      return inSubshell(script, apart);
+    });
   }
 
   return visit(tree, outer);

@@ -1,5 +1,13 @@
 // What bash's syntax tree shows of how a command was typed: its mistakes, and what its quotes leave exposed.
-import { type Command, parse, type ParsedScript, type Statement, type Word, type WordPart } from "unbash";
+import {
+  type Command,
+  parse,
+  type ParsedScript,
+  type Statement,
+  type SyntaxNode,
+  type Word,
+  type WordPart,
+} from "unbash";
 import type { Script, ShellState } from "./command.ts";
 
 const MAX_GROUPS = 16;
@@ -35,6 +43,21 @@ export function backticksIn({ args, redirects }: Command): string[] {
   const documents = redirects.flatMap((redirect) => redirect.type === "HereDoc" ? redirect.body.parts ?? [] : []);
   return [...quoted, ...documents]
     .flatMap(({ type, text }) => type === "CommandExpansion" && text.startsWith("`") ? [text.slice(1, -1)] : []);
+}
+
+type Substitution = Extract<SyntaxNode, { script: unknown }>;
+
+/** The fields through which the nodes of words, expansions and arithmetic hold other nodes. The parser fills some lazily. */
+const INNER_NODES = ("parts index operation operand pattern replacement offset length " +
+  "expression left right test consequent alternate").split(" ");
+
+/** Every `$(…)`, `<(…)` and pair of backticks at any depth of these words or sums, but not those inside one another. */
+export function substitutionsIn(nodes: readonly unknown[]): Substitution[] {
+  return nodes.flatMap((node) => {
+    if (typeof node !== "object" || node === null) return [];
+    if ("script" in node) return [node as Substitution];
+    return substitutionsIn(INNER_NODES.flatMap((key) => Reflect.get(node, key) ?? []));
+  });
 }
 
 /** The position of the last `wait` that waits for every job started before it, or -1. */
