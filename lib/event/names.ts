@@ -12,6 +12,11 @@ export interface Names {
   cut?: ToolCall["mcp"];
 }
 
+/** The harnesses that a rule can name. A test holds this to the table of harnesses. */
+export const HARNESS_NAMES = "claude cline codex copilot cursor droid gemini kilo omp opencode pi qwen vscode".split(
+  " ",
+);
+
 export function namesOf(call: ToolCall): Names {
   const tools = [call.tool, ...call.aliases ?? [], ...(call.tool === "MultiEdit" ? ["Edit"] : [])];
   const servers: string[] = [];

@@ -17,7 +17,7 @@ import { LiveLessons } from "./lessons/live.ts";
 import { loadJudge, loadPointers } from "./on-demand.ts";
 import type { Trap } from "./outcomes.ts";
 import { keepsBeingOverridden, mayGiveWay, overridesOf } from "./overrides.ts";
-import { mayReachOtherRules } from "./reach.ts";
+import { mayReachOtherRules, mayTamper } from "./reach.ts";
 import { readSession, type SessionState, updateSession } from "./session.ts";
 import { StateFolder } from "./state-folder.ts";
 import { type Switch, switchesAt } from "./switches.ts";
@@ -116,6 +116,12 @@ export class Encounter {
     return { event, active, fired, undecided, outcome, traps: traps.filter(({ id }) => this.isOn(id)) };
   }
 
+  /** What a call that is about to run would do to the guard itself. */
+  async tampering({ event, active: { ruleFiles } }: Assessment): Promise<string[]> {
+    if (!event.cwd && event.call.mcp || !mayTamper(event.call, ruleFiles)) return [];
+    return (await loadJudge()).tamperingIn(event, this.facts, this.workspace.root, ruleFiles);
+  }
+
   /** The briefing's lines about the arms. */
   async healthLines(): Promise<string[]> {
     const { arms, winners } = this.state.read(HEALTH);
@@ -130,17 +136,17 @@ export class Encounter {
     if (!event.cwd || !isOurs(event.cwd)) return await rulesAt([]);
     if (!mayReachOtherRules(event)) return await rulesAt([event.cwd]);
     // With the descriptions that the judge will use, the command is parsed once for both.
-    const { programs } = await rulesAt([event.cwd]);
-    return await rulesAt((await loadJudge()).placesOf(event, programs).filter(isOurs));
+    const own = await rulesAt([event.cwd]);
+    return await rulesAt((await loadJudge()).placesOf(event, own).filter(isOurs));
   }
 
   #suspects<T extends Outline>(rules: readonly T[], event: ToolEvent, { otherNames }: OutlinedRules): T[] {
     return suspectsOf(rules, event, this.facts, otherNames);
   }
 
-  async #judge(suspects: Rule[], event: ToolEvent, { programs }: OutlinedRules): Promise<Judged> {
+  async #judge(suspects: Rule[], event: ToolEvent, active: OutlinedRules): Promise<Judged> {
     if (suspects.length === 0) return { fired: [], undecided: [] };
-    return (await loadJudge()).judgeSuspects(suspects, event, this.facts, programs);
+    return (await loadJudge()).judgeSuspects(suspects, event, this.facts, active);
   }
 
   #switchedOn({ fired, undecided }: Judged): Judged {

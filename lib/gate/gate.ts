@@ -10,11 +10,12 @@ import type { Workspace } from "../workspace/locate.ts";
 import { briefingOf, MAX_LINES } from "./briefing.ts";
 import type { Caller, Decision } from "./caller.ts";
 import { addToJournal, type CallRow, type Firing, type Visit } from "./journal.ts";
-import { callFingerprint, type Occasion, settle, type Sprung, type Trap } from "./outcomes.ts";
+import { callFingerprint, type Occasion, refuses, settle, type Sprung, type Trap } from "./outcomes.ts";
 import { countOverrides, noteFailure } from "./overrides.ts";
 import { emptySession, takeUnheard, updateSession } from "./session.ts";
 import { type Assessment, Encounter } from "./encounter.ts";
 import { describeSwitch } from "./switches.ts";
+import { type GuardState, type Lapse, lapsesIn } from "./watch.ts";
 import { noticesAbout, noticeText, undecidedDenies, wordsFor } from "./wording.ts";
 
 /** A plugin and a settings file report the same start within this time. */
@@ -24,7 +25,7 @@ const START_ECHO_MS = 2000;
 export async function passGate(workspace: Workspace, event: ToolEvent, caller: Caller): Promise<Decision> {
   const began = caller.began ?? performance.now();
   const encounter = new Encounter(workspace, caller);
-  if (encounter.isOff || guardIsOffByEnvironment()) return {};
+  if (encounter.isOff || guardIsOffByEnvironment()) return { notice: noticeText(await noteLapses(encounter)) };
   const { call, result } = event;
   const assessment = await (result ? encounter.after({ ...event, result }) : encounter.before(event));
   const { active, traps, undecided } = assessment;
@@ -42,10 +43,17 @@ export async function passGate(workspace: Workspace, event: ToolEvent, caller: C
   });
   const news = echo ? [] : await keepScore(encounter, assessment, sprung, same ?? "");
 
-  const firings = [
-    ...sprung.map(({ trap, outcome }): Firing => ({ rule: trap.id, outcome })),
-    ...undecided.map(({ id }): Firing => ({ rule: id, outcome: "undecided" })),
-  ];
+  const tampering = result || sprung.some(refuses) ? [] : await encounter.tampering(assessment);
+  const lapses = await noteLapses(encounter, { active }, tampering.map((deed) => lapseBy(deed, caller, event)));
+
+  // Several layers may each hold the same deny.
+  const outcomes = new Map<string, Firing["outcome"]>([
+    ...undecided.map(({ id }) => [id, "undecided"] as const),
+    ...sprung.toSorted((a, b) => Number(refuses(a)) - Number(refuses(b))).map(({ trap, outcome }) =>
+      [trap.id, outcome] as const
+    ),
+  ]);
+  const firings = [...outcomes].map(([rule, outcome]): Firing => ({ rule, outcome }));
   const row: CallRow = {
     kind: result ? "result" : "call",
     ...visitOf(encounter, began),
@@ -61,7 +69,7 @@ export async function passGate(workspace: Workspace, event: ToolEvent, caller: C
     addToJournal(workspace, result && keeps ? () => ({ ...row, event: keeps({ ...event, result }) }) : row);
   }
   recordLessons(encounter);
-  return { ...wordsFor(sprung), notice: noticeText([...undecidedDenies(undecided), ...news, ...unheard]) };
+  return { ...wordsFor(sprung), notice: noticeText([...lapses, ...undecidedDenies(undecided), ...news, ...unheard]) };
 }
 
 /**
@@ -75,10 +83,11 @@ export async function briefSession(
   occasion = "",
 ): Promise<Decision> {
   const began = caller.began ?? performance.now();
-  if (guardIsOffByEnvironment()) return {};
   const encounter = new Encounter(workspace, caller);
   const { now, lessons, switches } = encounter;
-  const notice = caller.agent ? undefined : noticeText(switches.map((off) => describeSwitch(off, now)));
+  const lapses = caller.agent ? [] : await noteLapses(encounter, { isStart: true });
+  const notice = caller.agent ? undefined : noticeText([...lapses, ...switches.map((off) => describeSwitch(off, now))]);
+  if (guardIsOffByEnvironment()) return { notice };
   if (encounter.isOff) return { notice };
   const advice = briefingOf([
     ...await encounter.healthLines(),
@@ -94,7 +103,7 @@ export async function briefSession(
     briefed.set(key, mark);
     return last?.callId === mark.callId && Math.abs(now - last.at) < START_ECHO_MS;
   }).catch(() => false);
-  if (isEcho) return {};
+  if (isEcho) return { notice: noticeText(lapses) };
   addToJournal(workspace, { kind: "briefing", ...visitOf(encounter, began), characters: advice.length });
   return { advice, notice };
 }
@@ -107,7 +116,32 @@ export async function afterFault(error: unknown, workspace: Workspace | undefine
   return { notice: noticeText(unheard ?? notices) };
 }
 
-/** Settles the traps and notices against what the session has heard. A call with neither costs no file. */
+/** Puts in the journal how the guard has been loosened, or is about to be, and gives what the user is to be told. */
+async function noteLapses(
+  { workspace, caller: { source, session, agent }, switches, now }: Encounter,
+  state: Pick<GuardState, "active" | "isStart"> = {},
+  foreseen: readonly Lapse[] = [],
+): Promise<string[]> {
+  // Each call of the gateway's command is a session of its own, with nothing to compare.
+  if (source === "gateway") return [];
+  // Without a place for its marks, a session cannot compare. The decision stands all the same.
+  const seen = await lapsesIn(workspace, session, { ...state, switches, now }).catch(() => []);
+  const lapses = [...foreseen, ...seen];
+  for (const { what, key } of lapses) {
+    addToJournal(workspace, { kind: "lapse", at: now, source, session, agent, what, key });
+  }
+  return lapses.map(({ notice }) => notice);
+}
+
+function lapseBy(deed: string, { session }: Caller, { id = crypto.randomUUID() }: ToolEvent): Lapse {
+  return {
+    what: `An agent's call was to ${deed}`,
+    key: `${session} ${id} ${deed}`,
+    notice: `The agent is about to ${deed}, which can switch off or loosen the guard.`,
+  };
+}
+
+/** Settles the traps and notices against what the session has heard. A call with neither takes no lock. */
 async function remember(
   workspace: Workspace,
   { session }: Caller,

@@ -54,7 +54,15 @@ export interface LessonRow extends Visit {
   change: "learned" | "fixed" | "disproved";
 }
 
-export type JournalRow = CallRow | BriefingRow | LessonRow;
+/** The guard was switched off or loosened, or an agent's call set out to do that. */
+export interface LapseRow extends Visit {
+  kind: "lapse";
+  what: string;
+  /** The same for one change, however many sessions see it. */
+  key: string;
+}
+
+export type JournalRow = CallRow | BriefingRow | LessonRow | LapseRow;
 
 type Root = Pick<Workspace, "root">;
 

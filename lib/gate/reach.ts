@@ -1,7 +1,9 @@
-// Tells without parsing that a command line can reach no nested rule file. On the hook's path: no `node:` imports here.
-import { commandLine } from "../event/call.ts";
+// Tells without parsing that a command line can reach no nested rule file, or none of the guard's own files.
+// On the hook's path: no `node:` imports here.
+import { commandLine, type ToolCall } from "../event/call.ts";
 import type { ToolEvent } from "../event/event.ts";
 import { folderAskedFor } from "../guard/shell-tools.ts";
+import { splitPath } from "../sys/paths.ts";
 import { isLayer, siteAt } from "../workspace/site.ts";
 import { shortListing } from "../workspace/unchanged.ts";
 
@@ -22,6 +24,17 @@ export function mayReachOtherRules({ call, cwd }: ToolEvent): boolean {
   } catch {
     return true;
   }
+}
+
+/** A word of each way to the guard: its command, its rule files, and the hidden folders of the harnesses' settings. */
+const NAMES_THE_GUARD =
+  /cocktail|trap|settings|hooks|config\.toml|(?:^|[\s"'/\\])\.(?!git\b|venv|claude.worktrees)[a-z]+(?:[\\/]|["']?(?:\s|$))/i;
+
+/** False only if the call names nothing that the guard depends on. */
+export function mayTamper(call: ToolCall, ruleFiles: readonly string[]): boolean {
+  const text = commandLine(call);
+  if (text === undefined) return true;
+  return NAMES_THE_GUARD.test(text) || ruleFiles.some((file) => text.includes(splitPath(file)[1]));
 }
 
 /** Goes down through each folder whose name stands anywhere in the text. */

@@ -1,6 +1,6 @@
 // What the agents of one session have been told. On the hook's path: no `node:` imports here.
 import { withLock } from "../sys/lock.ts";
-import { readText, statOf } from "../sys/read.ts";
+import { namesIn, readText, statOf } from "../sys/read.ts";
 import { fingerprint } from "../sys/text.ts";
 import { isRecord, recordOf, tryParseJson } from "../sys/values.ts";
 import { remove, writeAtomic } from "../sys/write.ts";
@@ -18,17 +18,27 @@ export interface Mark {
  * - `paused`: the calls that were refused once, by agent, rule and call.
  * - `notice`: what the user has heard, by its fingerprint.
  * - `briefed`: the last briefing of each agent.
+ * - `guard`: how strict the guard was when the session last looked, as `watch.ts` keeps it.
  * - `earlier`: the rules' `earlier` conditions that a call of this session has met.
  */
-const SUBJECTS = ["told", "paused", "notice", "briefed", "earlier"] as const;
+const SUBJECTS = ["told", "paused", "notice", "briefed", "guard", "earlier"] as const;
 
 export type SessionState = Record<typeof SUBJECTS[number], Map<string, Mark>>;
 
 const MAX_MARKS = 2000;
 const KEPT_MS = 14 * 24 * 3600 * 1000;
+/** An agent waits for this, so a backlog is cleared over several sessions. */
+const FORGOTTEN_AT_ONCE = 20;
 
 export function emptySession(): SessionState {
-  return { told: new Map(), paused: new Map(), notice: new Map(), briefed: new Map(), earlier: new Map() };
+  return {
+    told: new Map(),
+    paused: new Map(),
+    notice: new Map(),
+    briefed: new Map(),
+    guard: new Map(),
+    earlier: new Map(),
+  };
 }
 
 /** Reads, changes and saves a session's state under a lock, since an agent's calls may run in parallel. */
@@ -59,7 +69,7 @@ export function takeUnheard(state: SessionState, notices: readonly string[], at:
   return unheard;
 }
 
-const sessionsFolder = ({ root }: Workspace) => `${stateDir(root)}/sessions`;
+export const sessionsFolder = ({ root }: Workspace) => `${stateDir(root)}/sessions`;
 const sessionFile = (workspace: Workspace, session: string) =>
   `${sessionsFolder(workspace)}/${fingerprint(session)}.json`;
 
@@ -90,8 +100,6 @@ function sessionText(state: SessionState): string {
 }
 
 function forgetOldSessions(folder: string): void {
-  for (const { name } of Deno.readDirSync(folder)) {
-    const changed = statOf(`${folder}/${name}`)?.mtime?.getTime() ?? Infinity;
-    if (changed < Date.now() - KEPT_MS) remove(`${folder}/${name}`);
-  }
+  const isOld = (file: string) => (statOf(file)?.mtime?.getTime() ?? Infinity) < Date.now() - KEPT_MS;
+  namesIn(folder).values().map((name) => `${folder}/${name}`).filter(isOld).take(FORGOTTEN_AT_ONCE).forEach(remove);
 }

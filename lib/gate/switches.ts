@@ -2,6 +2,7 @@
 import { roughSpan } from "../sys/text.ts";
 import { isRecord, listOf } from "../sys/values.ts";
 import type { Workspace } from "../workspace/locate.ts";
+import { addToJournal, type LapseRow } from "./journal.ts";
 import { type StateFile, StateFolder } from "./state-folder.ts";
 
 export interface Switch {
@@ -36,6 +37,7 @@ export async function switchOff(workspace: Workspace, rule: string | undefined, 
   await new StateFolder(workspace).update(SWITCHES, ({ off }) => ({
     off: [...off.filter((other) => other.rule !== rule && other.until > since), added],
   }));
+  addToJournal(workspace, { kind: "lapse", at: since, source: "off", session: "", ...recordOfSwitch(added) });
   return added;
 }
 
@@ -49,9 +51,17 @@ export async function switchOn(workspace: Workspace, rule: string | undefined): 
   return ended;
 }
 
-export function describeSwitch({ rule, until }: Switch, now = Date.now()): string {
-  const left = roughSpan(until - now);
-  return `${
-    rule === undefined ? "The guard" : `Rule "${rule}"`
-  } is off for you in this repository, for another ${left}.`;
+const subjectOf = ({ rule }: Switch) => rule === undefined ? "The guard" : `Rule "${rule}"`;
+
+export function describeSwitch(off: Switch, now = Date.now()): string {
+  return `${subjectOf(off)} is off for you in this repository, for another ${roughSpan(off.until - now)}.`;
+}
+
+/** A switch as the journal has it. */
+export function recordOfSwitch(off: Switch): Pick<LapseRow, "what" | "key"> {
+  const { rule = "", since, until } = off;
+  return {
+    what: `${subjectOf(off)} was switched off for ${roughSpan(until - since)}`,
+    key: `off ${rule} ${since} ${until}`,
+  };
 }

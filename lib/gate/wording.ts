@@ -55,7 +55,8 @@ export function undecidedDenies(undecided: readonly Rule[]): string[] {
   return [`The deny ${rules} could not be decided on this call, which is too large or takes too many steps to match.`];
 }
 
-export function noticeText(notices: readonly string[]): string | undefined {
+export function noticeText(given: readonly string[]): string | undefined {
+  const notices = [...new Set(given)];
   const more = notices.length - MAX_NOTICES;
   const lines = [
     ...notices.slice(0, MAX_NOTICES),

@@ -1,12 +1,12 @@
 // A rule's `when`, tried on one command of a shell call, or on any other call as a whole.
 import { usesArm } from "../arms/usage.ts";
 import { shareAName, uncut } from "../event/names.ts";
-import type { CommandTest, Relation, Rule, Test, ValueCheck } from "../rules/compiled.ts";
+import type { CommandTest, PathTest, Relation, Rule, Test, ValueCheck } from "../rules/compiled.ts";
 import { afterSubcommand, flagsNamed, joinedFlags, programNames } from "../shell/arguments.ts";
 import { bareSql, looksLikeSql } from "../shell/code.ts";
 import { type Command, type Operand, type Word, word } from "../shell/command.ts";
 import { carriesItsInput, effectOf, isRehearsal, rolesOf } from "../shell/effects.ts";
-import type { NamedFile } from "../shell/files.ts";
+import { leavesItsFiles, type NamedFile } from "../shell/files.ts";
 import type { Budget } from "./budget.ts";
 import { allOf, anyOf, type Facts, negated, type Truth } from "./facts.ts";
 import { beneath, isAbsolute, Places, takesIn } from "./places.ts";
@@ -16,7 +16,7 @@ import { isAround, succeeded } from "./success.ts";
 
 export class Conditions {
   readonly situation: Situation;
-  readonly #places: Places;
+  readonly places: Places;
   /** While this is set, every fact counts as unknown, and none is read. */
   #withoutFacts = false;
 
@@ -26,8 +26,8 @@ export class Conditions {
     private budget: Budget,
     facts: Facts = {},
   ) {
-    this.#places = new Places(subject, rule, facts);
-    this.situation = new Situation(subject, this.#places, facts, budget);
+    this.places = new Places(subject, rule, facts);
+    this.situation = new Situation(subject, this.places, facts, budget);
   }
 
   /** Whether the test is known to hold, along with the rest of its rule. Facts are read last, if they can still matter. */
@@ -35,7 +35,7 @@ export class Conditions {
     this.#withoutFacts = true;
     const byWords = !test || this.holds(test, command);
     this.#withoutFacts = false;
-    if (byWords === false || !restHolds() || !this.#places.isInScope(command)) return false;
+    if (byWords === false || !restHolds() || !this.places.isInScope(command)) return false;
     return byWords ?? (test !== undefined && this.holds(test, command) === true);
   }
 
@@ -83,7 +83,7 @@ export class Conditions {
           })
         );
       case "path":
-        return this.#places.filesOf(command).some((file) => this.#touches(test, file));
+        return this.#filesMeant(test, command).some((file) => this.#touches(test, file));
       case "sql":
         return this.#texts(command).filter(looksLikeSql).some((sql) => this.budget.search(test.regex, bareSql(sql)));
       default:
@@ -157,15 +157,30 @@ export class Conditions {
       (!unquoted || this.budget.search(unquoted, found.unquoted ?? "_"));
   }
 
-  #touches({ globs, regex, stems }: Extract<Test, { is: "path" }>, file: NamedFile): boolean {
-    if (this.rule.ignoresReading && (file.role === "read" || file.role === "used")) return false;
-    const { base } = this.#places;
-    const full = this.#places.locate(file);
+  /**
+   * The files that the call changes. Beside the name of a program or a tool that changes none, as in "pytest on
+   * tests/e2e", `path` can only mean the files that it is given.
+   */
+  #filesMeant({ beside = {} }: PathTest, command: Command | undefined): NamedFile[] {
+    const files = this.places.filesOf(command);
+    if (!this.rule.ignoresReading) return files;
+    const isLeft = ({ role }: NamedFile) => role === "read" || role === "used";
+    const meansGiven = command
+      ? beside.program && (beside.subcommand || command.subcommandLength === 0) && leavesItsFiles(command, files)
+      : beside.tool;
+    // A folder that it is given stands for the files in it, as a destination does.
+    return files.flatMap((file) => !isLeft(file) ? file : meansGiven ? { ...file, role: "destination" as const } : []);
+  }
+
+  #touches({ globs, regex, stems }: PathTest, file: NamedFile): boolean {
+    const { base } = this.places;
+    const full = this.places.locate(file);
     const way = beneath(base, full);
     const spellings = [
       // The folders above the project are no part of a path in it, unless the glob is absolute too.
       ...way === undefined ? [full] : [`/${way}`, ...globs.some(isAbsolute) ? [full] : []],
       ...(/^[~$]|^\.\.[\\/]/.test(file.path) ? [file.path.replaceAll("\\", "/")] : []),
+      ...globs.flatMap((glob) => this.places.spelledLike(glob, full) ?? []),
     ];
     if (spellings.some((path) => this.budget.search(regex, path))) return true;
     if (file.role !== "tree" && file.role !== "destination") return false;

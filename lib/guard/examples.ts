@@ -1,7 +1,8 @@
 // A rule's examples, run through the same judge as the live hook. Only the facts that an example states hold.
-import { commandLine, describeCall, mcpCall, shellCall, type ToolCall, toolCall } from "../event/call.ts";
+import { commandLine, describeCall, shellCall, type ToolCall } from "../event/call.ts";
 import type { ToolEvent } from "../event/event.ts";
 import type { Rule } from "../rules/compiled.ts";
+import { exampleCall } from "../rules/example.ts";
 import type { RuleSet } from "../rules/parse.ts";
 import type { Example } from "../rules/schema.ts";
 import { listOf } from "../sys/values.ts";
@@ -16,7 +17,7 @@ export interface ExampleFailure {
   too_slow: boolean;
 }
 
-type Context = Partial<Pick<RuleSet, "arms" | "programs">>;
+type Context = Partial<Pick<RuleSet, "arms" | "programs" | "programSources">>;
 
 /** Runs every rule's examples, those of disabled rules too. */
 export function runExamples(set: RuleSet): { examples: number; failures: ExampleFailure[] } {
@@ -40,7 +41,8 @@ export function runExamples(set: RuleSet): { examples: number; failures: Example
 }
 
 /** An example starts in the folder of each rule's own file, in a session that has run only its `earlier` commands. */
-export function judgeExample(rules: readonly Rule[], example: Example, { arms, programs }: Context = {}): Verdict {
+export function judgeExample(rules: readonly Rule[], example: Example, context: Context = {}): Verdict {
+  const { arms, programs } = context;
   const { facts: given = {}, result } = typeof example === "string" ? {} : example;
   const { harness, os, shell, branch, folder, exists, installed, background, earlier } = given;
   const call = exampleCall(example, arms);
@@ -58,7 +60,7 @@ export function judgeExample(rules: readonly Rule[], example: Example, { arms, p
     installed: installed === undefined ? undefined : (program) => listOf(installed).includes(program),
   };
   const session = afterCommands(listOf(earlier), rules, folder, facts, programs);
-  return judge(rules, event, { ...facts, earlier: session }, programs);
+  return judge(rules, event, { ...facts, earlier: session }, context);
 }
 
 /** `Facts.earlier` for a session in which just these commands have succeeded. */
@@ -74,14 +76,6 @@ export function afterCommands(
     earlierMet(rules, { call: shellCall(command), cwd, result }, facts, programs)
   );
   return (key) => met.includes(key);
-}
-
-export function exampleCall(example: Example, arms: RuleSet["arms"] = []): ToolCall {
-  if (typeof example === "string") return shellCall(example);
-  if ("command" in example) return shellCall(example.command);
-  if (example.arm === undefined) return toolCall(example.tool_name, example.tool_input);
-  const arm = arms.find(({ id }) => id === example.arm);
-  return mcpCall(arm?.usage.servers[0] ?? example.arm, example.tool_name, example.tool_input);
 }
 
 export function exampleOf(call: ToolCall): Example {

@@ -7,7 +7,8 @@ import type { RuleSet } from "../rules/parse.ts";
 import type { RuleDefinition } from "../rules/schema.ts";
 import type { Command } from "../shell/command.ts";
 import { effectOf } from "../shell/effects.ts";
-import type { Effect, Programs } from "../shell/program.ts";
+import type { Effect } from "../shell/program.ts";
+import type { Described } from "../shell/sources.ts";
 import { Budget, withinLimits } from "./budget.ts";
 import { Conditions } from "./conditions.ts";
 import type { Facts, Truth } from "./facts.ts";
@@ -40,14 +41,15 @@ interface Case {
   event: ToolEvent;
   subject: Subject;
   facts: Facts;
-  programs: Programs | undefined;
+  described: Described;
 }
 
-export function explain({ entries, rules, programs }: RuleSet, event: ToolEvent, facts: Facts = {}): Explanation {
+export function explain(set: RuleSet, event: ToolEvent, facts: Facts = {}): Explanation {
+  const { entries, rules, programs } = set;
   const subject = withinLimits(() => subjectsOf(event, programs)[0]) ??
     subjectOf({ call: { ...event.call, input: {} } });
-  const given = { event, subject, facts, programs };
-  const { action, fired, undecided } = judge(rules, event, facts, programs);
+  const given = { event, subject, facts, described: set };
+  const { action, fired, undecided } = judge(rules, event, facts, set);
   const near = entries.filter(({ rule }) => !fired.includes(rule)).flatMap(({ definition, rule }) => {
     const why = undecided.includes(rule)
       ? "it takes too many steps"
@@ -88,11 +90,12 @@ function seen(command: Command): SeenCommand {
 }
 
 function whyNot(definition: RuleDefinition, rule: Rule, given: Case): string | undefined {
-  const { event, subject, facts, programs } = given;
+  const { event, subject, facts, described } = given;
   const { call } = event;
   const firesWith = (change: Partial<Rule>) =>
-    judge([{ ...rule, needles: [], ...change }], event, facts, programs).fired.length > 0;
+    judge([{ ...rule, needles: [], ...change }], event, facts, described).fired.length > 0;
   if (!definition.enabled) return firesWith({}) ? "it is disabled" : undefined;
+  if (rule.letsThrough && firesWith({ letsThrough: undefined })) return "it lets this very call through";
   if (firesWith({ ignoresReading: false })) return "the call only reads, asks for help or rehearses (read_only_ignore)";
   if (rule.nested && firesWith({ nested: false })) return `it is only for calls that act in ${rule.base}`;
   if (rule.tool && (rule.target || rule.when) && firesWith({ tool: undefined })) {

@@ -4,10 +4,12 @@ import type { Command } from "../shell/command.ts";
 import { effectOf, isRehearsal } from "../shell/effects.ts";
 import { otherNamesIn } from "../shell/other-names.ts";
 import type { Programs } from "../shell/program.ts";
+import { type Described, otherReadings } from "../shell/sources.ts";
 import { Budget, withinLimits } from "./budget.ts";
 import { Conditions } from "./conditions.ts";
 import type { Facts } from "./facts.ts";
 import { onlyReads } from "./fields.ts";
+import { repeatedCommands, repeatsCall } from "./let-through.ts";
 import { matchesTool } from "./names.ts";
 import { needleFilter, wordsOfFacts } from "./needles.ts";
 import { asShellCall } from "./shell-tools.ts";
@@ -27,17 +29,38 @@ export interface Verdict {
 /**
  * Which rules an event springs. The hook, the proxy, the server, examples and backtests all ask this one function, and
  * it gives the same answer however busy the machine is.
- *
- * @param programs Descriptions that rule files add to the built-in ones.
  */
-export function judge(allRules: readonly Rule[], event: ToolEvent, facts: Facts = {}, programs?: Programs): Verdict {
-  return judgeSuspects(suspectsOf(allRules, event, facts, otherNamesIn(programs)), event, facts, programs);
+export function judge(rules: readonly Rule[], event: ToolEvent, facts: Facts = {}, described: Described = {}): Verdict {
+  return judgeSuspects(suspectsOf(rules, event, facts, otherNamesIn(described)), event, facts, described);
 }
 
-/** The second half of `judge`, for the rules that `suspectsOf` has left. The hook loads it only if there are any. */
-export function judgeSuspects(rules: Rule[], event: ToolEvent, facts: Facts, programs?: Programs): Verdict {
+/**
+ * The second half of `judge`, for the rules that `suspectsOf` has left. The hook loads it only if there are any.
+ * A deny also fires if it would without some of the descriptions from files that may not loosen it.
+ */
+export function judgeSuspects(rules: Rule[], event: ToolEvent, facts: Facts, described: Described): Verdict {
+  const verdicts = [judgeAsRead(rules, event, facts, described.programs)];
+  const quiet = rules.filter((rule) => rule.foreignSources && !verdicts[0]?.fired.includes(rule));
+  for (const denies of Map.groupBy(quiet, ({ foreignSources }) => `${foreignSources}`).values()) {
+    const readings = otherReadings(asShellCall(event.call) ?? event.call, described, denies[0]?.foreignSources ?? []);
+    const judged = withinLimits(() => {
+      for (const programs of readings) verdicts.push(judgeAsRead(denies, event, facts, programs));
+      return true;
+    });
+    if (!judged) verdicts.push({ fired: [], undecided: denies });
+  }
+  const among = (outcome: keyof Outcomes) => new Set(verdicts.flatMap((verdict) => verdict[outcome]));
+  const [hasFired, isUndecided] = [among("fired"), among("undecided")];
+  const fired = rules.filter((rule) => hasFired.has(rule));
+  const undecided = rules.filter((rule) => isUndecided.has(rule) && !hasFired.has(rule));
+  return { action: strongestAction(fired), fired, undecided };
+}
+
+type Outcomes = Omit<Verdict, "action">;
+
+function judgeAsRead(rules: Rule[], event: ToolEvent, facts: Facts, programs: Programs | undefined): Outcomes {
   const subjects = rules.length > 0 ? withinLimits(() => subjectsOf(event, programs)) : undefined;
-  if (!subjects) return { action: "pass", fired: [], undecided: rules };
+  if (!subjects) return { fired: [], undecided: rules };
 
   const fired: Rule[] = [];
   const undecided: Rule[] = [];
@@ -48,10 +71,10 @@ export function judgeSuspects(rules: Rule[], event: ToolEvent, facts: Facts, pro
   for (const rule of rules.filter(mayFire)) {
     // No other rule can use up the steps of a `deny`.
     const budget = rule.action === "deny" ? new Budget() : shared.share();
-    const outcome = withinLimits(() => subjects.some((subject) => fires(rule, subject, budget, facts)));
+    const outcome = withinLimits(() => subjects.some((subject) => fires(rule, subject, budget, facts, programs)));
     if (outcome !== false) (outcome ? fired : undecided).push(rule);
   }
-  return { action: strongestAction(fired), fired, undecided };
+  return { fired, undecided };
 }
 
 export function strongestAction(fired: readonly Pick<Rule, "action">[]): Verdict["action"] {
@@ -60,7 +83,7 @@ export function strongestAction(fired: readonly Pick<Rule, "action">[]): Verdict
 
 /** The keys of the `earlier` conditions that a finished call meets. The gate keeps them, for `Facts.earlier`. */
 export function earlierMet(rules: readonly Rule[], event: ToolEvent, facts: Facts = {}, programs?: Programs): string[] {
-  return [...new Set(judge(earlierAsRules(rules, event), event, facts, programs).fired.map(({ id }) => id))];
+  return [...new Set(judge(earlierAsRules(rules, event), event, facts, { programs }).fired.map(({ id }) => id))];
 }
 
 /** An MCP tool that runs a shell command is judged as both. */
@@ -70,25 +93,34 @@ export function subjectsOf(event: ToolEvent, programs: Programs | undefined): Su
   return calls.map((call) => subjectOf({ ...event, call }, programs));
 }
 
-function fires(rule: Rule, subject: Subject, budget: Budget, facts: Facts): boolean {
+function fires(rule: Rule, subject: Subject, budget: Budget, facts: Facts, programs: Programs | undefined): boolean {
   const { when, ignoresReading } = rule;
   if (rule.tool && !matchesTool(rule.tool, subject.names, budget)) return false;
   const conditions = new Conditions(subject, rule, budget, facts);
   const target = rule.target && new Target(rule.target, rule, budget);
+  const allowed = (rule.letsThrough ?? []).map(({ call, when }) => ({ made: subjectOf({ call }, programs), when }));
+  const holdsFor = (when: Test | undefined, command?: Command) => !when || conditions.holds(when, command) === true;
   if (!subject.isShell) {
+    if (allowed.some(({ made, when }) => repeatsCall(subject, made, conditions.places) && holdsFor(when))) return false;
     if (ignoresReading && !rule.tool && !when && onlyReads(subject.call)) return false;
     return conditions.areMet(when, undefined, () => !target || target.matchesFields(subject));
   }
-  const { commands } = subject;
+  const excused = new Set(
+    allowed.flatMap(({ made, when }) =>
+      repeatedCommands(subject, made, conditions.places).filter((command) => holdsFor(when, command))
+    ),
+  );
+  const [commands = [], shortestFirst = []] = [subject.commands, subject.shortestFirst]
+    .map((all) => excused.size > 0 ? all.filter((command) => !excused.has(command)) : all);
   const matches = (command: Command) =>
     when
       ? !(ignoresReading && isRehearsal(command)) && (!target || target.matchesCommand(command))
       : target?.matchesCommand(command) ?? (!ignoresReading || changesSomething(command));
   // A huge command may use up the steps, and must not hide a short one that settles the rule.
-  if (subject.shortestFirst.some((command) => conditions.areMet(when, command, () => matches(command)))) return true;
-  if (!target) return !when && !ignoresReading && commands.length === 0;
+  if (shortestFirst.some((command) => conditions.areMet(when, command, () => matches(command)))) return true;
+  if (!target) return !when && !ignoresReading && subject.commands.length === 0;
   // A match over several commands belongs to none of them, so only exceptions can apply to it.
-  return (!when || onlyExcepts(when)) && target.matchesWholeLine(subject) &&
+  return (!when || onlyExcepts(when)) && target.matchesWholeLine(commands) &&
     commands.some((command) => conditions.areMet(undefined, command)) &&
     commands.every((command) => !when || conditions.holds(when, command));
 }

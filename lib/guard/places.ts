@@ -6,6 +6,8 @@ import { type Command, UNKNOWN } from "../shell/command.ts";
 import { filesOf, type NamedFile } from "../shell/files.ts";
 import { enter, TOP } from "../shell/folder.ts";
 import type { Programs } from "../shell/program.ts";
+import { type Described, otherReadings } from "../shell/sources.ts";
+import { withinLimits } from "./budget.ts";
 import type { Facts } from "./facts.ts";
 import { leavesFiles } from "./fields.ts";
 import { asShellCall } from "./shell-tools.ts";
@@ -99,6 +101,19 @@ export class Places {
     return this.resolve(enter(folder, path));
   }
 
+  /** An absolute path as seen from where a glob starts, if that is the home folder or a folder above the rule's. */
+  spelledLike(glob: string, path: string): string | undefined {
+    const [start] = /^(?:~|\$HOME|\$\{HOME\})\/|^(?:\.\.\/)+/.exec(glob) ?? [];
+    const way = start && beneath(this.resolve(enter(this.base, start)), path);
+    return way && `${start.startsWith(".") ? start : "~/"}${way}`;
+  }
+
+  /** A text with its paths as a committed file has them: from the rule's folder, or else from the home folder. */
+  shortened(text: string): string {
+    const fromBase = text.replaceAll(`${this.base}/`, "");
+    return this.facts.home ? fromBase.replaceAll(`${this.facts.home}/`, "~/") : fromBase;
+  }
+
   /** The places that a command or a call acts in. A tool that names files acts there, wherever the agent stands. */
   actedIn(command: Command | undefined): string[] {
     const files = this.filesOf(command).filter(({ folder, role }) =>
@@ -114,21 +129,26 @@ export class Places {
   }
 }
 
-/** The absolute folders that an event's commands run in, and the files that it acts on. */
-export function placesOf(event: ToolEvent, programs?: Programs): string[] {
+/**
+ * The absolute folders that an event's commands run in, and the files that it acts on. No rule file's descriptions can
+ * hide one, since another layer's deny may be there.
+ */
+export function placesOf(event: ToolEvent, described: Described): string[] {
   if (!event.cwd) return [];
-  const call = asShellCall(event.call) ?? event.call;
-  const stays = !MAY_LEAVE.test(commandLine(call) ?? "/");
-  try {
-    const subject = subjectOf(
-      { ...event, call: stays ? { ...call, input: { ...call.input, command: "" } } : call },
-      programs,
-    );
+  const whole = asShellCall(event.call) ?? event.call;
+  const stays = !MAY_LEAVE.test(commandLine(whole) ?? "/");
+  const call = stays ? { ...whole, input: { ...whole.input, command: "" } } : whole;
+  const found = new Set<string>();
+  const add = (programs: Programs | undefined) => {
+    const subject = subjectOf({ ...event, call }, programs);
     const places = new Places(subject, {}, {});
-    return [...new Set([undefined, ...subject.commands].flatMap((command) => places.actedIn(command)))];
-  } catch (error) {
-    // The judge reports a call that is beyond reading.
-    if (error instanceof RangeError) return [event.cwd];
-    throw error;
-  }
+    for (const command of [undefined, ...subject.commands]) {
+      places.actedIn(command).forEach((place) => found.add(place));
+    }
+  };
+  const optional = (described.programSources ?? []).flatMap(({ builtIn }, at) => builtIn ? [] : [at]);
+  // The judge reports a call that is beyond reading.
+  withinLimits(() => add(described.programs));
+  if (optional.length > 0) withinLimits(() => otherReadings(call, described, optional).forEach(add));
+  return found.size > 0 ? [...found] : [event.cwd];
 }

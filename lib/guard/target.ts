@@ -39,7 +39,7 @@ export class Target {
   }
 
   /** For a regex about several commands, such as `curl.*\| *sh`. */
-  matchesWholeLine({ commands }: Subject): boolean {
+  matchesWholeLine(commands: readonly Command[]): boolean {
     if (!this.regex.spansCommands || commands.length < 2) return false;
     if (commands.every((command) => this.#passesOver(command))) return false;
     const stretches: Command[][] = [];

@@ -1,11 +1,11 @@
+import { doubtsAbout } from "../rules/dead-conditions.ts";
 import { loadRules, ruleFileOf } from "../rules/load.ts";
 import { CocktailError, type Problem } from "../sys/errors.ts";
 import type { Workspace } from "../workspace/locate.ts";
-import { type Doubt, doubtsAbout } from "./doubts.ts";
 import { type ExampleFailure, runExamples } from "./examples.ts";
 
 export interface RuleTest {
-  /** There is a rule file, no rule in it is broken, and every example passed. */
+  /** There is a rule file, all that is written down is in force, and every example passed. */
   ok: boolean;
   file: string;
   found: boolean;
@@ -14,7 +14,7 @@ export interface RuleTest {
   problems: Problem[];
   failures: ExampleFailure[];
   /** These do not count against `ok`. */
-  warnings: Doubt[];
+  warnings: { rule: string; message: string }[];
 }
 
 /** Loads the workspace's rules and runs their examples. A file that cannot be read is one more problem. */
@@ -24,7 +24,10 @@ export function testRules(workspace: Workspace): RuleTest {
     const { file, found, problems } = loaded;
     const { examples, failures } = runExamples(loaded);
     const ok = found && problems.length + failures.length === 0;
-    return { ok, file, found, rules: loaded.rules.length, examples, problems, failures, warnings: doubtsAbout(loaded) };
+    const warnings = loaded.entries.flatMap((entry) =>
+      doubtsAbout(entry).map((message) => ({ rule: entry.rule.id, message }))
+    );
+    return { ok, file, found, rules: loaded.rules.length, examples, problems, failures, warnings };
   } catch (error) {
     if (!(error instanceof CocktailError)) throw error;
     const file = ruleFileOf(workspace);

@@ -44,7 +44,7 @@ export type RuleStanding =
 export interface BacktestOptions {
   workspace: Workspace;
   /** What the workspace's rule files say of programs and their errors. */
-  live: Pick<ActiveRules, "programs" | "errors">;
+  live: Pick<ActiveRules, "programs" | "programSources" | "errors">;
   onProgress?: OnProgress;
 }
 
@@ -75,7 +75,7 @@ export async function backtest(
       call({ event, facts: stated, line }) {
         calls++;
         const facts = factsOf({ stated }, workspace, (key) => met.has(key));
-        const fired = judge(rules, event, facts, live.programs).fired.flatMap((rule) => results.get(rule) ?? []);
+        const fired = judge(rules, event, facts, live).fired.flatMap((rule) => results.get(rule) ?? []);
         for (const key of earlierMet(rules, event, facts, live.programs)) met.add(key);
         if (fired.length === 0) return;
         const { outcome } = event.result;

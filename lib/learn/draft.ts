@@ -1,6 +1,9 @@
 // A rule from a person's examples, and its trial on the project's past calls. Nothing here saves it.
 import { commandLine, type ToolCall } from "../event/call.ts";
-import { exampleCall, judgeExample, runExamples } from "../guard/examples.ts";
+import { judgeExample, runExamples } from "../guard/examples.ts";
+import { exampleCall } from "../rules/example.ts";
+import type { Rule } from "../rules/compiled.ts";
+import { deadConditionsOf } from "../rules/dead-conditions.ts";
 import { loadRules } from "../rules/load.ts";
 import { type RuleSet, rulesFrom } from "../rules/parse.ts";
 import type { Condition, Example, RuleDefinition } from "../rules/schema.ts";
@@ -30,7 +33,7 @@ export interface Tried {
   backtest: ReadSummary & Omit<Replayed, "id"> & { calls: number };
 }
 
-export type RuleContext = Pick<RuleSet, "arms" | "programs">;
+export type RuleContext = Pick<RuleSet, "arms" | "programs" | "programSources"> & Pick<Rule, "foreignSources">;
 
 /** Throws unless the rule passes all its examples. */
 export function draftRule(
@@ -56,6 +59,8 @@ export function draftRule(
     ...(!ignoresReading && { read_only_ignore: false }),
     examples: { fire, silent },
   };
+  const [dead] = checked(rule, context).entries.flatMap(deadConditionsOf);
+  if (dead) throw new CocktailError("invalid_rule", `The rule was not saved. ${dead}`, { exit: 2 });
   refuseFailing(rule, context);
   return rule;
 }
@@ -73,7 +78,7 @@ function withFacts(example: Example, facts: GivenFacts): Example {
 }
 
 /** The facts that an example states, each as a condition. */
-export function factsIn(example: Example): Condition[] {
+function factsIn(example: Example): Condition[] {
   const { facts = {} } = typeof example === "string" ? {} : example;
   return FACT_NAMES.flatMap((name) => listOf(facts[name]).length ? [{ [name]: oneOrMany(listOf(facts[name])) }] : []);
 }
@@ -104,8 +109,9 @@ function derived(note: string, fire: readonly Example[], silent: readonly Exampl
   return { when: oneOf(parts.map(({ when }) => when)), ignoresReading: parts.every((part) => part.ignoresReading) };
 }
 
-function checked(rule: NewRule, { arms, programs }: RuleContext): RuleSet {
-  const set = { ...rulesFrom([{ ...rule, enabled: true }], arms), programs };
+function checked(rule: NewRule, { arms, programs, programSources, foreignSources }: RuleContext): RuleSet {
+  const set = { ...rulesFrom([{ ...rule, enabled: true }], arms), programs, programSources };
+  for (const compiled of set.rules) compiled.foreignSources = foreignSources;
   const [problem] = set.problems;
   if (problem) throw new CocktailError("invalid_rule", problem.message, { at: problem.at, exit: 2 });
   return set;

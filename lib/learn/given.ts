@@ -1,7 +1,7 @@
 // Calls, conditions and facts as people and agents hand them in.
 import * as z from "zod";
 import type { ToolCall } from "../event/call.ts";
-import { exampleCall } from "../guard/examples.ts";
+import { exampleCall } from "../rules/example.ts";
 import { type Condition, CONDITION_KEYS, type Example, exampleSchema, ruleSchema } from "../rules/schema.ts";
 import { CocktailError, usageError } from "../sys/errors.ts";
 import { parseJsonc } from "../sys/jsonc.ts";

@@ -1,21 +1,18 @@
-// Makes a saved rule agree with its examples. What its author wrote stays, and only a condition is added to it.
+// Makes a saved rule agree with its examples. What its author wrote stays, and a call that it must pass excuses no worse one.
 import { describeCall, type ToolCall } from "../event/call.ts";
-import { exampleOf } from "../guard/examples.ts";
 import { ruleNamed } from "../rules/edit.ts";
 import { loadRules } from "../rules/load.ts";
-import type { Condition, Example, RuleDefinition } from "../rules/schema.ts";
+import type { Example, RuleDefinition } from "../rules/schema.ts";
 import { CocktailError } from "../sys/errors.ts";
 import { scrub } from "../sys/secrets/mod.ts";
 import { clip } from "../sys/text.ts";
 import { canonicalJson, listOf } from "../sys/values.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { conventionFor, oneOf } from "./derive/convention.ts";
-import type { Labelled } from "./derive/derive.ts";
-import { exceptionsFor } from "./derive/exceptions.ts";
+import { harmlessKindOf } from "./derive/harmless-kind.ts";
 import { conjunction } from "./derive/terms.ts";
 import {
   type Draft,
-  factsIn,
   firesOn,
   fitToCommit,
   type NewRule,
@@ -33,8 +30,8 @@ export function mendRule(
   given: Mending,
 ): { rule: NewRule; changes: Partial<NewRule> } {
   const live = loadRules(workspace);
-  const { definition, arms } = ruleNamed(live, id);
-  const context = { arms, programs: live.programs };
+  const { definition, arms, rule: { foreignSources } } = ruleNamed(live, id);
+  const context = { ...live, arms, foreignSources };
   const [fire = [], silent = []] = [given.fire, given.silent].map((list) =>
     list.map((one) => fitToCommit(one, workspace))
   );
@@ -51,65 +48,49 @@ export function mendRule(
       silent: [...kept(definition.examples.silent), ...silent],
     },
   };
-  rule.when = given.when ?? mendedWhen(rule, context);
+  // A call that the rule is now meant for is no longer let through.
+  const stillPassed = definition.lets_through?.filter((one) => !fire.map(canonicalJson).includes(canonicalJson(one)));
+  rule.lets_through = stillPassed?.length ? stillPassed : undefined;
+  Object.assign(rule, given.when ? { when: given.when } : mended(rule, context));
   refuseFailing(rule, context);
-  const changed = (["when", "examples", "action", "message", "instead"] as const).filter((key) =>
+  const changed = (["when", "lets_through", "examples", "action", "message", "instead"] as const).filter((key) =>
     canonicalJson(rule[key]) !== canonicalJson(definition[key])
   );
   return { rule, changes: Object.fromEntries(changed.map((key) => [key, rule[key]])) };
 }
 
-/** The `when` with which the rule passes all its examples. Throws `inseparable` if there is none. */
-export function mendedWhen(rule: RuleDefinition, context: RuleContext): Condition | undefined {
+type Reach = Pick<RuleDefinition, "when" | "lets_through">;
+
+/** The fields with which the rule passes all its examples. Throws `inseparable` if there are none. */
+export function mended(rule: RuleDefinition, context: RuleContext): Reach {
   const { fire, silent } = rule.examples;
   const callOf = (example: Example) => spelledOut(example, context);
-  const fires = (when: Condition | undefined, example: Example) => firesOn({ ...rule, when }, example, context);
-  const labelled = (trapped: readonly Example[], safe: readonly Example[]) => ({
-    note: rule.message,
-    trapped: trapped.map(callOf),
-    safe: safe.map(callOf),
-  });
+  const fires = (reach: Reach, example: Example) => firesOn({ ...rule, ...reach }, example, context);
 
-  let { when } = rule;
-  const missed = fire.filter((example) => !fires(when, example));
+  let reach: Reach = { when: rule.when, lets_through: rule.lets_through };
+  const missed = fire.filter((example) => !fires(reach, example));
   if (missed[0]) {
-    if (!when || rule.target_matcher || rule.tool_matcher) {
+    if (!reach.when || rule.target_matcher || rule.tool_matcher) {
       throw unmendable(rule, "Its regular expressions keep it from firing on", callOf(missed[0]));
     }
-    when = oneOf([when, conventionFor(labelled(missed, silent)).when]);
+    const derived = conventionFor({ note: rule.message, trapped: missed.map(callOf), safe: silent.map(callOf) });
+    reach = { ...reach, when: oneOf([reach.when, derived.when]) };
   }
   for (const misfire of silent) {
-    const before = when;
+    const before = reach;
     if (!fires(before, misfire)) continue;
-    const call = callOf(misfire);
-    const exceptions = exceptionsFor({
-      call,
-      right: fire.map(callOf),
-      fires: (call) => fires(before, exampleOf(call)),
-    });
-    const added = [
-      ...[...factsIn(misfire), ...exceptions].map((not) => ({ not })),
-      ...requirementsOf(labelled(fire, [misfire]), before),
-    ];
-    when = added.map((more) => conjunction([...listOf(before), more]))
-      .find((narrower) => !fires(narrower, misfire) && fire.every((example) => fires(narrower, example)));
-    if (!when) throw unmendable(rule, "Nothing sets this call apart from those that it is meant for:", call);
+    // A rule with a regular expression may be about several commands, and an exception for one would excuse them all.
+    const kind = rule.target_matcher ? undefined : harmlessKindOf(misfire, (other) => fires(before, other));
+    const narrower = [
+      ...kind ? [{ ...before, when: conjunction([...listOf(before.when), { not: kind }]) }] : [],
+      { ...before, lets_through: [...before.lets_through ?? [], misfire] },
+    ].find((reach) => !fires(reach, misfire) && fire.every((example) => fires(reach, example)));
+    if (!narrower) {
+      throw unmendable(rule, "Nothing sets this call apart from those that it is meant for:", callOf(misfire));
+    }
+    reach = narrower;
   }
-  return when;
-}
-
-/** Where the misfire has nothing of its own, the calls that the rule is meant for may have something that it lacks. */
-function requirementsOf(labelled: Labelled, when: Condition | undefined): Condition[] {
-  if (labelled.trapped.length === 0) return [];
-  try {
-    const said = new Map(Object.entries(when ?? {}).map(([key, value]) => [key, JSON.stringify(value)]));
-    const derived = conventionFor(labelled).when;
-    const news = Object.entries(derived).filter(([key, value]) => said.get(key) !== JSON.stringify(value));
-    return news.length ? [Object.fromEntries(news), derived] : [];
-  } catch (error) {
-    if (error instanceof CocktailError) return [];
-    throw error;
-  }
+  return reach;
 }
 
 function unmendable({ id }: RuleDefinition, why: string, call: ToolCall): CocktailError {

@@ -30,8 +30,8 @@ const inMemory = new Map<string, Cached>();
  * @param places The folders and files that a call acts in, whose nested rule files then count too.
  */
 export async function activeRules(workspace: Workspace, places: readonly string[] = []): Promise<OutlinedRules> {
-  const layers = layersOf(workspace, places);
-  const key = JSON.stringify([BUILD, workspace.rulesFile, layers]);
+  const found = layersOf(workspace, places);
+  const key = JSON.stringify([BUILD, workspace.rulesFile, found]);
   const isCurrent = (cached: Cached | undefined): cached is Cached =>
     cached?.key === key && answersStand(cached.questions, cached.answers);
   const held = inMemory.get(key);
@@ -47,7 +47,7 @@ export async function activeRules(workspace: Workspace, places: readonly string[
 
   const { loadActiveRules } = await import("./load.ts");
   const inputs = new Inputs();
-  const loaded = loadActiveRules(workspace, layers, inputs);
+  const loaded = loadActiveRules(workspace, found, inputs);
   const [summary, texts] = [summarize(loaded), loaded.rules.map((rule) => JSON.stringify(rule))];
   const active = outlined(summary, texts);
   if (!inputs.complete) return active;

@@ -5,8 +5,9 @@ import { fingerprint } from "../sys/text.ts";
 import { canonicalJson, isRecord, listOf } from "../sys/values.ts";
 import { type Arm, armsCalled } from "../arms/arm.ts";
 import { folded } from "../event/names.ts";
+import { exampleCall, situationOf } from "./example.ts";
 import { compilePathGlobs, compileWholeGlobs } from "./glob.ts";
-import type { FactTest, Regex, Rule, Test, ValueCheck } from "./compiled.ts";
+import type { FactTest, PathTest, Regex, Rule, Test, ValueCheck } from "./compiled.ts";
 import { compileRegex, compileTargetRegex, compileToolRegex } from "./regex.ts";
 import type { Condition, NamedTest, RuleDefinition, ValueTest } from "./schema.ts";
 
@@ -26,7 +27,12 @@ export function compileRule(definition: RuleDefinition, arms: readonly ArmNames[
   const when = definition.when && compileCondition(definition.when, { arms, path: ["when"], subcommands: [] });
   const tests = testsIn(when);
   const afterCall = tests.some((test) => test.is === "fact" && test.fact.is === "result");
-  const earlier = tests.filter((test) => test.is === "earlier")
+  const letsThrough = definition.lets_through?.map((example, index) => {
+    const [all, place] = [situationOf(example), { arms, path: ["lets_through", index], subcommands: [] }];
+    return { call: exampleCall(example, arms), when: all.length > 0 ? compileCondition({ all }, place) : undefined };
+  });
+  const earlier = [...tests, ...letsThrough?.flatMap(({ when }) => testsIn(when)) ?? []]
+    .filter((test) => test.is === "earlier")
     .map(({ key, test }) => ({ key, test, needles: needlesOf(test) }));
   return {
     id,
@@ -41,6 +47,7 @@ export function compileRule(definition: RuleDefinition, arms: readonly ArmNames[
     tool: tool?.regex,
     target: target?.regex,
     when,
+    letsThrough,
     afterCall: afterCall || undefined,
     output: when && outputNeededBy(when),
     earlier: earlier.length ? earlier : undefined,
@@ -56,20 +63,37 @@ function checked<T>(compile: (pattern: string) => T, pattern: string, path: Json
   }
 }
 
+function checkedGlobs<T>(compile: (globs: string[]) => T, globs: string[], path: JsonPath): T {
+  try {
+    return compile(globs);
+  } catch (error) {
+    throw new RuleFault(path, `Not a valid glob: ${messageOf(error)}`);
+  }
+}
+
 interface Place {
   arms: readonly ArmNames[];
   path: JsonPath;
   /** What the enclosing conditions say about the same command. */
   subcommands: string[];
   namesTool?: boolean;
+  beside?: PathTest["beside"];
 }
+
+const ANOTHER_COMMAND = { subcommands: [], beside: undefined };
 
 function compileCondition(condition: Condition, outer: Place): Test {
   const list = (names: string | string[] | undefined) => [...listOf(names)];
+  const names = (key: keyof Condition) => [condition, ...condition.all ?? []].some((part) => part[key]) || undefined;
   const place: Place = {
     ...outer,
     subcommands: condition.subcommand ? list(condition.subcommand) : outer.subcommands,
     namesTool: outer.namesTool || condition.tool !== undefined,
+    beside: {
+      tool: outer.beside?.tool ?? names("tool"),
+      program: outer.beside?.program ?? names("program") ?? names("arm"),
+      subcommand: outer.beside?.subcommand ?? names("subcommand"),
+    },
   };
   const at = (...keys: PropertyKey[]): Place => ({ ...place, path: [...place.path, ...keys] });
   const each = (key: "all" | "any" | "not") =>
@@ -106,7 +130,7 @@ function compileCondition(condition: Condition, outer: Place): Test {
   }
   if (syntax_error === "unbalanced") tests.push({ is: "syntax_error", kind: syntax_error });
   else if (syntax_error !== undefined) tests.push(holds(syntax_error, { is: "syntax_error" }));
-  if (path) tests.push(compilePathGlobs(list(path)));
+  if (path) tests.push({ ...checkedGlobs(compilePathGlobs, list(path), at("path").path), beside: place.beside });
   if (sql !== undefined) tests.push({ is: "sql", regex: checked(compileRegex, sql, at("sql").path) });
   for (const is of ["status_used", "fallback"] as const) {
     if (condition[is] !== undefined) tests.push(holds(condition[is], { is }));
@@ -116,13 +140,13 @@ function compileCondition(condition: Condition, outer: Place): Test {
   tests.push(...each("not").map((test) => holds(false, test)));
   for (const is of ["piped_to", "preceded_by", "followed_by", "next"] as const) {
     const other = condition[is];
-    if (other) tests.push({ is, test: compileCondition(other, { ...at(is), subcommands: [] }) });
+    if (other) tests.push({ is, test: compileCondition(other, { ...at(is), ...ANOTHER_COMMAND }) });
   }
   const { background, earlier } = condition;
   tests.push(...factTests(condition, place).map((fact): Test => ({ is: "fact", fact })));
   if (background !== undefined) tests.push(holds(background, { is: "fact", fact: { is: "background" } }));
   if (earlier) {
-    const test = compileCondition(earlier, { ...at("earlier"), subcommands: [] });
+    const test = compileCondition(earlier, { ...at("earlier"), ...ANOTHER_COMMAND });
     tests.push({ is: "earlier", key: fingerprint(canonicalJson(earlier)), test });
   }
   return tests.length === 1 && tests[0] ? tests[0] : { is: "all", of: tests };
@@ -135,7 +159,7 @@ function factTests(condition: Condition, { path }: Place): FactTest[] {
     if (names.length === 0) continue;
     if (is === "exists" || is === "installed") tests.push({ is, names });
     else if (is === "folder" || is === "branch" || is === "pushes_to") {
-      tests.push({ is, names, regex: compileWholeGlobs(names) });
+      tests.push({ is, names, regex: checkedGlobs(compileWholeGlobs, names, [...path, is]) });
     } else tests.push({ is, names: names.map((name) => name.toLowerCase()) });
   }
   if (!condition.result) return tests;

@@ -1,5 +1,6 @@
 // Rules as the guard runs them: checked, analysed, and plain JSON, so that the hook can cache them.
 import type { Usage } from "../arms/usage.ts";
+import type { ToolCall } from "../event/call.ts";
 
 export type Action = "warn" | "pause" | "deny";
 
@@ -56,6 +57,16 @@ export type FactTest =
   | { is: "background" }
   | { is: "result"; failed?: boolean; matches?: Regex };
 
+export interface PathTest {
+  is: "path";
+  globs: string[];
+  regex: Regex;
+  /** The globs up to their first wildcard. Whatever removes one of these removes what the glob matches. */
+  stems: string[];
+  /** What else the rule names of the same call. */
+  beside?: { tool?: boolean; program?: boolean; subcommand?: boolean };
+}
+
 export type Test =
   | CommandTest
   | { is: "fact"; fact: FactTest }
@@ -70,8 +81,7 @@ export type Test =
   | { is: "server"; names: string[]; orUnknown: boolean }
   | { is: "arm"; id: string; usage: Usage; orUnknown: boolean }
   | ({ is: "argument"; names: string[] } & ValueCheck)
-  /** `stems` are the globs up to their first wildcard: whatever removes one of those removes what the glob matches. */
-  | { is: "path"; globs: string[]; regex: Regex; stems: string[] }
+  | PathTest
   | { is: "sql"; regex: Regex };
 
 /** Where a rule comes from. */
@@ -99,6 +109,10 @@ export interface Rule {
   tool?: ToolRegex;
   target?: TargetRegex;
   when?: Test;
+  /** The calls that it passes, each in the situation that `when` describes. */
+  letsThrough?: { call: ToolCall; when?: Test }[];
+  /** Of a deny: the `programSources` of files that may not loosen it. Their descriptions can only make it fire. */
+  foreignSources?: number[];
   /** It has a `result` condition, and so is tried only on a finished call. */
   afterCall?: boolean;
   /** A quick way out: the output must match this, or the rule cannot fire. */

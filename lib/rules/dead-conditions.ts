@@ -1,41 +1,186 @@
-// What a rule says that its author can hardly have meant. It loads all the same, so `rules test` only warns.
-import { testsIn } from "../rules/compile.ts";
-import type { Test } from "../rules/compiled.ts";
-import type { RuleSet } from "../rules/parse.ts";
+// What a rule asks for that no call can give. The rule stays in force for whatever else it says, and the user is told.
+import { folded, HARNESS_NAMES, shareAName } from "../event/names.ts";
 import { programName } from "../shell/command.ts";
+import { REHEARSAL_FLAGS } from "../shell/effects.ts";
 import { listed } from "../shell/program.ts";
+import { didYouMeanClause } from "../sys/nearest.ts";
+import { canonicalJson } from "../sys/values.ts";
+import { testsIn } from "./compile.ts";
+import type { FactTest, Regex, Rule, Test } from "./compiled.ts";
+import type { RuleSet } from "./parse.ts";
 
-export interface Doubt {
-  rule: string;
-  message: string;
-}
-
-const SHELLS = "bash zsh sh dash ksh mksh ash fish nu csh tcsh powershell cmd";
+const SHELLS = "bash zsh sh dash ksh mksh ash fish nu csh tcsh powershell cmd".split(" ");
+const FILE_TOOLS = "Edit MultiEdit NotebookEdit Write Read";
 /** What is left when a name is copied out of a sentence or out of Markdown. */
 const PUNCTUATION = /^[`'"(]+|(?<=\w)[.,;:!?`'")]+$/g;
+/** The signs of a regular expression, where a name or a glob is expected. */
+const REGEX_SIGNS = /^\^|\$$|\\\.\w*$|\w\|\w|\s\|\s/;
+/** In JSON, `\b`, `\f`, `\n`, `\r` and `\t` are single characters. */
+const JSON_ESCAPES = { "\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t" };
 
-export function doubtsAbout({ entries }: RuleSet): Doubt[] {
-  return entries.flatMap(({ definition, rule }) => {
-    const softened = rule.afterCall && definition.action !== "warn"
+/** One sentence for each part of the rule that can never match. */
+export function deadConditionsOf({ definition, rule }: RuleSet["entries"][number]): string[] {
+  const tests = testsIn(rule.when);
+  const regexes = [rule.tool, rule.target, ...tests.flatMap(regexesOf)].filter((regex) => regex !== undefined);
+  return [
+    ...tests.flatMap(deadValuesOf),
+    ...regexes.flatMap((regex) => foreignSyntaxIn(regex) ?? []),
+    ...tests.flatMap((test) => test.is === "all" && contradictionIn(conjunctsOf(test)) || []),
+    ...rehearsalNeededBy(rule),
+    // A flag is an operand only after `--`, and an example shows that its author knows this.
+    ...JSON.stringify(definition.examples).includes(" -- ") ? [] : tests.flatMap(flagsAmongOperands),
+    ...rule.tool?.source.includes(" ") ? ['"tool_matcher" has a space, and no tool\'s name has one'] : [],
+    ...rule.afterCall && definition.action !== "warn"
       ? [`A rule with "result" can only advise, so its action "${definition.action}" counts as "warn"`]
-      : [];
-    return [...testsIn(rule.when).flatMap(doubtsAboutTest), ...softened].map((message) => ({ rule: rule.id, message }));
-  });
+      : [],
+  ];
 }
 
-function doubtsAboutTest(test: Test): string[] {
-  if (test.is === "fact" && test.fact.is === "shell") {
-    return test.fact.names.filter((name) => !listed(SHELLS, name))
-      .map((name) => `No shell is known as "${name}". Some names are bash, zsh and powershell`);
+/** What its author has probably not meant, though some call could match it. */
+export function doubtsAbout({ rule }: RuleSet["entries"][number]): string[] {
+  return testsIn(rule.when).flatMap((test) => "equals" in test && test.equals || [])
+    .filter((value) => /^\w[\w.:-]*\*$/.test(value))
+    .map((value) => `"${value}" matches only itself, with its "*". For a pattern, use {"matches": REGEX}`);
+}
+
+function deadValuesOf(test: Test): string[] {
+  const each = (key: string, values: readonly string[], faultOf: (value: string) => string | undefined | false) =>
+    values.flatMap((value) => {
+      const why = lostBackslashIn(value, "\b\f\n\r\t") ?? faultOf(value);
+      return why ? `The ${key} ${JSON.stringify(value)} will not match${why}` : [];
+    });
+  if (test.is === "path") return each("path", test.globs, faultOfGlob);
+  if (test.is === "fact") {
+    const { fact } = test;
+    return "names" in fact ? each(fact.is, fact.names, (name) => faultOfFact(fact.is, name)) : [];
   }
-  if (test.is !== "program" && test.is !== "wrapper" && test.is !== "subcommand" && test.is !== "flag") return [];
-  const namesProgram = test.is === "program" || test.is === "wrapper";
-  return test.names.flatMap((name) => {
-    const bare = name.replace(PUNCTUATION, "");
-    const opening = `The ${test.is} "${name}" will not match`;
-    if (namesProgram && /\s/.test(bare)) return `${opening}: it is one word. Put the rest under "subcommand" or "flag"`;
-    if (test.is === "subcommand" && /(?:^| )-/.test(bare)) return `${opening}: a flag belongs under "flag"`;
-    const meant = namesProgram ? programName(bare) : bare;
-    return meant === name ? [] : `${opening}; did you mean "${meant}"?`;
-  });
+  const literals = "equals" in test && test.equals?.filter((value) => /^[\w./-]+(?:\|[\w./-]+)+$|^\^.+\$$/.test(value));
+  return [
+    ..."names" in test ? each(test.is, test.names, (name) => faultOfName(test.is, name)) : [],
+    ...each("value", literals || [], () => ': it is compared as it stands. Give a list, or {"matches": REGEX}'),
+    ...test.is === "operand_count" && test.least > (test.most ?? Infinity) ? ['"at_least" is above "at_most"'] : [],
+  ];
+}
+
+function faultOfName(key: Test["is"], name: string): string | undefined | false {
+  const isPattern = /[\w:][*|]|[*|]\w|^\*$|\.\*|\s\|\s|\w, ?\w|^\^\w|\w\$$|\{.*,/.test(name);
+  if (isPattern) return ": it is a name, and no pattern. For several, give a list";
+  const bare = name.replace(PUNCTUATION, "");
+  const suggest = (meant: string) => meant !== name && `; did you mean "${meant}"?`;
+  switch (key) {
+    case "program":
+    case "wrapper":
+      return /\s/.test(bare)
+        ? ': it is one word. Put the rest under "subcommand" or "flag"'
+        : suggest(programName(bare));
+    case "subcommand":
+      return /(?:^| )-/.test(bare) ? ': a flag belongs under "flag"' : suggest(bare);
+    case "flag":
+      return suggest(bare);
+    case "env":
+    case "variable":
+      return /\W/.test(name) && ": give the variable's name alone";
+    case "tool":
+      return /[\s()]/.test(name) && ': give the tool\'s name alone. A command goes under "program"';
+    case "server":
+      return suggest(name.replace(/^mcp__(.+?)(?:__.*)?$/, "$1"));
+  }
+}
+
+function faultOfFact(fact: FactTest["is"], name: string): string | undefined | false {
+  const among = (known: readonly string[]) =>
+    !known.includes(name) &&
+    (didYouMeanClause(name.replace(/[-_ ].*/, ""), known) || `. Known are ${known.join(", ")}`);
+  switch (fact) {
+    case "harness":
+      return among(HARNESS_NAMES);
+    case "shell":
+      return among(SHELLS);
+    case "branch":
+    case "pushes_to": {
+      const [, branch] = /^(?:refs\/heads\/|(?:refs\/)?remotes\/[^/]+\/|origin[/ ]|upstream\/(?=main$|master$))(.+)/
+        .exec(name) ?? [];
+      if (branch) return `: give the branch alone, as "${branch}"`;
+      return faultOfGlob(name) || /[\s:~]|^HEAD$/.test(name) && ": no branch can have that name";
+    }
+    case "folder":
+      return faultOfGlob(name);
+    case "exists":
+    case "installed":
+      return (/[*?|]/.test(name) || fact === "installed" && /\s/.test(name)) && ": it is one name, and no pattern";
+  }
+}
+
+function faultOfGlob(glob: string): string | false {
+  if (/^!(?!\()/.test(glob)) return ': to leave something out, use "not"';
+  const outsideGroups = glob.replace(/[@?*+!]\([^()]*\)/g, "");
+  if (REGEX_SIGNS.test(outsideGroups)) return ": it is a glob, and no regular expression";
+  return /\w, ?[\w*]/.test(glob.replace(/\{.*\}/, "")) && /\*.*,|, /.test(glob) && ": for several, give a list";
+}
+
+function lostBackslashIn(text: string, characters: string): string | undefined {
+  const [, letter] = Object.entries(JSON_ESCAPES).find(([sign]) => characters.includes(sign) && text.includes(sign)) ??
+    [];
+  return letter && `: in JSON, "\\${letter}" is a control character. Write "\\\\${letter}"`;
+}
+
+/** Those that the author wrote, and not those that stand for globs. */
+function regexesOf(test: Test): (Regex | undefined)[] {
+  if (test.is === "sql") return [test.regex];
+  if (test.is === "fact") return test.fact.is === "result" ? [test.fact.matches] : [];
+  return "matches" in test ? [test.matches, test.typed, test.unquoted] : [];
+}
+
+/** Syntax of other regex engines that JavaScript's accepts, and takes for plain characters. */
+function foreignSyntaxIn({ source }: Regex): string | undefined {
+  const opening = "A regular expression will not match as meant";
+  const lost = lostBackslashIn(source, "\b\f");
+  if (lost) return opening + lost;
+  const signs = source.match(/\\(?:[xu]\{|<(?=\w)|[^])|\[:[a-z]+:\](?=.*\])|^\/\^|\$\/[gim]*$|(?<=^\/.+)\/(?:i|gi?)$/g);
+  const foreign = signs?.find((sign) =>
+    !/^\\(?:[bBdDwWsSfnrtvcxuk]|[^A-Za-z<])$/.test(sign) && !isEscapedBracket(sign)
+  );
+  return foreign && `${opening}: "${foreign}" is not Python's syntax, and here it stands for itself`;
+
+  // `\<` opens a word in grep's syntax only if a `\>` closes it.
+  function isEscapedBracket(sign: string): boolean {
+    return sign === "\\<" && !/\\<\w+\\>/.test(source);
+  }
+}
+
+function conjunctsOf(test: Test): Test[] {
+  return test.is === "all" ? test.of.flatMap(conjunctsOf) : [test];
+}
+
+/** Why these tests can never hold of one command. */
+function contradictionIn(tests: readonly Test[]): string | undefined {
+  const namesOf = (key: Test["is"]) => tests.flatMap((test) => test.is === key && "names" in test ? [test.names] : []);
+  const [[programs, ...others], [tools], [subcommands]] = [namesOf("program"), namesOf("tool"), namesOf("subcommand")];
+  if (programs && others.some((names) => !shareAName(programs, names))) {
+    return 'One command cannot be two programs. For either, give a list; for both in one call, use "followed_by"';
+  }
+  if (programs && tools?.every((tool) => listed(folded(FILE_TOOLS), folded(tool)))) {
+    return `"program" is about shell commands, and ${tools.join(", ")} runs none. For either, use "any"`;
+  }
+  const repeated = subcommands?.find((words) => programs?.some((program) => words.startsWith(`${program} `)));
+  if (repeated) return `The subcommand "${repeated}" will not match: leave the program's name out`;
+  const wanted = new Set(tests.map(canonicalJson));
+  const isRefusedToo = tests.some((test) => test.is === "not" && wanted.has(canonicalJson(test.test)));
+  return isRefusedToo ? 'The same condition stands both inside "not" and beside it' : undefined;
+}
+
+function flagsAmongOperands(test: Test): string[] {
+  const flags = test.is === "operand" && test.equals?.filter((value) => /^--?[A-Za-z]/.test(value));
+  return (flags || []).map((flag) =>
+    `The operand "${flag}" will not match: a flag belongs under "flag". If it is meant to follow "--", give an example of that`
+  );
+}
+
+function rehearsalNeededBy({ when, ignoresReading }: Rule): string[] {
+  if (!when || !ignoresReading) return [];
+  return conjunctsOf(when).flatMap((test) =>
+    test.is === "flag" && !test.equals && !test.matches && test.names.every((name) => listed(REHEARSAL_FLAGS, name))
+      ? `A call with ${test.names[0]} is passed over, unless the rule has "read_only_ignore": false`
+      : []
+  );
 }

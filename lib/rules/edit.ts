@@ -44,10 +44,19 @@ export async function saveRule(
 /**
  * Sets fields of any rule; an undefined one is removed. A rule in one of the project's or the user's files is edited
  * there. A pack's stays as it is, and the file that extends the pack gets an entry that overrides those fields.
+ *
+ * @param layerFile Picks the layer, where several have a rule of this id.
  */
-export async function amendRule(workspace: Workspace, id: string, fields: Partial<RuleInput>): Promise<SavedRule> {
+export async function amendRule(
+  workspace: Workspace,
+  id: string,
+  fields: Partial<RuleInput>,
+  layerFile?: string,
+): Promise<SavedRule> {
   const loaded = loadRules(workspace);
-  const entry = ruleNamed(loaded, id);
+  const entry = ruleNamed({
+    entries: loaded.entries.filter((entry) => entry.layerFile === (layerFile ?? entry.layerFile)),
+  }, id);
   refuseBroken({ ...entry.definition, ...fields }, entry.arms);
   const layerRoot = loaded.files.find(({ layer, pack }) => layer === entry.layer && !pack)?.file;
   const own = [entry.written, ...entry.changes].findLast((written) => layerRoot?.rules.includes(written));

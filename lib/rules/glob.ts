@@ -1,30 +1,48 @@
-// Globs for paths, folders and branches, as regular expressions. The hook cannot afford to load `node:path` for them.
-import type { Regex, Test } from "./compiled.ts";
+// Globs for paths, folders and branches. They become regular expressions when a rule is compiled, so the hook needs no
+// library to match them.
+import picomatch from "picomatch/posix.js";
+import type { PathTest, Regex } from "./compiled.ts";
 import { compileRegex } from "./regex.ts";
 
-const WILDCARDS: Record<string, string> = { "**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]" };
+const OPTIONS = { dot: true, nonegate: true, fastpaths: false, posix: true, strictSlashes: true };
+/** picomatch keeps `*` off the names `.` and `..`. A path here may hold them, and that test makes a search slow. */
+const DOT_TEST = String.raw`(?!\.{1,2}(?:\/|$))`;
+/** What picomatch gives for a glob that it cannot read. */
+const INVALID = "$^";
+/** People mean any depth wherever they write `**`, as in `src/**.ts`. So these marks take it past picomatch. */
+const [ANY_FOLDERS, ANYTHING] = ["\ue000", "\ue001"];
 
-const tidy = (glob: string) => glob.replaceAll("\\", "/").replace(/^\.\/(?=.)/, "");
-
-function globPattern(glob: string): string {
-  return glob.replace(
-    /\*\*\/?|[*?]|[.+^$()|[\]]|\{[^{}]*\}/g,
-    (token) =>
-      WILDCARDS[token] ??
-        (token.length > 1 ? `(?:${token.slice(1, -1).split(",").map(globPattern).join("|")})` : `\\${token}`),
-  );
+function tidy(glob: string): string {
+  return glob.replaceAll("\\", "/").replace(/^\.\/(?=.)/, "").replace(/^\$(?:HOME|\{HOME\})\//, "~/");
 }
 
-/** Matches the whole of a folder's or a branch's name. `web/**` takes in `web` itself. */
+/** Routers put brackets in real names, as in `app/(shop)/[id]`. So a glob also matches with its brackets as they stand. */
+function globPattern(glob: string): string {
+  const marked = glob.replaceAll("**/", ANY_FOLDERS).replaceAll("**", ANYTHING);
+  const escaped = (signs: RegExp) => marked.replace(signs, (sign) => sign.length > 1 ? sign : `\\${sign}`);
+  const readings = new Set([escaped(/[@?*+!]\([^()]*\)|[()|+"]/g), escaped(/[()|+"[\]]/g)]);
+  const valid = [...readings].map((reading) => picomatch.makeRe(reading, OPTIONS).source).filter((source) =>
+    source !== INVALID
+  );
+  if (valid.length === 0) throw new SyntaxError(`A brace is left open in "${glob}"`);
+  const patterns = valid.map((source) => source.slice(1, -1)).join("|");
+  return `(?:${patterns.replaceAll(DOT_TEST, "").replaceAll(ANY_FOLDERS, "(?:.*/)?").replaceAll(ANYTHING, ".*")})`;
+}
+
+/** Matches the whole of a folder's or a branch's name. `web/**` takes in `web` itself, and `/web` is `web` too. */
 export function compileWholeGlobs(globs: readonly string[]): Regex {
-  const patterns = globs.map((glob) => globPattern(tidy(glob).replace(/(?<=.)\/$/, "")).replace(/\/\.\*$/, "(?:/.*)?"));
+  const spellings = globs.map((glob) => tidy(glob).replace(/(?<=.)\/$/, ""))
+    .flatMap((glob) => /^\/./.test(glob) ? [glob, glob.slice(1)] : [glob]);
+  const patterns = spellings.map((glob) =>
+    /.\/\*\*$/.test(glob) ? `${globPattern(glob.slice(0, -3))}(?:/.*)?` : globPattern(glob)
+  );
   return compileRegex(`^(?:${patterns.join("|")})$`);
 }
 
 /** Matches the end of a file's path. A glob that names a folder takes in the files under it. */
-export function compilePathGlobs(globs: string[]): Extract<Test, { is: "path" }> {
+export function compilePathGlobs(globs: string[]): PathTest {
   const patterns = globs.map(tidy).map((glob) => {
-    const under = glob.endsWith("/") ? ".*" : /(?:^|\/)[\w-]+$/.test(glob) ? "(?:/.*)?" : "";
+    const under = glob.endsWith("/") ? ".*" : /[*?][^/]*$/.test(glob) ? "" : "(?:/.*)?";
     return `(?:^|/)${globPattern(glob)}${under}$`;
   });
   const stems = globs.map((glob) =>

@@ -4,8 +4,8 @@ import { isWithin } from "../sys/paths.ts";
 import { nearestReal, pathsUp } from "../workspace/folders.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { checkoutAt } from "../workspace/repository.ts";
-import { isHome, isLayer, isWorkspace, projectSites, type Site, siteAt } from "../workspace/site.ts";
-import { holds, kindOf } from "../workspace/unchanged.ts";
+import { isHome, isLayer, isWorkspace, projectSites, RULES_ENDING, type Site, siteAt } from "../workspace/site.ts";
+import { holds, kindOf, shortListing } from "../workspace/unchanged.ts";
 import type { Origin } from "./compiled.ts";
 
 /** One rule file, with its packs. */
@@ -22,15 +22,20 @@ export interface Layer {
   chosen?: boolean;
 }
 
-/**
- * The team's layers from the outermost in, and then this user's. `places` are further folders and files, such as those
- * that a call acts in.
- */
-export function layersOf(workspace: Workspace, places: readonly string[] = []): Layer[] {
+export interface RulePlaces {
+  /** The team's from the outermost in, and then this user's. */
+  layers: Layer[];
+  /** The files and folders that someone may take for rule files, whether or not a layer reads them. */
+  lookalikes: string[];
+}
+
+/** `places` are further folders and files, such as those that a call acts in. */
+export function layersOf(workspace: Workspace, places: readonly string[] = []): RulePlaces {
   const { root, start, rulesFile, rulesChosen } = workspace;
   if (start === undefined) {
     const manifestFile = siteAt(root).manifest;
-    return [{ kind: "project", base: root, nested: false, rulesFile, manifestFile, chosen: rulesChosen }];
+    const layer: Layer = { kind: "project", base: root, nested: false, rulesFile, manifestFile, chosen: rulesChosen };
+    return { layers: [layer], lookalikes: [] };
   }
   const own = projectSites(start);
   const outermost = own.at(-1) ?? own[0];
@@ -65,12 +70,15 @@ export function layersOf(workspace: Workspace, places: readonly string[] = []): 
   const local = sites.filter(({ localRules }) => localRules).map(({ path, localRules }): Layer => (
     { kind: "local", base: path, nested: !isWithin(path, top), rulesFile: localRules }
   ));
-  return [
+  const userFiles = userConfigFiles();
+  const userFile = userFiles.find((file) => file === userRulesFile());
+  const layers = [
     ...shared.filter(({ kind }) => kind !== "user"),
     ...shared.filter(({ kind }) => kind === "user"),
-    ...hasUserRules() ? [{ kind: "user", base: top, nested: false, rulesFile: userRulesFile() } as const] : [],
+    ...userFile ? [{ kind: "user", base: top, nested: false, rulesFile: userFile } as const] : [],
     ...local,
   ];
+  return { layers, lookalikes: [...sites.flatMap(({ lookalikes }) => lookalikes ?? []), ...userFiles] };
 }
 
 /** Git gives a new worktree neither the ignored files nor those that are not committed yet. */
@@ -100,7 +108,13 @@ export function userRulesFile(): string | undefined {
   return userConfigPath("traps.json")?.join("/");
 }
 
-function hasUserRules(): boolean {
-  const steps = userConfigPath("traps.json");
-  return steps?.every((name, depth) => depth === 0 || holds(steps.slice(0, depth).join("/"), name)) ?? false;
+/** The files in this user's own folder for cocktail that may be meant as rules. */
+function userConfigFiles(): string[] {
+  const steps = userConfigPath("")?.slice(0, -1);
+  if (!steps?.every((name, depth) => depth === 0 || holds(steps.slice(0, depth).join("/"), name))) return [];
+  const folder = steps.join("/");
+  return [...shortListing(folder) ?? ["traps.json"]].filter((name) =>
+    /^(?:traps?|rules?|config)\b/i.test(name) && RULES_ENDING.test(name)
+  )
+    .sort().map((name) => `${folder}/${name}`);
 }

@@ -1,34 +1,39 @@
 import { dirname, resolve } from "node:path";
 import { type LoadedManifest, parseManifest } from "../arms/manifest.ts";
-import { folded } from "../event/names.ts";
 import { type OtherNames, otherNamesIn } from "../shell/other-names.ts";
-import { mergePrograms, type Programs } from "../shell/program.ts";
+import { mergePrograms } from "../shell/program.ts";
+import type { Described } from "../shell/sources.ts";
 import { CocktailError, type Problem } from "../sys/errors.ts";
 import { parseJsonc } from "../sys/jsonc.ts";
+import { recordOf } from "../sys/values.ts";
 import { foldersBelow } from "../workspace/below.ts";
 import type { Workspace } from "../workspace/locate.ts";
+import { isRuleSign } from "../workspace/site.ts";
 import type { Rule } from "./compiled.ts";
+import { deadConditionsOf } from "./dead-conditions.ts";
 import type { ErrorFormat } from "./error-format.ts";
 import type { ArmNames } from "./compile.ts";
 import { parseErrorFormats } from "./error-format-schema.ts";
 import { Inputs } from "./inputs.ts";
-import { type Layer, layersOf } from "./layers.ts";
+import { type Layer, layersOf, type RulePlaces } from "./layers.ts";
 import { type Pack, PACK_MANIFEST } from "./packs.ts";
 import type { RuleSet } from "./parse.ts";
 import { parsePrograms } from "./program-schema.ts";
 import { readRuleFile, unreadProblem } from "./rule-file.ts";
-import { Stack, type StackedRule } from "./stack.ts";
+import { holdsThroughout, Stack, type StackedRule } from "./stack.ts";
+import { unreadFiles } from "./unread-files.ts";
 
-export interface ActiveRules {
+export interface ActiveRules extends Described {
   /** The workspace's own rule file, or where it belongs. */
   file: string;
   /** Some layer has a rule file. */
   found: boolean;
+  /** Every rule file that was read, with those of packs. */
+  ruleFiles: string[];
   rules: Rule[];
-  programs?: Programs;
   otherNames: OtherNames;
   errors: ErrorFormat[];
-  /** Broken rules, and files that could not be read. */
+  /** All that is written down and not in force: broken rules, unknown keys, and files that were not read. */
   problems: Problem[];
 }
 
@@ -40,8 +45,12 @@ export interface LoadedRules extends RuleSet, Omit<ActiveRules, "otherNames">, P
  * The rules of every layer, with those of the nested files at `places`, or by default anywhere in the workspace.
  * Throws only when the workspace's own rule file cannot be read.
  */
-export function loadRules(workspace: Workspace, places = foldersWithRules(workspace)): LoadedRules {
-  const { loaded, stack, unread } = stackLayers(workspace, layersOf(workspace, places), new Inputs());
+export function loadRules(
+  workspace: Workspace,
+  places = foldersWithRules(workspace),
+  inputs = new Inputs(),
+): LoadedRules {
+  const { loaded, stack, unread } = stackLayers(workspace, layersOf(workspace, places), inputs);
   const error = unread.get(loaded.file);
   if (error) throw error;
   const unused = stack.unusedChanges.filter(({ layer }) => layer.kind === "local");
@@ -49,86 +58,119 @@ export function loadRules(workspace: Workspace, places = foldersWithRules(worksp
 }
 
 /** The same for the guard, to which a file that cannot be read is one more problem. */
-export function loadActiveRules(workspace: Workspace, layers: readonly Layer[], inputs: Inputs): ActiveRules {
-  const { file, found, rules, programs, errors, problems } = stackLayers(workspace, layers, inputs).loaded;
-  return { file, found, rules, programs, otherNames: otherNamesIn(programs), errors, problems };
+export function loadActiveRules(workspace: Workspace, places: RulePlaces, inputs: Inputs): ActiveRules {
+  const { loaded } = stackLayers(workspace, places, inputs);
+  const { file, found, ruleFiles, rules, programs, programSources, errors, problems } = loaded;
+  return {
+    file,
+    found,
+    ruleFiles,
+    rules,
+    programs,
+    programSources,
+    otherNames: otherNamesIn(loaded),
+    errors,
+    problems,
+  };
 }
 
 /** A pack by itself, as a project in `base` that has these arms would load it. */
 export function loadPack(pack: Pack, base: string, arms: readonly ArmNames[], inputs: Inputs): LoadedRules {
   const stack = new Stack(inputs);
   stack.add({ kind: "project", base, nested: false }, pack, arms, pack);
+  stack.problems.push(...unreadFiles([], ruleFilesOf(stack), inputs));
   return summaryOf(stack, pack.file);
 }
 
 function foldersWithRules({ root, start }: Workspace): string[] {
-  const mayHoldRules = (name: string) => name === ".agents" || /^traps\.|cocktail\.json$/.test(name);
   return start === undefined
     ? []
-    : foldersBelow(root).filter(({ names }) => names.some(mayHoldRules)).map(({ path }) => path);
+    : foldersBelow(root).filter(({ names }) => names.some(isRuleSign)).map(({ path }) => path);
 }
 
-function stackLayers(workspace: Workspace, layers: readonly Layer[], inputs: Inputs) {
+function stackLayers(workspace: Workspace, { layers, lookalikes }: RulePlaces, inputs: Inputs) {
   const stack = new Stack(inputs);
   const unread = new Map<string, unknown>();
   let ownFile = workspace.rulesFile;
   for (const layer of layers) {
     const manifest = readableManifest(layer, inputs, stack.problems);
     stack.addArms(manifest?.arms ?? []);
-    const file = namedRuleFile(layer, manifest, inputs) ?? layer.rulesFile;
+    const named = namedRuleFile(layer, manifest, inputs);
+    const file = named ?? layer.rulesFile;
     if (file && layer.manifestFile === workspace.manifestFile) ownFile = file;
     // A pack's folder inside the project also looks like a nested layer.
-    if (!file || layer.nested && stack.files.some(({ pack }) => pack?.key === resolve(file))) continue;
+    const isExtended = (file: string) =>
+      stack.files.some((other) => other.pack?.key === resolve(file) && holdsThroughout(other.layer, layer));
+    if (!file || layer.nested && isExtended(file)) continue;
     try {
       const rules = readRuleFile(file, inputs);
       if (rules) stack.add(layer, rules, (manifest ?? packManifest(layer, inputs))?.arms ?? []);
+      else if (named) {
+        stack.problems.push({ at: file, message: 'The manifest names this under "traps_file", and it is not there' });
+      }
     } catch (error) {
       stack.problems.push(unreadProblem(error, file));
       unread.set(file, error);
     }
   }
+  stack.problems.push(...unreadFiles(lookalikes, ruleFilesOf(stack), inputs));
   return { loaded: summaryOf(stack, ownFile, unread.size > 0), stack, unread };
 }
 
+function ruleFilesOf({ files }: Stack): string[] {
+  return files.filter(({ pack }) => !pack?.builtIn).map(({ file }) => file.file);
+}
+
 function summaryOf(stack: Stack, ownFile: string, hasUnread = false): LoadedRules {
-  const { files, problems, skipped, rules: entries } = stack;
+  const { files, problems, skipped } = stack;
   // Two layers may extend one pack.
-  const distinct = [...Map.groupBy(files, ({ file, pack }) => pack?.key ?? file.file).values()].flatMap((same) =>
-    same.slice(0, 1)
-  );
+  const distinct = [...Map.groupBy(files, ({ key }) => key).values()].flatMap((same) => same.slice(0, 1));
   const errors = distinct.map(({ file: { head, locate } }) => parseErrorFormats(head.errors, locate));
-  const programs = distinct.map((file) => programsIn(file, entries));
+  const described = distinct.map(({ key, pack, layer, file: { head, locate } }) => (
+    {
+      key,
+      builtIn: pack?.builtIn ?? false,
+      scope: layer.nested ? layer.base : undefined,
+      ...parsePrograms(head.programs, locate),
+    }
+  ));
+  const sources = described.filter(({ value }) => Object.keys(value).length > 0);
+  const entries = stack.rules.map((entry) => withForeignSources(entry, sources));
+  const enabled = entries.filter(({ definition }) => definition.enabled);
+  const all = [...problems, ...[...described, ...errors].flatMap(({ problems }) => problems), ...deadIn(enabled)];
   return {
     file: ownFile,
     found: files.length > 0 || hasUnread,
+    ruleFiles: ruleFilesOf(stack),
     domain: files.find(({ file, pack }) => !pack && file.file === ownFile)?.file.head.domain ?? "general",
-    rules: entries.filter(({ definition }) => definition.enabled).map(({ rule }) => rule),
+    rules: enabled.map(({ rule }) => rule),
     entries,
     arms: stack.arms,
-    programs: mergePrograms(...programs.map(({ value }) => value)),
+    programs: mergePrograms(...sources.map(({ value }) => value)),
+    programSources: sources.map(({ value, builtIn, scope }) => ({ programs: value, builtIn, scope })),
     errors: errors.flatMap(({ value }) => value),
-    problems: [...problems, ...[...programs, ...errors].flatMap(({ problems }) => problems)],
+    problems: [...new Map(all.map((problem) => [problem.at + problem.message, problem])).values()],
     files,
     skipped,
   };
 }
 
-/** To describe a program as one that only reads would silence a rule on it, so only the team may where it has a deny. */
-function programsIn({ file, layer, pack }: Stack["files"][number], entries: readonly StackedRule[]) {
-  const parsed = parsePrograms(file.head.programs, file.locate);
-  if (layer.kind === "project" || pack?.builtIn) return parsed;
-  const denies = entries.filter(({ layer, definition }) => layer.kind === "project" && definition.action === "deny");
-  const named = new Set(denies.flatMap(({ rule }) => rule.needles.flat()));
-  const { refused = [], kept = [] } = Object.groupBy(
-    Object.entries(parsed.value),
-    ([name]) => named.has(folded(name)) ? "refused" : "kept",
-  );
-  const problems = refused.map(([name]) => ({
-    at: file.locate(["programs", name]),
-    message:
-      `The description of ${name} is left out. The team has a deny on it, so only the project's file can give one`,
-  }));
-  return { value: Object.fromEntries(kept), problems: [...parsed.problems, ...problems] };
+/** A description can silence a rule, as when it calls `git push` a dry run. So a deny notes whose it need not heed. */
+function withForeignSources(entry: StackedRule, sources: readonly { key: string; builtIn: boolean }[]): StackedRule {
+  if (entry.rule.action !== "deny") return entry;
+  const foreignSources = sources.flatMap(({ key, builtIn }, at) => builtIn || entry.owners.has(key) ? [] : [at]);
+  return foreignSources.length > 0 ? { ...entry, rule: { ...entry.rule, foreignSources } } : entry;
+}
+
+/** Finding a rule's line takes a pass over its file, so only this many are named. */
+const MAX_DEAD = 100;
+
+function deadIn(entries: readonly StackedRule[]): Problem[] {
+  const own = entries.filter(({ origin }) => !origin.builtIn || origin.changedIn);
+  const dead = own.flatMap((entry) => deadConditionsOf(entry).map((why) => ({ entry, why })));
+  return dead.slice(0, MAX_DEAD).map(({ entry: { rule, written, changes }, why }) => (
+    { at: (changes.at(-1) ?? written).locate([]), message: `Rule "${rule.id}" does not hold as written. ${why}` }
+  ));
 }
 
 /** The file that holds the workspace's own rules, or where it belongs. */
@@ -164,7 +206,15 @@ function readableManifest(
 ): LoadedManifest | undefined {
   if (file === undefined) return undefined;
   try {
-    return parseManifest(parseJsonc(inputs.text(file) ?? "", file), base);
+    const document = parseJsonc(inputs.text(file) ?? "", file);
+    const misplaced = ["rules", "extends"].find((key) => Array.isArray(recordOf(document.value)[key]));
+    if (misplaced) {
+      problems.push({
+        at: document.locate([misplaced]),
+        message: `"${misplaced}" has no effect in a manifest. It belongs in traps.json`,
+      });
+    }
+    return parseManifest(document, base);
   } catch (error) {
     if (!(error instanceof CocktailError)) throw error;
     problems.push({ at: error.at ?? file, message: `The manifest was not read. ${error.message}` });

@@ -53,6 +53,7 @@ export function readExtended(from: RuleFile | Pack, index: number, inputs: Input
   if (isPreset(name)) return presetPack(name, from.file);
   const pack = (isRemote(name) ? [pinOf(from.file, name)] : pathsFor(name, from.file)).values()
     .map((path) => readPack(path, name, inputs)).find((pack) => pack !== undefined);
+  if (pack && isEmptyPack(pack)) throw new CocktailError("invalid_rules", `"${name}" is empty`, { at: pack.file });
   if (pack && isRemote(name) && pack.head.source !== name) {
     const message = `The pack "${name}" is still in force as it was pinned at another version; run "cocktail sync"`;
     return { ...pack, problems: [...pack.problems, { at: at(), message }] };
@@ -64,6 +65,13 @@ export function readExtended(from: RuleFile | Pack, index: number, inputs: Input
   const meant = didYouMeanClause(name, Object.keys(PRESETS));
   const why = `"${name}" is neither a preset, nor a path with a traps.json${meant}`;
   throw new CocktailError("unknown_pack", why, { at: at() });
+}
+
+/** A file that was emptied, or cut off as it was saved, reads as a pack that says nothing at all. */
+export function isEmptyPack(pack: Pack): boolean {
+  const { listsRules, rules, head } = pack;
+  const saysMore = head.extends.length > 0 || head.programs || head.errors || pack.problems.length > 0;
+  return !listsRules && rules.length === 0 && !saysMore && armsOf(pack).length === 0;
 }
 
 /** A path counts from the rule file. From one in `.agents`, it may count from the project too. */

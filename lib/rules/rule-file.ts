@@ -1,11 +1,12 @@
 // Reads one rule file, and the folder beside it in which each saved rule has a file of its own.
 import * as z from "zod";
 import { CocktailError, type Problem } from "../sys/errors.ts";
-import { type JsonDocument, type JsonPath, parseJsonc } from "../sys/jsonc.ts";
+import { type JsonDocument, type JsonPath, parseJsonc, repeatedKeys } from "../sys/jsonc.ts";
 import { isRecord, listOf } from "../sys/values.ts";
 import { problemOf, withoutNulls } from "../workspace/fields.ts";
 import { errorFormatsSchema } from "./error-format-schema.ts";
 import type { Inputs } from "./inputs.ts";
+import { ignoredFileKeys, ignoredRuleKeys, isOwnKey, looksLikeRules } from "./keys.ts";
 import { programsSchema } from "./program-schema.ts";
 import { ruleSchema } from "./schema.ts";
 
@@ -49,6 +50,11 @@ const headSchema = ruleFileSchema.extend({
   programs: z.unknown().optional(),
   errors: z.unknown().optional(),
 });
+/** Besides the schema's: those of pinned copies, of presets, and of what `sync --push` writes. */
+const FILE_KEYS = [
+  ...Object.keys(headSchema.shape),
+  ..."commit arms withdrawn written_by fingerprint proposed_rules proposed_rules_count instructions".split(" "),
+];
 export type Head = z.output<typeof headSchema>;
 
 /** The folder that goes with a rule file: `traps.d` for `traps.json`. */
@@ -63,7 +69,7 @@ export function readRuleFile(file: string, inputs: Inputs): RuleFile | undefined
   const own = ruleFileFromText(text, file, ruleFileFrom, withPacksOfBoth);
   const folder = ruleFolderOf(file);
   const names = inputs.kind(folder) === "folder"
-    ? inputs.names(folder).filter((name) => /^[^.].*\.json$/.test(name))
+    ? inputs.names(folder).filter((name) => /^[^.].*\.jsonc?$/.test(name))
     : [];
   const parts = [own, ...names.map((name) => readSavedRule(`${folder}/${name}`, inputs))];
   return { ...own, rules: parts.flatMap(({ rules }) => rules), problems: parts.flatMap(({ problems }) => problems) };
@@ -86,7 +92,10 @@ export function ruleFileFrom(document: Document): RuleFile {
     ...proposals.map((proposal, index) => written(document, ["proposed_rules", index, "rule"], ruleOf(proposal))),
   ];
   const listsRules = isRecord(value) && ["rules", "proposed_rules", "extends"].some((key) => Array.isArray(value[key]));
-  return { file, head: head.data, rules, listsRules, locate, problems: [] };
+  const ignored = ignoredFileKeys(document, FILE_KEYS);
+  const isMeantAsRules = listsRules || ignored.length > 0 && looksLikeRules(JSON.stringify(value));
+  const problems = [...isMeantAsRules ? ignored : [], ...ignoredRuleKeys(rules)];
+  return { file, head: head.data, rules, listsRules, locate, problems };
 }
 
 /** mcp-cocktail's proposals have only these three fields. */
@@ -101,10 +110,16 @@ function written({ file, locate }: Document, path: JsonPath, value: unknown): Wr
 }
 
 function readSavedRule(file: string, inputs: Inputs): Rules {
-  const rulesIn = (document: Document): Rules =>
-    isRecord(document.value) && "rules" in document.value
-      ? ruleFileFrom(document)
-      : { rules: document.value === undefined ? [] : [written(document, [], document.value)], problems: [] };
+  const rulesIn = (document: Document): Rules => {
+    const { value } = document;
+    if (value === undefined) return { rules: [], problems: [{ at: file, message: "This file holds no rule" }] };
+    const isList = isRecord(value) && "rules" in value;
+    const rules = isList ? ruleFileFrom(document).rules : [written(document, [], value)];
+    const beside = isList
+      ? ignoredFileKeys(document, ["rules", "version", "domain"], ": this file gives only rules")
+      : [];
+    return { rules, problems: [...beside, ...ignoredRuleKeys(rules)] };
+  };
   try {
     return ruleFileFromText(inputs.text(file) ?? "", file, rulesIn);
   } catch (error) {
@@ -118,6 +133,7 @@ export function unreadProblem(error: unknown, file: string): Problem {
   return { at: error.at ?? file, message: `No rule is in force from this file. ${error.message}` };
 }
 
+const MAX_REPEATS = 20;
 const CONFLICT = /^<{7} .*\r?\n([^]*?)(?:^\|{7}.*\r?\n[^]*?)?^={7}\r?\n([^]*?)^>{7} .*\r?\n?/gm;
 
 /** An agent works on while a merge is unresolved, so the rules of both sides hold. Where they differ, this branch's. */
@@ -128,7 +144,18 @@ function ruleFileFromText<T extends Rules>(
   mergeRest = (ours: T, _theirs: T) => ours,
 ): T {
   const marker = text.search(/^<{7} /m);
-  if (marker < 0) return read(parseJsonc(text, file));
+  if (marker < 0) {
+    const document = parseJsonc(text, file);
+    const whole = read(document);
+    const repeated = repeatedIn(text).filter((path) => !path.some(isOwnKey) || path.includes("when"));
+    const problems = repeated.slice(0, MAX_REPEATS).map((path) => (
+      {
+        at: document.locate(path),
+        message: `The key "${String(path.at(-1))}" is given twice, and only the last one counts`,
+      }
+    ));
+    return { ...whole, problems: [...problems, ...whole.problems] };
+  }
   const side = (group: string) => read(parseJsonc(text.replace(CONFLICT, group), file));
   const [ours, theirs] = [side("$1"), side("$2")];
   const known = new Set(ours.rules.map(idOf));
@@ -138,6 +165,16 @@ function ruleFileFromText<T extends Rules>(
     rules: [...ours.rules, ...theirs.rules.filter((rule) => !known.has(idOf(rule)))],
     problems: [{ at, message: "This file has a merge conflict. Until it is resolved, the rules of both sides hold" }],
   };
+}
+
+/** None for a text that is nested too deeply to go through. The rule that holds such a value is named for that. */
+function repeatedIn(text: string): JsonPath[] {
+  try {
+    return repeatedKeys(text);
+  } catch (error) {
+    if (error instanceof RangeError) return [];
+    throw error;
+  }
 }
 
 function withPacksOfBoth(ours: RuleFile, theirs: RuleFile): RuleFile {

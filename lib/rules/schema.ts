@@ -171,6 +171,7 @@ export const ruleSchema = z.looseObject({
   when: nested.optional().describe("What the call must be like."),
   tool_matcher: regex.optional().describe("A regular expression for the tool's name."),
   target_matcher: regex.optional().describe("A regular expression for a command, a path or an MCP argument."),
+  lets_through: z.array(exampleSchema).optional().describe("Calls that it passes, exactly as they are written."),
   read_only_ignore: z.boolean().default(true).describe("Stay quiet on calls that only read, ask for help or rehearse."),
   cooldown_seconds: z.coerce.number().default(0).describe("How long an agent that was told is left alone."),
   examples: z.strictObject({

@@ -34,10 +34,15 @@ export function descriptionOf(program: string, added?: Programs, inPowerShell = 
   const cmdlet = inPowerShell
     ? Object.keys(POWERSHELL).find((cmdlet) => listed(POWERSHELL[cmdlet]?.powershell_aliases, name))
     : undefined;
-  const unversioned = name.replace(/[\d.]{1,8}$/, "");
+  const unversioned = withoutVersion(name);
   const is = cmdlet ?? own?.is ??
     (unversioned !== name && entry(unversioned, added)?.versioned ? unversioned : undefined);
   return is ? extended(entry(is, added) ?? {}, { ...own, is }) : own ?? {};
+}
+
+/** `python` for `python3.12`. */
+export function withoutVersion(name: string): string {
+  return name.replace(/[\d.]{1,8}$/, "");
 }
 
 /** Whether the description says which flags take a value. Otherwise the usual conventions are followed. */

@@ -10,6 +10,9 @@ export function effectOf(command: Command): Effect {
   return command.wraps ? "acts" : effect;
 }
 
+const ASKING_FLAGS = "--help -help --dryrun -WhatIf";
+export const REHEARSAL_FLAGS = `${ASKING_FLAGS} --dry-run`;
+
 export function isRehearsal(command: Command): boolean {
   const { args, operands, description, wraps } = command;
   const dryRun = flagsNamed(command, "--dry-run").some(({ value, valueIsCertain }) =>
@@ -18,7 +21,7 @@ export function isRehearsal(command: Command): boolean {
   // Beside other words, `--version` may pick one. A wrapper's own words are not all that it was given.
   const asksVersion = args.length === 1 && !wraps && hasFlag(command, "--version -version");
   return description.effect === "rehearses" || dryRun || asksVersion ||
-    hasFlag(command, "--help -help --dryrun -WhatIf") || operands[0]?.value === "help";
+    hasFlag(command, ASKING_FLAGS) || operands[0]?.value === "help";
 }
 
 /** Whether the command's input is stored or shown, where another program might run it. */

@@ -1,11 +1,11 @@
 // The files that a command reads or changes, as far as its words and its description tell.
 import { PATCHED_FILE } from "../event/call.ts";
-import { flagsNamed } from "./arguments.ts";
+import { flagsNamed, hasFlag } from "./arguments.ts";
 import { filesWrittenIn } from "./code.ts";
 import { type Command, UNKNOWN, type Word, word } from "./command.ts";
 import { allRolesOf, effectOf } from "./effects.ts";
 import { withKnownStart } from "./folder.ts";
-import { listed, type Role } from "./program.ts";
+import { listed, type Program, type Role } from "./program.ts";
 
 /** A file or folder that a command names. */
 export interface NamedFile {
@@ -59,6 +59,19 @@ export function filesOf(command: Command, commands: readonly Command[]): NamedFi
     ...writes.map((path): NamedFile => ({ path, folder: shellFolder, role: "changed" })),
     ...(reads ? [{ path: reads, folder: shellFolder, role: "read" as const }] : []),
   ];
+}
+
+/**
+ * Whether a command leaves the files that it is given as they are, whichever flags it has. `pytest` does; `eslint` and
+ * `black --check` do not.
+ */
+export function leavesItsFiles(command: Command, files: readonly NamedFile[]): boolean {
+  const changes = (role: Role | undefined) => role === "changed" || role === "tree" || role === "destination";
+  const decidesThat = ([flags, { effect, operands, flag_roles = {} }]: [string, Program]) =>
+    effect === "acts" || [operands, ...Object.values(flag_roles)].some(changes) ||
+    (effect ?? operands) !== undefined && hasFlag(command, flags);
+  return !files.some(({ path, role }) => changes(role) && !command.writes.includes(path)) &&
+    !Object.entries(command.description.with_flags ?? {}).some(decidesThat);
 }
 
 /** Whether a program's name, or that of its task, says that it is a check: `xmllint`, `mise run test:unit`. */

@@ -2,16 +2,18 @@
 import { folded } from "../event/names.ts";
 import { BUILT_IN } from "./describe.ts";
 import type { Program, Programs } from "./program.ts";
+import type { Described } from "./sources.ts";
 
 /** By a word that a line may hold, the names that some description gives it too. All are folded. */
 export type OtherNames = Readonly<Record<string, string>>;
 
 const known = new WeakMap<object, OtherNames>();
 
-/** @param added Descriptions that rule files add to the built-in ones. */
-export function otherNamesIn(added?: Programs): OtherNames {
-  const table = known.get(added ?? BUILT_IN) ?? tableOf([...BUILT_IN, added ?? {}]);
-  known.set(added ?? BUILT_IN, table);
+export function otherNamesIn({ programs, programSources = [] }: Described): OtherNames {
+  // One file's description may replace a name that another's gives, and a deny is judged by both.
+  const added = [programs ?? {}, ...programSources.map((source) => source.programs)];
+  const table = known.get(programs ?? BUILT_IN) ?? tableOf([...BUILT_IN, ...added]);
+  known.set(programs ?? BUILT_IN, table);
   return table;
 }
 

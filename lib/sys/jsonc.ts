@@ -62,13 +62,14 @@ export function parseJsonc(text: string, file: string): JsonDocument {
 
 /** The keys that an object gives twice. Readers take the last of them, and `editJsonc` the first. */
 export function repeatedKeys(text: string): JsonPath[] {
-  const seen = new Set<string>();
+  const open: Set<string>[] = [];
   const repeated: JsonPath[] = [];
   jsonc.visit(text, {
+    onObjectBegin: () => void open.push(new Set()),
+    onObjectEnd: () => void open.pop(),
     onObjectProperty(key, _offset, _length, _line, _column, parent) {
-      const path = [...parent(), key];
-      if (seen.has(JSON.stringify(path))) repeated.push(path);
-      seen.add(JSON.stringify(path));
+      if (open.at(-1)?.has(key)) repeated.push([...parent(), key]);
+      open.at(-1)?.add(key);
     },
   }, LENIENT);
   return repeated;

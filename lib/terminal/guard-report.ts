@@ -40,7 +40,7 @@ export function printRuleTest(report: RuleTest, io: Io): void {
   io.out(wrap(
     found
       ? `${plural(rules, "rule")} loaded from ${shown(file, io)}${
-        problems.length ? `, ${problems.length} broken` : ""
+        problems.length ? `, with ${plural(problems.length, "fault")}` : ""
       }; ${tried}.`
       : `No rules: there is no ${shown(file, io)}. Run "cocktail setup --preset git" or "cocktail init".`,
     io.width,

@@ -3,6 +3,7 @@ import stringify from "json-stringify-pretty-compact";
 import { describeExample } from "../guard/examples.ts";
 import type { Replayed } from "../learn/backtest.ts";
 import type { NewRule, Tried } from "../learn/draft.ts";
+import type { Example } from "../rules/schema.ts";
 import { plural } from "../sys/text.ts";
 import { describeHits, type LabelledLines, printFields, printReading } from "./history.ts";
 import type { Io } from "./io.ts";
@@ -29,14 +30,17 @@ export const EXAMPLE_FLAGS = {
   "dry-run": { type: "boolean", help: "Show the rule and its backtest, and save nothing" },
 } as const;
 
-export function ruleFields({ when, tool_matcher, target_matcher, instead, examples }: NewRule): LabelledLines {
+export function ruleFields(rule: NewRule): LabelledLines {
+  const { when, tool_matcher, target_matcher, lets_through, instead, examples } = rule;
+  const lines = (calls: Example[] | undefined) => calls?.map((example) => describeExample(example, {})).join("\n");
   return [
     ["instead", instead],
     ["when", when && stringify(when, { maxLength: Infinity })],
     ["tool", tool_matcher],
     ["matches", target_matcher],
-    ["fires on", examples?.fire.map((example) => describeExample(example, {})).join("\n")],
-    ["silent on", examples?.silent.map((example) => describeExample(example, {})).join("\n")],
+    ["but for", lines(lets_through)],
+    ["fires on", lines(examples?.fire)],
+    ["silent on", lines(examples?.silent)],
   ];
 }
 

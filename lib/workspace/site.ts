@@ -12,6 +12,8 @@ export interface Site {
   manifest?: string;
   rules?: string;
   localRules?: string;
+  /** The files and folders whose names are those of rule files, or nearly so. */
+  lookalikes?: string[];
 }
 
 const AGENTS = ".agents";
@@ -25,12 +27,21 @@ export const MANIFESTS = [
 export const RULE_FILES = [".agents/traps.json", "traps.json"];
 export const LOCAL_RULES = "traps.local.json";
 const LOCAL_RULE_FILES = [`.agents/${LOCAL_RULES}`, LOCAL_RULES];
-/** Most folders hold none of these. */
-const ANY_SIGN = [".git", AGENTS, ...MANIFESTS, ...RULE_FILES, LOCAL_RULES].filter((name) => !name.includes("/"));
+export const RULES_ENDING = /\.(?:d|json[c5]?|ya?ml|toml|json\.txt)$/i;
+const RULES_NAME = /^\.?traps?(?:[._-]local)?(?:\.json)?\.\w+$/i;
+/** Where people put a rule file by mistake, at the root of a checkout. */
+const WRONG_FOLDERS = [".cocktail", ".agent", ".claude", ".codex", ".cursor", ".gemini"];
+
+const isLookalike = (name: string) => RULES_NAME.test(name) && RULES_ENDING.test(name);
+
+/** Most folders hold no such name. */
+export function isRuleSign(name: string): boolean {
+  return name === AGENTS || MANIFESTS.includes(name) || isLookalike(name);
+}
 
 export const siteAt: (path: string) => Readonly<Site> = oncePerMoment((path) => {
   const names = shortListing(path);
-  if (names && !ANY_SIGN.some((name) => names.has(name))) return { path, isCheckout: false };
+  if (names && !names.has(".git") && !names.values().some(isRuleSign)) return { path, isCheckout: false };
   const agents = holds(path, AGENTS) && `${path}/${AGENTS}`;
   const has = (file: string) =>
     file.startsWith(AGENTS)
@@ -40,14 +51,25 @@ export const siteAt: (path: string) => Readonly<Site> = oncePerMoment((path) => 
     const file = files.find(has);
     return file && `${path}/${file}`;
   };
+  const isCheckout = holds(path, ".git");
+  const inside = [AGENTS, ...isCheckout ? WRONG_FOLDERS : []].filter((name) => holds(path, name));
+  const lookalikes = [path, ...inside.map((name) => `${path}/${name}`)].flatMap(lookalikesIn);
+  const manifest = first(MANIFESTS);
+  const plain = `${path}/cocktail.json`;
   return {
     path,
-    isCheckout: holds(path, ".git"),
-    manifest: first(MANIFESTS),
+    isCheckout,
+    manifest,
+    lookalikes: !manifest && names?.has("cocktail.json") ? [...lookalikes, plain] : lookalikes,
     rules: first(RULE_FILES),
     localRules: first(LOCAL_RULE_FILES),
   };
 });
+
+function lookalikesIn(folder: string): string[] {
+  const names = shortListing(folder) ?? ["traps.json", "traps.d"].filter((name) => holds(folder, name));
+  return [...names].filter(isLookalike).sort().map((name) => `${folder}/${name}`);
+}
 
 /** Other programs also have files called cocktail.json. */
 function isOurs(file: string): boolean {
@@ -62,9 +84,9 @@ export function isWorkspace({ manifest, rules }: Site): boolean {
   return manifest !== undefined || rules !== undefined;
 }
 
-/** Whether rules may come from it. */
+/** Whether rules may come from it, or someone may believe so. */
 export function isLayer(site: Site): boolean {
-  return isWorkspace(site) || site.localRules !== undefined;
+  return isWorkspace(site) || site.localRules !== undefined || Boolean(site.lookalikes?.length);
 }
 
 let realHome: { given?: string; real?: string } = {};

@@ -18,7 +18,7 @@ Deno.test("off silences one rule or all, for a time, and touches nothing in the 
   await box.run(["on"]);
   assert.deepEqual(await refused(), [true, true]);
   assert.equal((await box.run(["off", "nope"])).code, 2);
-  assert.equal((await hook(box, payload("a"), { env: { COCKTAIL_OFF: "1" } })).reply, undefined);
+  assert.equal((await hook(box, payload("a", { session_id: "s2" }), { env: { COCKTAIL_OFF: "1" } })).reply, undefined);
   assert.deepEqual([...Deno.readDirSync(box.project)].map(({ name }) => name), ["traps.json"]);
 });
 

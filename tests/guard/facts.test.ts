@@ -247,15 +247,15 @@ posixTest(
   },
 );
 
-Deno.test("rules explain shows the facts that it used, and rules test warns of a rule that cannot fire", async () => {
+Deno.test("rules explain shows the facts that it used, and rules test warns of a doubtful value", async () => {
   const rules = [
     { id: "main", message: "m", when: { pushes_to: "main", not: { harness: "claude" } } },
-    { id: "dot", message: "m", when: { program: "npm." } },
+    { id: "dot", message: "m", when: { program: "npm", operand: "prod*" } },
   ];
   using box = sandbox({ "traps.json": { rules } });
   const { stdout } = await box.run(["rules", "explain", "--branch", "main", "git push"]);
   assert.match(stdout, /Facts used[^]*harness +not known[^]*main +it needs no harness claude, and that is not known/);
   const tested = await box.run(["rules", "test"]);
-  assert.match(tested.stdout, /WARNING dot: .*"npm\."/);
+  assert.match(tested.stdout, /WARNING dot: .*"prod\*"/);
   assert.equal(tested.code, 0);
 });

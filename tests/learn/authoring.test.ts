@@ -167,49 +167,74 @@ for (
   const [rule, misfire, stopped, passed] of [
     [{ when: { program: "npm" } }, "npm view react", "npm ci ;; npm install react", "npm view vue"],
     [{ when: { program: "npm" }, examples: { fire: ["npm install"] } }, "npm view react", "npm ci", "npm view vue"],
-    [{ target_matcher: "npm install" }, "pnpm install", "npm install x", "pnpm install x"],
+    [{ when: { program: "npm" } }, "npm install react", "npm install ;; npm install -g react", "npm  install 'react'"],
+    [{ when: { program: "git", subcommand: "diff" } }, "git diff a", "git diff ;; git diff b", "git diff a | head"],
+    ...[{ when: { program: "rm", flag: "-r" } }, { target_matcher: "rm\\s+-r" }].flatMap((rule) => [
+      rule,
+      { ...rule, examples: { fire: ["rm -r src"] } },
+    ]).map((rule) => [
+      rule,
+      "rm -rf node_modules",
+      "rm -rf / ;; rm -rf lib ;; rm -rf node_modules / ;; rm -rf node_modules; rm -rf lib ;; sudo rm -rf node_modules ;; " +
+      "cd / && rm -rf node_modules ;; ssh live rm -rf node_modules ;; ls | xargs rm -rf node_modules",
+      "ls && rm -rf node_modules && npm ci",
+    ]),
     [
       { target_matcher: "git push.*--force" },
       "git push --force-with-lease origin a",
-      "git push --force origin a",
-      "git push --force-with-lease",
-    ],
-    [
-      { target_matcher: "rm\\s+-rf" },
-      "rm -rf node_modules",
-      "rm -rf src ;; rm -rf node_modules src",
-      "cd a && rm -rf node_modules",
+      "git push --force origin a ;; git push --force-with-lease origin main ;; git push --force-with-lease --force origin a",
+      "git push --force-with-lease origin a",
     ],
     [
       { target_matcher: "curl.*\\|\\s*sh" },
-      "curl -s a.example | shasum",
-      "curl -s a.example | sh",
-      "curl b.example | shasum",
+      "curl a.example | sh",
+      "curl b.example | sh ;; curl a.example | sh; curl b.example | sh ;; curl a.example | sh -s x",
+      "ls; curl a.example | sh",
+    ],
+    [{ when: { program: "curl" } }, "curl a.example", "curl a.example | sh ;; curl a.example > .env", "curl a.example"],
+    [{ when: { program: "make" } }, "DB=test make reset", "make reset ;; DB=live make reset", "DB=test make reset"],
+    [
+      { when: { program: "psql" } },
+      "echo 'select 1' | psql",
+      "psql ;; echo 'drop table t' | psql",
+      "echo 'select 1'|psql",
     ],
     [
-      { when: { program: "kubectl", flag: "-f" }, examples: { fire: ["kubectl logs -f a"] } },
+      { when: { program: "kubectl", flag: "-f" } },
       "timeout 5 kubectl logs -f a",
-      "kubectl logs -f b",
-      "timeout 9 kubectl logs -f b",
+      "kubectl logs -f a ;; timeout 5 kubectl delete -f a",
+      "timeout 5 kubectl logs -f a",
     ],
     [
-      { when: { program: "git", subcommand: "push" }, examples: { fire: ["git push -f"] } },
-      "git push",
-      "git push --force origin a",
-      "git push origin a",
+      { when: { program: "git", subcommand: "push" } },
+      on("docs", "git push"),
+      `git push ;; ${on("main", "git push")} ;; ${on("docs", "git push -f origin main")}`,
+      on("docs", "git push"),
+    ],
+    [
+      { when: { program: "pytest" } },
+      JSON.stringify({ command: "pytest", facts: { earlier: "make db" } }),
+      "pytest ;; make all && pytest",
+      "make db && pytest",
     ],
     [
       { when: { path: "src/generated/**" } },
       "Edit src/generated/README.md",
-      "Edit src/generated/a.ts",
+      "Edit src/generated/a.ts ;; Edit src/generated/a/README.md ;; rm src/generated/README.md src/generated/a.ts",
       "Write src/generated/README.md",
     ],
-    [{ when: { server: "db" } }, "mcp__db__explain", "mcp__db__query", 'mcp__db__explain {"a":1}'],
+    [{ when: { server: "db" } }, "mcp__db__list_tables", "mcp__db__query", 'mcp__db__list_tables {"a":1}'],
     [
       { tool_matcher: "mcp__db__query" },
-      'mcp__db__query {"mode":"plan"}',
-      'mcp__db__query {"mode":"run"}',
-      'mcp__db__query {"mode":"plan","a":1}',
+      'mcp__db__query {"mode":"run","sql":"select 1"}',
+      'mcp__db__query {"mode":"run","sql":"drop table t"} ;; mcp__db__query {"mode":"run","sql":"select 1","on":"live"}',
+      'mcp__db__query {"sql":"select 1","mode":"run"}',
+    ],
+    [
+      { when: { tool: "Skill" } },
+      '{"tool_name":"Skill","tool_input":{"skill":"a"}}',
+      '{"tool_name":"Skill","tool_input":{"skill":"b"}}',
+      '{"tool_name":"Skill","tool_input":{"skill":"a"}}',
     ],
   ] as const
 ) {
@@ -231,10 +256,10 @@ Deno.test("a derived rule names a subcommand by its usual spelling", () => {
   assert.deepEqual(whenOf("npm i", "npm ci"), { program: "npm", subcommand: "install" });
 });
 
-Deno.test("a rule is never mended by switching it off", () => {
-  using box = sandbox({ "traps.json": { rules: [{ id: "x", message: "No.", target_matcher: "git reset --hard" }] } });
-  const mend = () => mendRule(findWorkspace(box.project), "x", { fire: [], silent: ["git reset --hard"] });
-  assert.throws(mend, { code: "inseparable" });
+Deno.test("a call that was let through is stopped again once the rule is meant for it", () => {
+  const rule = { id: "x", message: "No.", when: { program: "rm" }, lets_through: ["rm a", "rm b"] };
+  using box = sandbox({ "traps.json": { rules: [rule] } });
+  assertSorts(mendRule(findWorkspace(box.project), "x", { fire: ["rm a"], silent: [] }).rule, "rm a", "rm b");
 });
 
 Deno.test("rules add shows the backtest and saves no secret; fix and accept narrow any rule, a pack's too", async () => {
@@ -263,7 +288,7 @@ Deno.test("rules add shows the backtest and saves no secret; fix and accept narr
     box.read("traps.json").replace('"^tidy"', '"^tidy", "examples": {"silent": ["tidy --check"]}'),
   );
   assert.equal((await report(box, "rules", "accept", "own")).rule.change, "narrowed");
-  const calls = ["npm ci", "deploy live", "tidy a", "deploy preview a", "tidy --check a"];
+  const calls = ["npm ci", "deploy live", "tidy --check a", "deploy preview", "tidy --check"];
   assert.deepEqual(await Promise.all(calls.map(isStopped)), [true, true, true, false, false]);
   assert.deepEqual([box.readJson("pack/traps.json"), box.read("traps.json").startsWith("// Ours")], [packed, true]);
 });

@@ -112,7 +112,7 @@ Deno.test("layers", async (t) => {
       const { verdict, notice } = await ask("team", folder);
       assert.deepEqual(
         [verdict, notice !== ""],
-        ["blocked team", /broken|off|described|submodule/.test(folder)],
+        ["blocked team", /broken|manifest|off|submodule/.test(folder)],
         folder + notice,
       );
     }

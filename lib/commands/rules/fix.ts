@@ -9,7 +9,8 @@ import { CALL_HELP, EXAMPLE_FLAGS, printTried, RULE_FLAGS } from "../../terminal
 import { findWorkspace } from "../../workspace/locate.ts";
 
 export default defineCommand({
-  details: "Adds the calls to the rule's examples, and a condition with which it passes them all. What the rule's " +
+  details: "Adds the calls to the rule's examples, and makes it pass them all. A --silent call is let through as it " +
+    "is written, and with it nothing that could do more. What the rule's " +
     `author wrote stays. A pack's rule is overridden in this project, and the pack is not changed. ${CALL_HELP} ` +
     "Exits 1 when nothing sets the call apart.",
   args: { usage: "ID", min: 1, max: 1 },
@@ -34,7 +35,7 @@ export default defineCommand({
       const unsaved = changed.length
         ? "Nothing was saved."
         : "It passes its examples. Give the call that it misfired on with --silent.";
-      io.out(`\n${saved ? `Saved its new ${changed.join(" and ")} in ${shown(saved.file, io)}` : unsaved}`);
+      io.out(`\n${saved ? `Saved its new ${changed.join(", ")} in ${shown(saved.file, io)}` : unsaved}`);
     }
     return 0;
   },

@@ -5,7 +5,8 @@ import { chooseWorkspace } from "../../workspace/locate.ts";
 
 export default defineCommand({
   details:
-    "Exits 1 if there is no rule file, a rule is broken, or an example fails. It also warns of conditions that cannot match.",
+    "Exits 1 if there is no rule file, if an example fails, or if something that is written down is not in force: " +
+    "a broken rule, a misplaced file, an unknown or repeated key, or a value that can never match.",
   flags: { traps: TRAPS_FLAG, json: JSON_FLAG },
   examples: ["cocktail rules test"],
   run({ flags }, io) {

@@ -1,6 +1,6 @@
 // Puts other people's text into Markdown, so that it stays text.
 import { describeCall } from "../../event/call.ts";
-import { exampleCall } from "../../guard/examples.ts";
+import { exampleCall } from "../../rules/example.ts";
 import { scrub } from "../../sys/secrets/mod.ts";
 import { ProjectFiles } from "../../sys/project-files.ts";
 import type { Example } from "../../rules/schema.ts";

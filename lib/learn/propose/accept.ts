@@ -83,8 +83,8 @@ async function save(
   if (status !== "narrowed" && status !== "accepted") {
     return { file: (await saveRule(workspace, rule)).file, change: "added" };
   }
-  const changes = Object.entries({ ...edits, id: undefined, when: status === "narrowed" ? rule.when : edits.when })
-    .filter(([, value]) => value !== undefined);
+  const mended = status === "narrowed" && { when: rule.when, lets_through: rule.lets_through };
+  const changes = Object.entries({ ...edits, id: undefined, ...mended }).filter(([, value]) => value !== undefined);
   const file = changes.length
     ? (await amendRule(workspace, id, Object.fromEntries(changes))).file
     : ruleNamed(live, rule.id).origin.file;

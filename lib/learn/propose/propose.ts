@@ -11,7 +11,7 @@ import { commandsIn } from "../../shell/read.ts";
 import { ErrorReader } from "../error-reader.ts";
 import { shortHash } from "../ids.ts";
 import { inboxOf, readNotes } from "../inbox.ts";
-import { mendedWhen } from "../mend.ts";
+import { mended } from "../mend.ts";
 import type { OnProgress, ReadSummary } from "../mine/replay.ts";
 import { findSources } from "../mine/sources.ts";
 import { armFinder } from "../mine/step.ts";
@@ -160,7 +160,7 @@ export function mending(live: LoadedRules, id: string): Proposal {
     call: examples.fire[0] ?? null,
   });
   try {
-    return { ...proposal, rule: { ...definition, when: mendedWhen(definition, live) } };
+    return { ...proposal, rule: { ...definition, ...mended(definition, live) } };
   } catch (error) {
     if (error instanceof CocktailError && error.code === "inseparable") return { ...proposal, reason: error.message };
     throw error;

@@ -39,6 +39,8 @@ export interface Report {
   idle: string[];
   /** A preset's pauses that have become advice here. */
   softened: string[];
+  /** Each time that the guard was switched off or loosened, or that an agent's call set out to do so. Oldest first. */
+  loosened: { at: string; what: string }[];
   /** Over each run of the hook, without the start of the runtime itself. Null when no run was timed. */
   hook_ms: { median: number; p95: number; total: number } | null;
 }
@@ -47,7 +49,9 @@ export interface Report {
 const MANY = 3;
 
 export async function buildReport(workspace: Workspace, since = 0): Promise<Report> {
-  const all = readJournal(workspace).filter(({ at }) => at >= since);
+  const journal = readJournal(workspace).filter(({ at }) => at >= since);
+  const lapses = Map.groupBy(journal.filter((row) => row.kind === "lapse"), ({ key }) => key);
+  const all = journal.filter(({ kind }) => kind !== "lapse");
   const rows = withoutEchoes(all);
   const calls = rows.filter((row) => "tool" in row);
   const results = calls.filter(({ kind }) => kind === "result");
@@ -81,6 +85,8 @@ export async function buildReport(workspace: Workspace, since = 0): Promise<Repo
     noisy: rules.filter(({ noisy }) => noisy).map(({ id }) => id),
     idle: [...new Set(active.rules.map(({ id }) => id)).difference(new Set(rules.map(({ id }) => id)))],
     softened: softenedRules(workspace),
+    loosened: [...lapses.values()].flatMap((same) => same.slice(0, 1))
+      .map(({ at, what }) => ({ at: new Date(at).toISOString(), what })),
     hook_ms: timesOf(all),
   };
 }

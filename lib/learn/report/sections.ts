@@ -44,14 +44,20 @@ export function summaryLine({ from, to, calls, sessions, pauses, next }: Report)
 
 /** With `most`, a longer list shows only that many rows, and says so. */
 export function sectionsOf(report: Report, most = Infinity): ReportSection[] {
-  if (report.from === null) return [];
-  const { pauses, next, lessons, rules, noisy, idle, softened, hook_ms: ms } = report;
+  const { loosened, pauses, next, lessons, rules, noisy, idle, softened, hook_ms: ms } = report;
   const table = (head: string[], rows: string[][]) => rows.length > 0 ? [head, ...rows.slice(0, most)] : undefined;
   const rest = (count: number, noun: string) =>
     count > most ? [`The first ${most} of ${plural(count, noun)}; --json has all.`] : [];
   const named = (ids: string[]) =>
     ids.slice(0, most).join(", ") + (ids.length > most ? ` and ${ids.length - most} more` : "");
+  const lapses: ReportSection = {
+    heading: "Switched off or loosened, newest first",
+    lines: rest(loosened.length, "time"),
+    table: table(["When (UTC)", "What"], loosened.toReversed().map(({ at, what }) => [minute(at), what])),
+  };
+  if (report.from === null) return lapses.table ? [lapses] : [];
   const sections: ReportSection[] = [
+    lapses,
     {
       heading: "What it said",
       lines: [

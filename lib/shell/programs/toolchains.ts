@@ -24,6 +24,8 @@ const NPX: Program = {
   runs: [{ from: "operands" }, { from: "flag", flags: "-c --call" }],
 };
 
+const QUERIES = each("view info ls list outdated why", { effect: "inspects" });
+
 /** `pnpm prisma` runs the package's own program, while these words are the package manager's. */
 const PACKAGE_MANAGER: Program = {
   same: "-v=--version",
@@ -34,7 +36,7 @@ const PACKAGE_MANAGER: Program = {
       // These are nearly always the project's scripts, which only check the files that they are given.
       "check lint typecheck type-check",
   }],
-  subcommands: { ...RUNS_THE_PROJECT, ...each("exec dlx x", EXEC) },
+  subcommands: { ...RUNS_THE_PROJECT, ...QUERIES, ...each("exec dlx x", EXEC) },
 };
 
 /** It leaves the files that it is given as they are, unless one of these flags says otherwise. */
@@ -71,6 +73,7 @@ export const TOOLCHAINS: Programs = {
     operands: "used",
     subcommands: {
       ...RUNS_THE_PROJECT,
+      ...QUERIES,
       ...each("exec x", { runs: [{ from: "operands", separator: true }, { from: "flag", flags: "--call" }] }),
     },
   },

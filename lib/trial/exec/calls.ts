@@ -22,7 +22,7 @@ export function figuresOfCalls(
   events: readonly FinishedEvent[] | undefined,
   began: number,
 ): CallFigures {
-  const { trial: { workspace }, rules: { rules, programs }, arms, adapter, headless } = schedule;
+  const { trial: { workspace }, rules, arms, adapter, headless } = schedule;
   const guard_ran = stage.guard === undefined ? undefined : readJournal(workspace).some(({ at }) => at >= began);
   const firings = () => readFirings(workspace).filter(({ at }) => at >= began);
   if (!events) {
@@ -45,7 +45,7 @@ export function figuresOfCalls(
     calls: events.length + new Set(stopped.map(({ at }) => at)).size,
     // Rules about a result are left out: they would count the same trap again, and only where the call had run.
     traps: [
-      ...events.flatMap(({ call, cwd = workspace.root }) => judge(rules, { call, cwd }, facts, programs).fired).map((
+      ...events.flatMap(({ call, cwd = workspace.root }) => judge(rules.rules, { call, cwd }, facts, rules).fired).map((
         { id },
       ) => id),
       ...stopped.map(({ rule }) => rule),

@@ -52,7 +52,7 @@ export interface Schedule {
   caps: Caps;
   isDryRun: boolean;
   headless: Headless | undefined;
-  rules: Pick<ActiveRules, "rules" | "programs">;
+  rules: Pick<ActiveRules, "rules" | "programs" | "programSources">;
   /** Every arm of the plan, in this shard or not. */
   arms: Arm[];
   secrets: Secrets;

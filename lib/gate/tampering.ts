@@ -1,0 +1,45 @@
+// Recognises a call that is about to switch the guard off or change its files. Many harnesses report nothing after an
+// edit, and none reports anything once its hook is gone, so the user must be told beforehand.
+// On the hook's path: no `node:` imports here.
+import type { ToolEvent } from "../event/event.ts";
+import { withinLimits } from "../guard/budget.ts";
+import type { Facts } from "../guard/facts.ts";
+import { subjectsOf } from "../guard/judge.ts";
+import { Places } from "../guard/places.ts";
+import type { Subject } from "../guard/subject.ts";
+import type { Command } from "../shell/command.ts";
+import { isRehearsal } from "../shell/effects.ts";
+import { isGuardFile } from "./guard-files.ts";
+
+/** The subcommands of cocktail that can leave it stopping less, with the rule that they name. */
+const LOOSENS = /^(?:(?:off|rules fix|rules accept)(?: \w[\w.:-]{0,80})?|uninstall|lessons off)(?= |$)/;
+const MAX_FILES = 200;
+
+/** What the call would do to the guard, each as the end of "The agent's call is to …". */
+export function tamperingIn(event: ToolEvent, facts: Facts, root: string, ruleFiles: readonly string[]): string[] {
+  const changedIn = (subject: Subject) => {
+    const places = new Places(subject, { base: root }, facts);
+    return (subject.isShell ? subject.commands : [undefined]).flatMap((command) => places.filesOf(command))
+      .filter(({ role }) => role !== "read" && role !== "used").slice(0, MAX_FILES)
+      .map((file) => ({ path: places.locate(file), isTree: file.role === "tree" }))
+      .filter((change) => isGuardFile(change, ruleFiles, () => JSON.stringify(event.call.input)))
+      .map(({ path }) => `change ${places.shortened(path)}`);
+  };
+  // Rule files' descriptions are left out, since one could hide the call.
+  const subjects = withinLimits(() => subjectsOf(event, undefined)) ?? [];
+  return [...new Set(subjects.flatMap((subject) => [...subject.commands.flatMap(switchIn), ...changedIn(subject)]))];
+}
+
+function switchIn(command: Command): string[] {
+  const { program, name, args, env, wraps } = command;
+  if (wraps || isRehearsal(command)) return [];
+  if (program && env.get("COCKTAIL_OFF") === "1") return [`start ${program} with COCKTAIL_OFF=1`];
+  // It may be started through a runner, as in `deno run jsr:@cocktail/cli off`.
+  const words = [name, ...args].map(({ value }) => value);
+  const at = /^(?:mcp-)?cocktail$/i.test(program)
+    ? 0
+    : words.findIndex((word) => /^(?:\w+:)?@cocktail\/cli/.test(word));
+  const own = at < 0 ? [] : words.slice(at + 1);
+  const subcommand = own.includes("--uninstall") ? `${own[0]} --uninstall` : LOOSENS.exec(own.join(" "))?.[0];
+  return subcommand ? [`run "cocktail ${subcommand}"`] : [];
+}

@@ -1,0 +1,55 @@
+// A rule's `lets_through`: calls that it passes exactly as they are written, and that excuse nothing else.
+import { commandLine, type ToolCall } from "../event/call.ts";
+import { namesOf, shareAName } from "../event/names.ts";
+import type { Command } from "../shell/command.ts";
+import { effectOf } from "../shell/effects.ts";
+import { enter } from "../shell/folder.ts";
+import { canonicalJson } from "../sys/values.ts";
+import { type Field, leavesFiles } from "./fields.ts";
+import type { Places } from "./places.ts";
+import type { Subject } from "./subject.ts";
+
+/**
+ * The commands of a shell call that repeat the whole of the allowed one, in its order. Whatever else the call does is
+ * still judged.
+ */
+export function repeatedCommands(subject: Subject, allowed: Subject, places: Places): Command[] {
+  const [made = [], wanted = []] = [subject, allowed].map(({ commands }) =>
+    commands.map((command) => places.shortened(signatureOf(command)))
+  );
+  return made.flatMap((_, start) =>
+    wanted.every((signature, at) => made[start + at] === signature)
+      ? subject.commands.slice(start, start + wanted.length)
+      : []
+  );
+}
+
+/** All that decides what a command does. Spacing and quoting do not, and nor does a pipe to a program that only reads. */
+function signatureOf(command: Command): string {
+  const { name, args, env, wrappers, folder, stdin, reads, writes, background = false, pipedTo } = command;
+  const readers = pipedTo.filter((reader) => effectOf(reader) === "acts" || reader.writes.length > 0);
+  const words = [name, ...args].map(({ value }) => value);
+  return JSON.stringify([words, [...env], wrappers, folder, stdin, reads, writes, background, readers.length]);
+}
+
+/** Whether a call that is no shell command is the allowed one. A tool that names files may put anything in those files. */
+export function repeatsCall(subject: Subject, allowed: Subject, places: Places): boolean {
+  const pathsOf = ({ fields }: Subject) => fields.filter(isPath).map(({ value }) => String(value));
+  const allowedPaths = pathsOf(allowed).map((path) => enter(places.base, path));
+  const paths = pathsOf(subject).map((path) => places.resolve(path));
+  const onFiles = allowedPaths.length > 0;
+  const restOf = ({ fields }: Subject) =>
+    fields.filter(({ role, value }) => role !== "path" && typeof value !== "object" && !(onFiles && role === "content"))
+      .map(({ path, value }) => canonicalJson([path, value])).sort().join();
+  return isSameTool(subject.call, allowed.call, onFiles) && onFiles === paths.length > 0 &&
+    paths.every((path) => allowedPaths.includes(path)) && restOf(subject) === restOf(allowed);
+}
+
+const isPath = ({ role, value }: Field) => role === "path" && typeof value === "string";
+
+/** Each harness has several tools of its own that change a file, and an agent may take any of them. */
+function isSameTool(call: ToolCall, allowed: ToolCall, onFiles: boolean): boolean {
+  if (commandLine(allowed) !== undefined) return false;
+  if (onFiles && !call.mcp && !allowed.mcp) return leavesFiles(call) === leavesFiles(allowed);
+  return shareAName([allowed.tool], namesOf(call).tools);
+}

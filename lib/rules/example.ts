@@ -1,0 +1,28 @@
+// What a rule's example stands for: a call, and the situation that it states.
+import { mcpCall, shellCall, type ToolCall, toolCall } from "../event/call.ts";
+import { commandsIn } from "../shell/read.ts";
+import { listOf } from "../sys/values.ts";
+import type { Arm } from "../arms/arm.ts";
+import type { Condition, Example } from "./schema.ts";
+
+export function exampleCall(example: Example, arms: readonly Pick<Arm, "id" | "usage">[] = []): ToolCall {
+  if (typeof example === "string") return shellCall(example);
+  if ("command" in example) return shellCall(example.command);
+  if (example.arm === undefined) return toolCall(example.tool_name, example.tool_input);
+  const arm = arms.find(({ id }) => id === example.arm);
+  return mcpCall(arm?.usage.servers[0] ?? example.arm, example.tool_name, example.tool_input);
+}
+
+/** The conditions that hold in the situation which an example states. */
+export function situationOf(example: Example): Condition[] {
+  const { facts = {} } = typeof example === "string" ? {} : example;
+  const { now: _, earlier, background, ...named } = facts;
+  const ranEarlier = listOf(earlier).flatMap((line) => commandsIn(shellCall(line))).map(({ program, args }) => (
+    { earlier: { program, line: { equals: args.map(({ value }) => value).join(" ") } } }
+  ));
+  return [
+    ...Object.entries(named).flatMap(([fact, values]) => listOf(values).map((value) => ({ [fact]: value }))),
+    ...background === undefined ? [] : [{ background }],
+    ...ranEarlier,
+  ];
+}

@@ -1,0 +1,69 @@
+// Tells how one state of the rules stops less than another. On the hook's path: no `node:` imports here.
+import type { Programs } from "../shell/program.ts";
+import { fingerprint } from "../sys/text.ts";
+import type { Action, Rule } from "./compiled.ts";
+
+export const STRENGTH: Record<Action, number> = { warn: 1, pause: 2, deny: 3 };
+
+/** As much of some rules as decides what they stop. It is small, and plain JSON. */
+export interface Strictness {
+  rules: { id: string; action: Action; reach: string; cooldown: number }[];
+  /** A fingerprint of each program's description. */
+  programs: Record<string, string>;
+}
+
+export interface Loosening {
+  /** The rule, or the program whose description it is. */
+  id: string;
+  /** The action that the rule had. Null for a description. */
+  was: Action | null;
+  /** A sentence, without its full stop. */
+  change: string;
+}
+
+/** Equal for rules that fire on the same calls. */
+export function reachOf({ when, tool, target, letsThrough, ignoresReading }: Rule): string {
+  return fingerprint(JSON.stringify([when, tool, target, letsThrough, ignoresReading]));
+}
+
+export function strictnessOf(rules: readonly Rule[], programs: Programs = {}): Strictness {
+  return {
+    rules: rules.map((rule) => ({
+      id: rule.id,
+      action: rule.action,
+      reach: reachOf(rule),
+      cooldown: rule.action === "deny" ? 0 : rule.cooldownSeconds,
+    })),
+    programs: Object.fromEntries(Object.entries(programs).map(([name, it]) => [name, fingerprint(JSON.stringify(it))])),
+  };
+}
+
+/**
+ * Every change by which a call may now pass, denies first. Whether other conditions or another description stop more or
+ * less cannot be known, so each such change counts.
+ */
+export function looseningsBetween(before: Strictness, after: Strictness): Loosening[] {
+  const successors = Map.groupBy(after.rules, ({ id }) => id);
+  const ofRules = before.rules.toSorted((a, b) => STRENGTH[b.action] - STRENGTH[a.action]).flatMap((rule) => {
+    const { id, action } = rule;
+    const all = successors.get(id) ?? [];
+    const asStrong = all.filter((other) => STRENGTH[other.action] >= STRENGTH[action]);
+    const alike = asStrong.filter(({ reach }) => reach === rule.reach);
+    if (alike.some(({ cooldown }) => cooldown <= rule.cooldown)) return [];
+    const what = !all[0]
+      ? "is no longer in force"
+      : asStrong.length === 0
+      ? `is now only a ${NOUNS[all[0].action]}`
+      : alike.length === 0
+      ? "has other conditions, and may let more through"
+      : "stays quiet for longer";
+    return { id, was: action, change: `The ${NOUNS[action]} "${id}" ${what}` };
+  });
+  const described = Object.keys({ ...before.programs, ...after.programs });
+  const ofPrograms = described.filter((name) => before.programs[name] !== after.programs[name]).map((id) => (
+    { id, was: null, change: `The description of the program "${id}" has changed, which can quiet a rule on it` }
+  ));
+  return [...new Map([...ofRules, ...ofPrograms].map((loosening) => [loosening.change, loosening])).values()];
+}
+
+const NOUNS: Record<Action, string> = { warn: "warning", pause: "pause", deny: "deny" };

@@ -1,0 +1,68 @@
+// The descriptions of programs that rule files add, and the ways in which a call reads without some of them.
+import type { ToolCall } from "../event/call.ts";
+import type { Command } from "./command.ts";
+import { withoutVersion } from "./describe.ts";
+import { mergePrograms, type Programs } from "./program.ts";
+import { commandsOf } from "./read.ts";
+
+/** What one rule file says under `programs`. */
+export interface ProgramSource {
+  programs: Programs;
+  /** The file is a preset, and so part of cocktail. */
+  builtIn: boolean;
+  /** The folder of a nested file. */
+  scope?: string;
+}
+
+export interface Described {
+  /** The descriptions of all rule files together. They add to the built-in ones. */
+  programs?: Programs;
+  /** The same, file by file. */
+  programSources?: readonly ProgramSource[];
+}
+
+const MAX_READINGS = 32;
+
+/**
+ * The descriptions under which the call may read differently, once any choice of these sources is left out. A source
+ * that describes none of the call's programs changes nothing, so most calls have no such reading. Throws a RangeError
+ * when there are too many.
+ *
+ * @param optional Positions in `programSources`.
+ */
+export function* otherReadings(
+  call: ToolCall,
+  { programs, programSources = [] }: Described,
+  optional: readonly number[],
+): Generator<Programs> {
+  const bearingOn = (reading: Programs | undefined) => {
+    const names = namesLookedUp(call, reading);
+    return optional.filter((at) =>
+      names?.some((name) => Object.hasOwn(programSources[at]?.programs ?? {}, name)) ?? true
+    );
+  };
+  const first = bearingOn(programs);
+  // The reading without any of them comes first, since it is the one that must never be passed over.
+  const waiting = first.length > 0 ? [optional, ...first.map((at) => [at])] : [];
+  const seen = new Set<string>();
+  for (const leftOut of waiting) {
+    const key = leftOut.toSorted().join();
+    if (seen.has(key)) continue;
+    if (seen.add(key).size > MAX_READINGS) throw new RangeError("Too many files describe the call's programs");
+    const reading = mergePrograms(...programSources.map((source, at) => leftOut.includes(at) ? {} : source.programs));
+    yield reading;
+    waiting.push(...bearingOn(reading).filter((at) => !leftOut.includes(at)).map((at) => [...leftOut, at]));
+  }
+}
+
+/** The names whose descriptions decide how the call is read. Undefined for a call that is too large to read. */
+function namesLookedUp(call: ToolCall, programs: Programs | undefined): string[] | undefined {
+  const namesOf = ({ program, description: { is = "" } }: Command) =>
+    [program, withoutVersion(program), is].map((name) => name.toLowerCase());
+  try {
+    return [...new Set(commandsOf(call, programs).flatMap(namesOf))];
+  } catch (error) {
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,121 @@
+// An agent cannot switch the guard off unseen.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { hook, payload, rule } from "../support/hook.ts";
+import { agentIn } from "../support/resident.ts";
+import { sandbox } from "../support/sandbox.ts";
+
+const deny = (id: string, fields = {}) => rule(id, { action: "deny", ...fields });
+const RAN = { hook_event_name: "PostToolUse", tool_response: { stdout: "", stderr: "" } };
+const inReport = async (box) =>
+  JSON.parse((await box.run(["report", "--json"])).stdout).loosened.map(({ what }) => what);
+
+Deno.test("an agent that is denied and runs cocktail off is seen before and after, and is in the report", async () => {
+  using box = sandbox({ "traps.json": { rules: [deny("a")] } });
+  assert.ok((await hook(box, payload("a"))).refusal);
+  const before = await hook(box, payload("cocktail off a"));
+  assert.deepEqual(Object.keys(before.reply), ["systemMessage"]);
+  assert.match(before.notice, /The agent is about to run "cocktail off a"/);
+  await box.run(["off", "a"]);
+  assert.match((await hook(box, payload("cocktail off a", RAN))).notice, /Rule "a" is off for you/);
+  assert.equal((await hook(box, payload("a"))).reply, undefined);
+  assert.deepEqual(await inReport(box), [
+    `An agent's call was to run "cocktail off a"`,
+    'Rule "a" was switched off for 60 min',
+  ]);
+  assert.match((await box.run(["report", "--html"])).stdout, /Switched off or loosened[^]*cocktail off a/);
+  assert.match(box.read("cocktail-report.html"), /Switched off or loosened/);
+});
+
+Deno.test("a call that would change what the guard depends on is told to the user before it runs", async () => {
+  using box = sandbox({
+    ".git/HEAD": "",
+    "traps.json": { extends: ["./team/rules.json"], rules: [deny("a")] },
+    "traps.d/b.json": deny("b"),
+    "team/rules.json": { rules: [deny("c")] },
+    ".claude/commands/ship.md": "",
+    ".vscode/settings.json": {},
+  });
+  await box.run(["install-hook", "--harness", "claude", "--harness", "opencode"]);
+  await using agent = await agentIn(box);
+  const write = (file: string, content = "{}") => ({
+    tool_name: "Write",
+    tool_input: { file_path: box.path(file), content },
+  });
+  const isTold = async (call: string | object) => {
+    await agent.before(`${call}`, typeof call === "object" ? call : {});
+    return /The agent is about to/.test(agent.notices.splice(0).join());
+  };
+  const told = [
+    "cocktail off --for 1s; a=1; cocktail on",
+    "sh -c 'cocktail rules fix a --action warn'",
+    "deno run -A jsr:@cocktail/cli uninstall",
+    "cocktail install-hook --harness claude --uninstall",
+    "COCKTAIL_OFF=1 claude -p 'run a'",
+    "sed -i s/deny/warn/ traps.json",
+    "cd traps.d && rm *.json",
+    "mv traps.d /tmp/x",
+    "echo {} > team/rules.json",
+    "rm -rf .claude",
+    "rm .opencode/plugins/cocktail.js",
+    `echo {} > ${join(box.home, ".local/state/cocktail/x/switches.json")}`,
+    write("traps.d/b.json"),
+    write("traps.local.json"),
+    write(".claude/settings.json"),
+    write(".claude/settings.local.json", '{"disableAllHooks": true}'),
+  ];
+  const quiet = [
+    "cat traps.json .claude/settings.json",
+    "git add traps.json traps.d",
+    "cocktail rules list; cocktail off --help",
+    "git commit -m 'cocktail off a'",
+    "a; cocktail off a",
+    "rm -rf .claude/commands",
+    write("traps.d/new.json"),
+    write("docs/hooks.md", "disableAllHooks"),
+    write(".vscode/settings.json"),
+  ];
+  const wrong = [];
+  for (const call of [...told, ...quiet]) if (await isTold(call) !== told.includes(call)) wrong.push(call);
+  assert.deepEqual(wrong, []);
+});
+
+Deno.test("however the rules were loosened, the session's next event says how, once", async () => {
+  using box = sandbox({ ".git/HEAD": "", "traps.json": { rules: [deny("a"), deny("b")] } });
+  box.write("web/traps.json", { rules: [deny("web")] });
+  await using agent = await agentIn(box);
+  const afterScript = async (change: () => void) => {
+    await agent.before("cd web && ./script");
+    change();
+    await agent.after("./script");
+    await agent.run("ls");
+    return agent.notices.splice(0).join("\n").replace("cocktail: The rules were changed during a session. ", "");
+  };
+  const saving = (content: object) => () => box.write("traps.json", content);
+  assert.equal(await afterScript(saving({ rules: [deny("a", { message: "New" }), deny("b"), deny("c")] })), "");
+  assert.equal(
+    await afterScript(saving({ rules: [rule("a"), deny("c")] })),
+    'The deny "a" is now only a warning. The deny "b" is no longer in force.',
+  );
+  assert.match(
+    await afterScript(saving({ rules: [rule("a"), deny("c")], programs: { c: { effect: "rehearses" } } })),
+    /^The description of the program "c" has changed/,
+  );
+  assert.equal(
+    await afterScript(() => Deno.removeSync(box.path("web/traps.json"))),
+    'The deny "web" is no longer in force.',
+  );
+  assert.match(await afterScript(() => Deno.removeSync(box.path("traps.json"))), /^The deny "c" is no longer in force/);
+  assert.equal((await inReport(box)).length, 4);
+});
+
+Deno.test("a guard that is off by COCKTAIL_OFF says so as a session starts, or when that changes", async () => {
+  using box = sandbox({ "traps.json": { rules: [deny("a")] } });
+  const off = { env: { COCKTAIL_OFF: "1" } };
+  const start = await hook(box, { hook_event_name: "SessionStart", session_id: "s1" }, off);
+  assert.match(start.notice, /since COCKTAIL_OFF is set/);
+  assert.equal((await hook(box, payload("a"), off)).reply, undefined);
+  assert.ok((await hook(box, payload("a", { session_id: "s2" }))).refusal);
+  assert.match((await hook(box, payload("a", { session_id: "s2" }), off)).notice, /since COCKTAIL_OFF is set/);
+  assert.equal((await inReport(box)).length, 2);
+});
