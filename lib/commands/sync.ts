@@ -16,7 +16,8 @@ const MAX_ROWS = 40;
 
 export default defineCommand({
   details: "With no flag, it updates the pinned copy of every pack that the rule files extend, and drops the rules " +
-    "that a pack has withdrawn. The incoming examples run first, and nothing changes if one fails (exit 1). " +
+    "that a pack has withdrawn. It names every change that loosens a rule. The incoming examples run first, and " +
+    "nothing changes if one fails (exit 1). " +
     "A push only writes a file.",
   flags: {
     pull: { type: "boolean", help: "Fetch packs into this workspace (the default)" },
@@ -85,6 +86,14 @@ function printSync(report: Sync, dryRun: boolean, io: Io): void {
     ...rowsOf(io.paint("cyan", "updated"), replaced),
     ...rowsOf(io.paint("red", "dropped"), removed.map((id) => `${id}: it was withdrawn`)),
     ...rowsOf(io.paint("yellow", "kept"), kept.map((id) => `${id}: it was edited here`)),
+    // These are never cut short.
+    ...report.loosened.map(({ change }) => [io.paint("red", "loosened"), change]),
+    ...report.made_own.map((id) => [
+      io.paint("yellow", "kept"),
+      `${id}: you made it a deny, and the update would loosen it. As it was, it ${
+        dryRun ? "would become" : "is now"
+      } your own rule`,
+    ]),
     ...rowsOf(io.paint("yellow", "skipped"), skipped.map(({ id, arm }) => `${id}: the manifest has no arm "${arm}"`)),
   ];
   if (rows.length) io.out(`${columns(rows, io.width)}\n`);

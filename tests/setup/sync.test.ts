@@ -93,7 +93,7 @@ Deno.test("a pushed pack has the team's own rules without secrets or local paths
   const { rules: _, ...oldBundle } = box.readJson(file);
   box.write("../old.json", oldBundle);
   pushRules(findWorkspace(box.project), { folder: box.path("../pack") });
-  assert.throws(() => pushRules(findWorkspace(box.project), { folder: box.project }), /did not write/);
+  assert.throws(() => pushRules(findWorkspace(box.project), { folder: box.project }), /not written by this command/);
 
   for (const [index, source] of [file, box.path("../old.json"), box.path("../pack")].entries()) {
     box.write(`../extends-${index}/traps.json`, { extends: [source] });

@@ -4,7 +4,7 @@ import { loadManifest } from "../../arms/manifest.ts";
 import { type ExampleFailure, runExamples } from "../../guard/examples.ts";
 import { Inputs } from "../../rules/inputs.ts";
 import { loadPack } from "../../rules/load.ts";
-import { type Pack, readExtended, readPack } from "../../rules/packs.ts";
+import { isEmptyPack, type Pack, readExtended, readPack } from "../../rules/packs.ts";
 import { CocktailError, type Problem } from "../../sys/errors.ts";
 import { fetchText } from "../../sys/fetch-text.ts";
 import { isWithin, realPath } from "../../sys/paths.ts";
@@ -61,6 +61,7 @@ export async function fetchPack(workspace: Workspace, given: PackSource, domain?
       .find(([, pack]) => pack) ?? [];
     if (!pack) refuse(inputs.kind(root) === "absent" ? "There is no such file" : "It has no traps.json");
     if (inputs.kind(root) === "file" && !pack.listsRules) refuse('That is not a rule file: it has no "rules" list');
+    if (isEmptyPack(pack) || inputs.text(pack.file)?.trim() === "") refuse("Its rule file is empty");
 
     const loaded = loadPack(pack, workspace.root, loadManifest(workspace).arms, inputs);
     // What a stranger's pack names must not draw one of the user's files into the project.

@@ -68,6 +68,10 @@ export function planPack(
   const usable = (rules: unknown[]) => rules.filter((value) => !skipped.has(idOf({ value }) ?? ""));
   const rules = usable(rulesIn(snapshot));
   const before = former.length === 0 ? [] : isPinned ? rulesIn(tryParseJson(readText(pinFile) ?? "")) : rules;
+  if (before.length > 0 && rulesIn(snapshot).length === 0 && !snapshot.extends && check.problems.length === 0) {
+    const message = 'The pack has no rules any more. If that is meant, take it out of "extends"';
+    check.problems = [{ at: given, message }];
+  }
   // The rules that `sync` once copied from this source give way to the pack.
   const ids = new Set(rules.map((value) => idOf({ value })));
   const { copies = [], own = [] } = Object.groupBy(

@@ -1,14 +1,15 @@
 // Writes the team's own rules as a pack that is safe to share. It sends nothing.
 import { join } from "node:path";
 import { type ExampleFailure, runExamples } from "../../guard/examples.ts";
+import { stampOf } from "../../rules/copies.ts";
 import { loadRules } from "../../rules/load.ts";
 import { parseRules } from "../../rules/parse.ts";
 import { armsNamedIn, standsAlone } from "../../rules/rule-file.ts";
 import { CocktailError, type Problem } from "../../sys/errors.ts";
-import { readJsonc } from "../../sys/jsonc.ts";
+import { hasComment, type JsonDocument, readJsonc } from "../../sys/jsonc.ts";
 import { ProjectFiles } from "../../sys/project-files.ts";
 import { redactValue, scrub } from "../../sys/secrets/mod.ts";
-import { recordOf } from "../../sys/values.ts";
+import { listOf, recordOf } from "../../sys/values.ts";
 import type { Workspace } from "../../workspace/locate.ts";
 import { armsAsWritten } from "../manifest/edit-arms.ts";
 import { armNames } from "./fetch.ts";
@@ -62,16 +63,30 @@ export function pushRules(workspace: Workspace, { domain, folder }: { domain?: s
 
   const bundle = `docs/sync-contribution-bundle-${name.replace(/[^\w-]+/g, "-")}.json`;
   const file = folder ? join(folder, "traps.json") : join(workspace.root, bundle);
-  const existing = folder ? readJsonc(file) : undefined;
-  if (existing && recordOf(existing.value).written_by !== WRITER) {
-    throw new CocktailError("file_exists", "That folder has a rule file which this command did not write", {
-      at: file,
-      hint: "Name another folder, or remove the file",
-    });
-  }
-  new ProjectFiles(workspace.root, folder).writeJson(file, folder ? clean : { ...clean, ...proposalsOf(whole) });
+  const content = folder ? clean : { ...clean, ...proposalsOf(whole) };
+  refuseToLose(readJsonc(file), content);
+  new ProjectFiles(workspace.root, folder).writeJson(file, { ...content, fingerprint: stampOf(content) });
   const check = parseRules({ value: { rules: whole }, locate: () => file }, loaded.arms);
   return { file, rules: rules.map(({ id }) => id), problems: check.problems, failures: runExamples(check).failures };
+}
+
+/** Throws unless the file is as this command left it, or holds nothing that the new one lacks. */
+function refuseToLose(existing: JsonDocument | undefined, content: Record<string, unknown>): void {
+  if (existing === undefined) return;
+  const { fingerprint, ...written } = recordOf(existing.value);
+  const isKept = ([key, value]: [string, unknown]) => {
+    const kept = new Set(listOf(content[key]).map(stampOf));
+    return key === "proposed_rules_count" || listOf(value).every((entry) => kept.has(stampOf(entry)));
+  };
+  if (!hasComment(existing.text) && (fingerprint === stampOf(written) || Object.entries(written).every(isKept))) return;
+  const why = written.written_by === WRITER
+    ? "may have been edited since this command wrote it"
+    : "was not written by this command";
+  throw new CocktailError("file_exists", `The rule file there ${why}, and has something that would be lost`, {
+    at: existing.file,
+    hint:
+      "Move its own rules into the folder traps.d beside it, or into this project, and remove the file. Or name another folder",
+  });
 }
 
 function proposalsOf(rules: readonly Record<string, unknown>[]) {

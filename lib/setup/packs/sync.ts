@@ -2,19 +2,23 @@
 import { dirname } from "node:path";
 import { PRESETS } from "../../../presets/mod.ts";
 import type { ExampleFailure } from "../../guard/examples.ts";
-import { ignoreLocalRules, writerFor } from "../../rules/edit.ts";
+import { amendRule, ignoreLocalRules, writerFor } from "../../rules/edit.ts";
 import { Inputs } from "../../rules/inputs.ts";
 import { loadRules, ruleFileOf } from "../../rules/load.ts";
+import type { Loosening } from "../../rules/loosening.ts";
 import { isPreset, pinnedSource, pinOf, pinsFolderOf, readExtended } from "../../rules/packs.ts";
 import type { RuleFile } from "../../rules/rule-file.ts";
+import type { StackedRule } from "../../rules/stack.ts";
 import { type Problem, usageError } from "../../sys/errors.ts";
 import { isWithin } from "../../sys/paths.ts";
 import { namesIn } from "../../sys/read.ts";
+import { recordOf } from "../../sys/values.ts";
 import type { Workspace } from "../../workspace/locate.ts";
 import { renewSchemas } from "../create.ts";
 import { editedRuleFile, ruleFileToEdit } from "./edit-rule-file.ts";
 import { fetchPack } from "./fetch.ts";
 import { convertibleIn, copiedPresets, copiesOf, planConversion, planUpdate } from "./preset-copies.ts";
+import { previewPulls } from "./preview.ts";
 import { type PlannedPull, planPack, planPreset, type RuleChanges } from "./pull.ts";
 import { packSourceOf, pathName, presetFolder } from "./source.ts";
 
@@ -34,6 +38,10 @@ export interface Sync extends Partial<RuleChanges> {
   /** The workspace's rule file. Absent, like the changes, when the incoming rules do not pass. */
   file?: string;
   packs: ({ name: string; commit?: string; pin?: string } & RuleChanges)[];
+  /** Every change by which a call may now pass that did not before. */
+  loosened: Loosening[];
+  /** The team's denies that were packs' rules. The pull would have loosened them, so they are now the team's own. */
+  made_own: string[];
   /** Rules for an arm that the manifest does not have. */
   skipped: { id: string; arm: string }[];
   examples: number;
@@ -57,9 +65,14 @@ export async function sync(workspace: Workspace, options: SyncOptions): Promise<
     failures: plans.flatMap(({ failures = [] }) => failures),
   };
   if (report.problems.length + report.failures.length) {
-    return { ...report, packs: [], converted: [], convertible: [], files: [] };
+    return { ...report, packs: [], loosened: [], made_own: [], converted: [], convertible: [], files: [] };
   }
-  const files = options.dryRun ? [] : await applyPulls(workspace, plans);
+  const { loosened, endangered } = previewPulls(workspace, plans);
+  const files: string[] = [];
+  if (!options.dryRun) {
+    for (const entry of endangered) files.push(await makeOwn(workspace, entry));
+    files.push(...await applyPulls(workspace, plans));
+  }
   if (files.length) files.push(...renewSchemas(workspace));
   const all = (outcome: keyof RuleChanges) => plans.flatMap(({ changes }) => changes[outcome]);
   const after = options.dryRun ? own : ruleFileToEdit(own.file);
@@ -71,10 +84,19 @@ export async function sync(workspace: Workspace, options: SyncOptions): Promise<
     unchanged: all("unchanged"),
     removed: all("removed"),
     ...report,
+    loosened,
+    made_own: endangered.map(({ rule }) => rule.id),
     converted: plans.flatMap(({ converted = [] }) => converted),
     convertible: options.convert ? [] : convertibleIn(after),
-    files,
+    files: [...new Set(files)],
   };
+}
+
+/** Writes a pack's rule out whole where it was made a deny, so that it no longer follows the pack. Gives that file. */
+async function makeOwn(workspace: Workspace, entry: StackedRule): Promise<string> {
+  const fields = Object.assign({}, ...[entry.written, ...entry.changes].map(({ value }) => recordOf(value)));
+  const { enabled: _, ...fieldsKept } = fields;
+  return (await amendRule(workspace, entry.rule.id, fieldsKept, entry.layerFile)).file;
 }
 
 async function planSync(workspace: Workspace, own: RuleFile, options: SyncOptions): Promise<PlannedPull[]> {
