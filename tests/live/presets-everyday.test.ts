@@ -86,7 +86,7 @@ Deno.test("the shell preset's traps are real in zsh", async () => {
     ["zsh-lacks-bash-feature", "mapfile x < a.ts", /not found/, "bash -c 'mapfile x < a.ts'"],
     ["zsh-colon-modifier", 'i=web; echo "$i:latest"', /webatest/, 'i=web; echo "${i}:latest"'],
     ["zsh-pipestatus-empty", 'false | cat; echo "<${PIPESTATUS[0]}>"', /<>/, 'false | cat; echo "<${pipestatus[1]}>"'],
-    ["zsh-no-matches", "rm -f *.log 2>/dev/null", noMatch, "rm -f *.log(N)"],
+    ["zsh-no-matches", "ls *.log 2>/dev/null", noMatch, "find . -name '*.log'"],
   ]);
 });
 

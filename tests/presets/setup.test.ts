@@ -54,7 +54,7 @@ Deno.test("after setup, a rule fires under the name that the user gave the serve
   assert.equal(code, 0, stderr);
   const advice = async (server: string, sql: string) =>
     (await hook(box, payload("", { tool_name: `mcp__${server}__query`, tool_input: { sql } }))).advice;
-  assert.match(await advice("shop", "select 1 a; select 2 b"), /one statement/);
+  assert.match(await advice("shop", "select 1 a; select 2 b"), /in a call of its own/);
   assert.equal(await advice("postgres", "select 1 a; select 2 b"), undefined);
   assert.match(await advice("shop", "select day::date from t"), /time zone/);
   assert.equal(await advice("shop", "select day::date from t"), undefined);
