@@ -5,7 +5,7 @@ import { constants, zstdDecompressSync } from "node:zlib";
 import { LineSplitter } from "../sys/lines.ts";
 import { entriesOf } from "../sys/read.ts";
 import { isRecord, textOf, tryParseJson } from "../sys/values.ts";
-import { type Lines, type Project, type Row, slugOf } from "./transcript.ts";
+import { type Lines, type Project, type Row, slugOf, type TranscriptFile } from "./transcript.ts";
 
 const MAX_LINE_BYTES = 8 * 1024 * 1024;
 /** For a file that is compressed, or is one JSON document. */
@@ -90,14 +90,25 @@ export function transcriptsIn(folder: string, depth = 0, named = /\.jsonl$/): st
   });
 }
 
-/** A project's transcripts, where each working folder has a folder named after it, with the files in `inner`. */
-export function transcriptsUnder(folder: string, project: Project | undefined, inner = ""): string[] {
+/**
+ * The transcripts that may hold a project's calls, where each working folder has a folder named after it, with the files
+ * in `inner`. `withSubagents` gives a session's files.
+ */
+export function transcriptsUnder(
+  folder: string,
+  project: Project | undefined,
+  withSubagents: (path: string) => TranscriptFile[],
+  inner = "",
+): TranscriptFile[] {
   return entriesOf(folder).flatMap(({ name }) => {
     const slug = slugOf(name);
-    if (project && !project.slugs.some((own) => slug.startsWith(own.slice(0, MAX_SLUG)))) return [];
-    // A longer name may be a subfolder or a neighbour: `app/old` and `app-old` are spelt alike.
-    const belongs = (path: string) =>
-      !project || project.slugs.includes(slug) || project.holds(fromHead(path, (row) => textOf(row.cwd)) ?? "");
-    return transcriptsIn(join(folder, name, inner)).filter(belongs);
+    const isRelated = (own: string) => slug.startsWith(own.slice(0, MAX_SLUG)) || own.startsWith(slug);
+    if (project && !project.slugs.some(isRelated)) return [];
+    return transcriptsIn(join(folder, name, inner)).flatMap((path) => {
+      // The name proves nothing: `shop/api` and `shop-api` are spelt alike, and their sessions share one folder.
+      const cwd = project && fromHead(path, (row) => textOf(row.cwd));
+      const mayBelong = !project || project.slugs.includes(slug) || project.isReachedFrom(cwd ?? "");
+      return mayBelong ? withSubagents(path).map((file) => ({ ...file, cwd })) : [];
+    });
   });
 }

@@ -39,6 +39,8 @@ export interface TranscriptFile {
   subagent: boolean;
   /** Which agent's part of the file is meant, where one file holds many. */
   thread?: string;
+  /** Where the session started, if its opening rows say. */
+  cwd?: string;
 }
 
 /** A session's own transcript, and then its subagents'. */
@@ -52,11 +54,13 @@ export interface Project {
   roots: readonly string[];
   slugs: readonly string[];
   holds(folder: string): boolean;
+  /** Whether a session that starts in this folder may work in the project: the folder is in it, or above it. */
+  isReachedFrom(folder: string): boolean;
 }
 
 export interface Transcripts {
   folder(): string;
-  /** Those of one project, or of all. */
+  /** Those that may hold calls of one project, or all. Each call's own folder decides whose it is. */
   list(project?: Project): TranscriptFile[];
   /** Whether this row can only be from this harness. */
   claims(row: Row): boolean;

@@ -116,7 +116,7 @@ class Reader implements RowReader {
 
 export default {
   folder,
-  list: (project) => transcriptsUnder(folder(), project).flatMap(withSubagents),
+  list: (project) => transcriptsUnder(folder(), project, withSubagents),
   claims: ({ type, message, sessionId }) =>
     typeof type === "string" && (isRecord(message) ? "content" in message : sessionId !== undefined),
   withSubagents,

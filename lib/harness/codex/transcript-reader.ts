@@ -10,10 +10,10 @@ import { type CodexAnswer, readAnswer, readItem, requestedCall, shellOf } from "
 import { callsInScript, type ScriptCall, withAnswers } from "./transcript-script.ts";
 
 const BOOKKEEPING = new Set(
-  "session_meta turn_context world_state compacted inter_agent_communication_metadata".split(" "),
+  "session_meta world_state compacted inter_agent_communication_metadata".split(" "),
 );
 const IDLE =
-  /^\{"timestamp":"[^"]*",(?:"ordinal":\d+,)?"type":"(?:turn_context"|world_state"|compacted"|response_item","payload":\{"type":"(?:message|reasoning)")/;
+  /^\{"timestamp":"[^"]*",(?:"ordinal":\d+,)?"type":"(?:world_state"|compacted"|response_item","payload":\{"type":"(?:message|reasoning)")/;
 
 interface Script {
   id: string;
@@ -54,6 +54,9 @@ export class CodexReader implements RowReader {
       this.#session = payload.session_id ?? payload.id;
       this.#waiting.cwd = textOf(payload.cwd);
       this.#waiting.facts.branch = textOf(recordOf(payload.git).branch);
+    } else if (row.type === "turn_context") {
+      // A session can be resumed in another folder.
+      this.#waiting.cwd = textOf(payload.cwd) ?? this.#waiting.cwd;
     } else if (row.type === "token_usage_record") {
       this.#hasUsageRecords = true;
       this.#countTokens(`${payload.turn_id} ${textOf(payload.response_id) ?? line}`, payload.usage, row);

@@ -15,7 +15,7 @@ function rolloutsIn(folder: string, depth: number): string[] {
   return [...paths].filter((path) => !path.endsWith(".zst") || !paths.has(path.replace(/\.zst$/, "")));
 }
 
-function describe(path: string): TranscriptFile & { cwd?: string; thread?: string; parent?: string } {
+function describe(path: string): TranscriptFile & { parent?: string } {
   const meta = fromHead(path, (row) => row.type === "session_meta" ? recordOf(row.payload) : undefined) ?? {};
   const [thread, parent] = [textOf(meta.id), textOf(meta.parent_thread_id)];
   const session = textOf(meta.session_id) ?? parent ?? thread ?? basename(path).replace(ROLLOUT, "");
@@ -27,7 +27,7 @@ export default {
   list: (project) =>
     [folder(), join(folder(), "../archived_sessions")].flatMap((place) => rolloutsIn(place, 3)).map(describe)
       // A compressed file that cannot be unpacked may be this project's, and reading it names the fault.
-      .filter(({ cwd, path }) => !project || (cwd === undefined ? path.endsWith(".zst") : project.holds(cwd))),
+      .filter(({ cwd, path }) => !project || (cwd === undefined ? path.endsWith(".zst") : project.isReachedFrom(cwd))),
   claims: (row) => typeof row.type === "string" && isRecord(row.payload),
   withSubagents(path) {
     const own = describe(path);

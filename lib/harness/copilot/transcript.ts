@@ -34,7 +34,7 @@ function reader(sink: Sink): RowReader {
       const [id, at] = [textOf(data.toolCallId) ?? `line ${line}`, timeOf(timestamp)];
       if (type === "session.start" || type === "session.resume" || type === "session.context_changed") {
         const { cwd, branch } = recordOf(data.context ?? data);
-        waiting.cwd = textOf(cwd);
+        waiting.cwd = textOf(cwd) ?? waiting.cwd;
         waiting.facts.branch = textOf(branch);
       } else if (type === "session.usage_record") {
         const { inputTokens, outputTokens } = recordOf(data.usage);
@@ -57,9 +57,10 @@ function reader(sink: Sink): RowReader {
 export default {
   folder,
   list: (project) =>
-    entriesOf(folder()).map(({ name }) => join(folder(), name, "events.jsonl")).filter(exists).filter((path) =>
-      !project || project.holds(fromHead(path, ({ data }) => textOf(recordOf(recordOf(data).context).cwd)) ?? "")
-    ).map(fileAt),
+    entriesOf(folder()).map(({ name }) => join(folder(), name, "events.jsonl")).filter(exists).map((path) => ({
+      ...fileAt(path),
+      cwd: project && fromHead(path, ({ data }) => textOf(recordOf(recordOf(data).context).cwd)),
+    })).filter(({ cwd }) => !project || project.isReachedFrom(cwd ?? "")),
   claims: ({ type, data }) => BOOKKEEPING.test(String(type)) && isRecord(data),
   // A subagent's calls are in its parent's file.
   withSubagents: (path) => [fileAt(path)],

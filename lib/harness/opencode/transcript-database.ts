@@ -45,8 +45,11 @@ export function listSessions(path: string, project?: Project): TranscriptFile[] 
   try {
     database = open(path);
     const sessions = sessionsIn(database);
-    return [...sessions.values()].filter(({ directory }) => !project || project.holds(directory)).map((own) => ({
+    return [...sessions.values()].filter(({ directory }) => !project || project.isReachedFrom(directory)).map((
+      own,
+    ) => ({
       path,
+      cwd: own.directory,
       thread: own.id,
       session: sessions.get(own.parent_id ?? "")?.parent_id ?? own.parent_id ?? own.id,
       subagent: own.parent_id !== null,

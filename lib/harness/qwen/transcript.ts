@@ -65,7 +65,7 @@ function reader(sink: Sink): RowReader {
 
 export default {
   folder,
-  list: (project) => transcriptsUnder(folder(), project, "chats").flatMap(withSubagents),
+  list: (project) => transcriptsUnder(folder(), project, withSubagents, "chats"),
   claims: ({ message, provenance }) => provenance !== undefined || Array.isArray(recordOf(message).parts),
   withSubagents,
   reader,

@@ -1,6 +1,8 @@
 // The one streaming reader: every source's calls, in order, each once.
+import { folderAskedFor } from "../../guard/shell-tools.ts";
 import { linesOf } from "../../harness/transcript-files.ts";
 import type { Lines, Recorded, Row, RowReader, Sink } from "../../harness/transcript.ts";
+import { enter } from "../../shell/folder.ts";
 import { messageOf, type Problem } from "../../sys/errors.ts";
 import { isRecord, tryParseJson } from "../../sys/values.ts";
 import { KeySet } from "./key-set.ts";
@@ -29,23 +31,29 @@ export type OnProgress = (done: { files: number; of: number; bytes: number }) =>
 const PAUSE_BYTES = 8 * 1024 * 1024;
 
 export async function replay(
-  { files, looked, since = 0 }: Sources,
+  { files, looked, since = 0, holds = () => true }: Sources,
   follow: (source: Source) => Follower,
   onProgress?: OnProgress,
 ): Promise<ReadSummary> {
   const skipped = { malformed: 0, too_long: 0, unknown: 0 };
   const unreadable: Problem[] = [];
   const everywhere = new KeySet();
-  let [lines, bytes, paused, done] = [0, 0, 0, 0];
+  let [lines, bytes, paused, done, foreign] = [0, 0, 0, 0, 0];
 
   const read = async (source: Source, follower: Follower) => {
     const here = new KeySet();
+    // A session may move between projects. Tokens have no folder, so they go with the last call that had one.
+    let isInside = source.cwd === undefined || holds(source.cwd);
+    let wasInside = isInside;
     const sink: Sink = {
       call(past) {
+        const { cwd, call } = past.event;
+        if (cwd !== undefined) isInside = holds(enter(cwd, call.mcp ? "." : folderAskedFor(call)));
+        wasInside ||= isInside;
         past.facts.harness = source.harness === "proxy" ? undefined : source.harness;
-        if ((past.event.at ?? 0) >= since) follower.call(past);
+        if (isInside && (past.event.at ?? 0) >= since) follower.call(past);
       },
-      tokens: (count, at) => at >= since && follower.tokens?.(count),
+      tokens: (count, at) => isInside && at >= since && follower.tokens?.(count),
       isNew: (key, inAnyFile) => (inAnyFile ? everywhere : here).add(key),
     };
     const reader = source.format.reader(sink);
@@ -72,6 +80,7 @@ export async function replay(
     reader.end();
     follower.end?.();
     done++;
+    if (!wasInside) foreign++;
   };
 
   // The proxy's record is small, and is held back until it is known which of its calls the harnesses have too.
@@ -104,7 +113,7 @@ export async function replay(
     follower?.end?.();
   }
   const skipped_lines = skipped.malformed + skipped.too_long + skipped.unknown;
-  return { transcripts: files.length - unreadable.length, lines, skipped_lines, skipped, unreadable, looked };
+  return { transcripts: files.length - unreadable.length - foreign, lines, skipped_lines, skipped, unreadable, looked };
 }
 
 function* readable(source: Source, since: number, unreadable: Problem[]): Lines {

@@ -20,6 +20,8 @@ export interface Sources {
   looked: string[];
   /** Calls before this time are left out. */
   since?: number;
+  /** Whether a call that was made in this folder is wanted. Default: any is. */
+  holds?(folder: string): boolean;
 }
 
 export interface Scope {
@@ -40,20 +42,25 @@ async function formats(): Promise<{ harness: string; format: Transcripts }[]> {
 function projectAt(root: string): Project {
   const inside = relative(checkoutOf(root)?.root ?? root, root);
   const roots = [...new Set([root, ...exists(root) ? worktreesOf(root).map((top) => join(top, inside)) : []])];
-  const slashed = (folder: string) => `${folder}/`.replaceAll("\\", "/");
-  return {
-    roots,
-    slugs: roots.map(slugOf),
-    holds: (folder) => roots.some((own) => slashed(folder).startsWith(slashed(own))),
+  const comparable = (folder: string) => {
+    const slashed = `${folder.normalize()}/`.replace(/[\\/]+/g, "/");
+    return Deno.build.os === "windows" ? slashed.toLowerCase() : slashed;
   };
+  const own = roots.map(comparable);
+  const holds = (folder: string) => own.some((root) => comparable(folder).startsWith(root));
+  const isAbove = (folder: string) => folder !== "" && own.some((root) => root.startsWith(comparable(folder)));
+  return { roots, slugs: roots.map(slugOf), holds, isReachedFrom: (folder) => holds(folder) || isAbove(folder) };
+}
+
+function projectWithSlug(slug: string): Project {
+  const holds = (folder: string) => slugOf(folder) === slug;
+  return { roots: [], slugs: [slug], holds, isReachedFrom: holds };
 }
 
 export async function findSources(workspace: Workspace, { project: named, all, since }: Scope = {}): Promise<Sources> {
   const isSlug = named !== undefined && /^[\w-]+$/.test(named) && !exists(named);
   const root = named === undefined ? workspace.root : exists(named) ? Deno.realPathSync(named) : resolve(named);
-  const project: Project = isSlug
-    ? { roots: [], slugs: [slugOf(named)], holds: (folder) => slugOf(folder) === slugOf(named) }
-    : projectAt(root);
+  const project = isSlug ? projectWithSlug(slugOf(named)) : projectAt(root);
   const known = await formats();
   const isOwn = project.slugs.includes(slugOf(workspace.root));
   const records = proxyRecords(
@@ -65,7 +72,8 @@ export async function findSources(workspace: Workspace, { project: named, all, s
     ),
     ...records.files.map(proxySource),
   ];
-  return { files, looked: [...known.map(({ format }) => format.folder()), records.looked], since };
+  const looked = [...known.map(({ format }) => format.folder()), records.looked];
+  return { files, looked, since, holds: all || isSlug ? undefined : project.holds };
 }
 
 function proxySource(path: string): Source {
