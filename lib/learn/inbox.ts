@@ -6,7 +6,7 @@ import { exampleOf } from "../guard/examples.ts";
 import { exampleCall } from "../rules/example.ts";
 import { CocktailError } from "../sys/errors.ts";
 import { readText } from "../sys/read.ts";
-import { scrub } from "../sys/secrets/mod.ts";
+import { Secrets } from "../sys/secrets/mod.ts";
 import { oneLine } from "../sys/text.ts";
 import { tryParseJson } from "../sys/values.ts";
 import { ProjectFiles } from "../sys/project-files.ts";
@@ -34,6 +34,7 @@ export function inboxOf({ root }: Pick<Workspace, "root">): string {
 
 /** Appends a note, and gives the line that was written. */
 export async function addNote(workspace: Workspace, note: Note, file = inboxOf(workspace)): Promise<string> {
+  const { scrub } = new Secrets().addShownIn([note.text, ...[...note.trapped, ...note.safe].map(({ input }) => input)]);
   const text = oneLine(scrub(note.text));
   if (!text) {
     throw new CocktailError("empty_note", "The note has no text", { hint: 'Say what went wrong: cocktail note "..."' });

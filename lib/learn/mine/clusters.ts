@@ -1,7 +1,7 @@
 // Gathers incidents that have the same tool and the same error.
 import type { ToolCall } from "../../event/call.ts";
 import { exampleOf } from "../../guard/examples.ts";
-import { scrub } from "../../sys/secrets/mod.ts";
+import { scrub, Secrets } from "../../sys/secrets/mod.ts";
 import type { Example } from "../../rules/schema.ts";
 import { scrubbed } from "../calls.ts";
 import { findingId } from "../ids.ts";
@@ -64,15 +64,18 @@ export class Clusters {
     const key = [step.tool, says ? "" : step.verb, excuse ?? signatureOf(error)].join("\n");
     const place = `${source.path}:${step.past.line}`;
     const changed = fix?.identity === step.identity ? undefined : fix;
-    const sample = () => ({
-      call: kept(step),
-      // A slice of a string keeps the whole of it alive.
-      error: structuredClone(error),
-      output: structuredClone(cleanExcerpt(step.result.output, SHOWN_EDGE)),
-      fix: changed && kept(changed),
-      sighting,
-      place,
-    });
+    const sample = () => {
+      const { maskKnown } = new Secrets().addShownIn(step.call.input);
+      return {
+        call: kept(step),
+        // A slice of a string keeps the whole of it alive.
+        error: structuredClone(maskKnown(error)),
+        output: structuredClone(cleanExcerpt(maskKnown(step.result.output), SHOWN_EDGE)),
+        fix: changed && kept(changed),
+        sighting: sighting && { ...sighting, evidence: maskKnown(sighting.evidence) },
+        place,
+      };
+    };
     const rank = (sighting ? 2 : 0) + (changed ? 1 : 0);
     let pile = this.#piles.get(key);
     if (!pile) {

@@ -71,7 +71,8 @@ export class ProxyCopies {
   add(event: FinishedEvent): void {
     const tool = event.call.mcp?.tool ?? "";
     const byInput = this.#byTool.get(tool) ?? new Map<string, FinishedEvent[]>();
-    const input = JSON.stringify(event.call.input);
+    // An older version masked less.
+    const input = JSON.stringify(maskedInput(event.call.input));
     const alike = byInput.get(input) ?? [];
     alike.push(event);
     this.#byTool.set(tool, byInput.set(input, alike));

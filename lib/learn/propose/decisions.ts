@@ -1,16 +1,23 @@
 // What this user was shown and has rejected. Both stay out of git, as the transcripts behind them do.
 import { readText } from "../../sys/read.ts";
+import { withoutLogins } from "../../sys/secrets/logins.ts";
 import { listOf, recordOf, tryParseJson } from "../../sys/values.ts";
 import { VERSION } from "../../sys/version.ts";
 import { openToWrite, writeAll, writeJson } from "../../sys/write.ts";
 import { stateDir, type Workspace } from "../../workspace/locate.ts";
+import type { Hits } from "../backtest.ts";
 import type { Proposal } from "./proposal.ts";
 
 const shownFile = ({ root }: Workspace) => `${stateDir(root)}/shown-proposals.json`;
 const rejectedFile = ({ root }: Workspace) => `${stateDir(root)}/rejected-proposals.txt`;
 
 /** Keeps what the user was shown, so that accepting saves exactly that. */
-export function rememberShown(workspace: Workspace, proposals: readonly Proposal[]): void {
+export function rememberShown(workspace: Workspace, shown: readonly Proposal[]): void {
+  const placed = ({ examples, ...hits }: Hits): Hits => ({
+    ...hits,
+    examples: examples.map(({ call, at }) => ({ call, at: withoutLogins(at) })),
+  });
+  const proposals = shown.map((one) => ({ ...one, caught: placed(one.caught), interrupted: placed(one.interrupted) }));
   try {
     writeJson(shownFile(workspace), { version: VERSION, proposals }, { mode: 0o600, volatile: true });
   } catch {

@@ -1,9 +1,9 @@
 // The one policy on secrets: which values are secret, and how they are kept out of text.
 import { Buffer } from "node:buffer";
-import { homeDir } from "../home.ts";
 import { isRecord, textOf } from "../values.ts";
+import { withoutLogins } from "./logins.ts";
 import { isHarmlessName, isSecretName } from "./names.ts";
-import { maskShapes, throughColours } from "./shapes.ts";
+import { maskShapes, secretsShownIn, throughColours } from "./shapes.ts";
 import { isSecretField, isUnlikeWords, MASK } from "./values.ts";
 
 export { isPlainSetting, isPlainWord } from "./plain.ts";
@@ -61,6 +61,15 @@ export class Secrets {
       const query = /^https?:/i.test(word) ? URL.parse(word)?.search ?? "" : "";
       return [...isSecretName(name) && value ? [value] : [], ...passwordIn(word), ...addressParts(query)];
     }));
+  }
+
+  /** The secrets that a call gives away by a name or a place, which its output may repeat with neither. */
+  addShownIn(value: unknown): this {
+    const visit = (value: unknown, name: string): string[] => {
+      if (typeof value === "string") return isSecretField(name, value) ? [value] : secretsShownIn(value);
+      return typeof value === "object" ? Object.entries(value ?? {}).flatMap(([key, item]) => visit(item, key)) : [];
+    };
+    return this.add(visit(value, "").filter(isUnlikeWords));
   }
 
   /** Masks the collected values only. For an API's reply, in which a page token is data. */
@@ -123,25 +132,19 @@ export function redact(text: string): string {
 
 const CONNECTION_STRING =
   /\b((?:postgres(?:ql)?|mysql|mariadb|mongodb(?:\+srv)?|rediss?|amqps?|mssql):\/\/)[^\s"'`\\]+/gi;
-const ANY_HOME = /(?<![\w.-])(?:\/(?:home|Users)\/|[A-Z]:[\\/]+Users[\\/]+)[^\s\\/"'`:]+/g;
 
 let ownSecrets: Secrets | undefined;
 
 /**
- * For text that will be committed or sent. Beyond `redact`, it takes out the secrets of cocktail's own environment,
- * connection strings and home folders.
+ * For text that will be kept or sent. Beyond `redact`, it takes out the secrets of cocktail's own environment,
+ * connection strings and login names.
  */
 export function scrub(text: string): string {
   // A password such as "postgres" is also a word that a note or a rule needs.
   ownSecrets ??= new Secrets().addEnvironment(
     Object.fromEntries(Object.entries(Deno.env.toObject()).filter(([, value]) => isUnlikeWords(value))),
   );
-  const clean = ownSecrets.redact(text).replace(CONNECTION_STRING, `$1${MASK}`);
-  const home = homeDir();
-  const withoutOwn = home && home.length > 1
-    ? clean.replace(new RegExp(String.raw`(?<![\w.-])${RegExp.escape(home)}(?![\w-])`, "g"), "~")
-    : clean;
-  return withoutOwn.replace(ANY_HOME, "~");
+  return withoutLogins(ownSecrets.redact(text).replace(CONNECTION_STRING, `$1${MASK}`));
 }
 
 /** Fields that say what another field of their record is for, as in a form: `{"name": "Password", "value": ...}`. */
@@ -165,7 +168,9 @@ export function redactValue(value: unknown, clean: (text: string) => string = re
     if (!isRecord(value)) return value;
     const labels = LABELS.flatMap((key) => textOf(value[key])?.slice(0, 200).match(/[\w-]+/g) ?? []);
     return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => [key, visit(item, LABELLED.includes(key) ? labels : [key])]),
+      Object.entries(value).map((
+        [key, item],
+      ) => [withoutLogins(key), visit(item, LABELLED.includes(key) ? labels : [key])]),
     );
   };
   return visit(value, []);

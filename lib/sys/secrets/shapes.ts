@@ -11,19 +11,27 @@ const SPELT_COLOUR = /(?:\\{1,2}(?:u001b|x1b|033|e)|\^\[)\[[\d;]*[mK]/gi;
 /** Masks whatever has the shape of a token, a password or a credential in an address. */
 export function maskShapes(text: string): string {
   return throughColours(text, (text) => {
-    const spans = [
-      ...SHAPES.flatMap((shape) => spansOf(shape, text, 0)),
-      ...IN_COMMANDS.flatMap((shape) =>
-        [...text.matchAll(shape.command)].flatMap((command) => spansOf(shape, command[0], command.index))
-      ),
-    ];
     let [masked, done] = ["", 0];
-    for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
+    for (const [start, end] of secretSpans(text)) {
       if (start >= done) masked += text.slice(done, start) + MASK;
       done = Math.max(done, end);
     }
     return masked + text.slice(done);
   });
+}
+
+/** The values that `maskShapes` would mask. */
+export function secretsShownIn(text: string): string[] {
+  return secretSpans(text).map((span) => text.slice(...span));
+}
+
+function secretSpans(text: string): Span[] {
+  return [
+    ...SHAPES.flatMap((shape) => spansOf(shape, text, 0)),
+    ...IN_COMMANDS.flatMap((shape) =>
+      [...text.matchAll(shape.command)].flatMap((command) => spansOf(shape, command[0], command.index))
+    ),
+  ].sort(([a], [b]) => a - b);
 }
 
 export function holdsSecret(text: string): boolean {
