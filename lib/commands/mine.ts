@@ -3,6 +3,7 @@ import type { Cluster } from "../learn/mine/clusters.ts";
 import { PATTERN_NAMES } from "../learn/mine/patterns.ts";
 import { findSession, findSources } from "../learn/mine/sources.ts";
 import { type Sweep, sweep, type Use } from "../learn/mine/sweep.ts";
+import { activeRules } from "../rules/cache.ts";
 import { CocktailError, usageError } from "../sys/errors.ts";
 import { clip, plural, withCommas } from "../sys/text.ts";
 import { findWorkspace } from "../workspace/locate.ts";
@@ -35,7 +36,9 @@ export default defineCommand({
     const sources = name === undefined
       ? await findSources(workspace, scope)
       : { ...await findSession(workspace, name), since: scope.since };
-    const { report } = await sweep(sources, loadManifest(workspace).arms, { onProgress: progressOn(io) });
+    const { outlines, whole, programs } = await activeRules(workspace);
+    const known = { rules: outlines.map(whole), programs };
+    const { report } = await sweep(sources, loadManifest(workspace).arms, { known, onProgress: progressOn(io) });
     flags.json ? io.json(report) : printSweep(report, flags.top, io);
     return mode === "stats" && report.transcripts === 0 ? 1 : 0;
   },
@@ -85,7 +88,7 @@ function printCluster(
   printFields([
     ["call", clip(callText(call), 300)],
     ["error", error],
-    ["fixed by", fix ? clip(callText(fix), 300) : "no other call"],
+    ["fixed by", fix ? clip(callText(fix), 300) : "no call that plainly did the same job"],
     ["pattern", pattern ? `${pattern}, ${PATTERN_NAMES[pattern].toLowerCase()}: ${evidence}` : "unclassified"],
     [
       "cost",

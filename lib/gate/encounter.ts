@@ -103,7 +103,11 @@ export class Encounter {
     const mayBeDue = this.caller.advisesAfter ? active.outlines : active.outlines.filter(({ afterCall }) => afterCall);
     const due = this.#suspects(mayBeDue, event, active).map(active.whole).filter(isDueNow);
     const { fired, undecided } = this.#switchedOn(await this.#judge(due, event, active));
-    const { blames, advice } = await this.lessons.learnFrom(event, active);
+    const breaksRule = async () => {
+      const suspects = this.#suspects(active.outlines, event, active).map(active.whole);
+      return this.#switchedOn(await this.#judge(suspects, event, active)).fired.length > 0;
+    };
+    const { blames, advice } = await this.lessons.learnFrom(event, active, breaksRule);
     const ran = result.outcome === "ok" || result.outcome === "unknown";
     const failed = ran && (blames.length > 0 || result.timedOut || REPORTS_ERROR.test(result.output.slice(0, 4000)));
     if (blames.length === 0) await this.#noteEarlier(event, active);

@@ -1,18 +1,18 @@
 // Learns lessons from the transcripts that a project already has, so that its first session is briefed.
 import { commandLine } from "../event/call.ts";
 import type { FinishedEvent } from "../event/event.ts";
-import { withExperience, withinLimit } from "../gate/lessons/learning.ts";
 import { blameKey } from "../gate/lessons/blame.ts";
 import { expiryOf, type Lesson, MAX_AGE_MS, newLessonId } from "../gate/lessons/lesson.ts";
 import { ReadCall } from "../gate/lessons/read-call.ts";
 import { blamesIn } from "../gate/lessons/read-error.ts";
+import { withExperience, withinLimit } from "../gate/lessons/remember.ts";
 import { LESSONS } from "../gate/lessons/store.ts";
 import { StateFolder } from "../gate/state-folder.ts";
 import { activeRules } from "../rules/cache.ts";
-import { redact } from "../sys/secrets/mod.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { pastEvents } from "./mine/past-events.ts";
 import type { OnProgress } from "./mine/replay.ts";
+import { breaksAnyRule } from "./same-job.ts";
 
 export interface PastLessons {
   transcripts: number;
@@ -29,14 +29,16 @@ export async function learnPastLessons(workspace: Workspace, onProgress?: OnProg
   const now = Date.now();
   const since = Math.max(readUntil + 1, now - MAX_AGE_MS);
   const { events, reading } = await pastEvents(workspace, { since, keep: mayTeach, onProgress });
-  const { programs, errors } = await activeRules(workspace);
+  const { outlines, whole, programs, errors } = await activeRules(workspace);
+  const rules = outlines.map(whole);
 
   let past: Lesson[] = [];
   for (const { event, facts, source } of events) {
     const read = new ReadCall(event, workspace.root, programs);
     const witness = { harness: facts.harness ?? source.harness, session: source.path, now: event.at || now };
     const blames = blamesIn(read, event.result.output, errors);
-    past = withExperience(past, { read, result: event.result, blames, witness }, redact).lessons;
+    const breaksRule = () => breaksAnyRule({ event, facts }, { rules, programs });
+    past = withExperience(past, { read, result: event.result, blames, witness, breaksRule }).lessons;
   }
 
   const learned: Lesson[] = [];

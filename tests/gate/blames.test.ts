@@ -3,7 +3,6 @@ import * as fc from "fast-check";
 import { shellCall, toolCall } from "../../lib/event/call.ts";
 import { blamedWords, isPlain } from "../../lib/gate/lessons/blame.ts";
 import { conditionOf } from "../../lib/gate/lessons/condition.ts";
-import { fixIn, intentOf } from "../../lib/gate/lessons/fix.ts";
 import { ReadCall } from "../../lib/gate/lessons/read-call.ts";
 import { blamesIn } from "../../lib/gate/lessons/read-error.ts";
 import { isUnsafeFix } from "../../lib/gate/lessons/safety.ts";
@@ -210,27 +209,6 @@ Deno.test("an error that a file or a document shows teaches nothing about a call
   const search = ["mcp__docs__search", { query: "a" }];
   assert.equal(count(search, "ok", "unknown parameter: query"), 1);
   assert.equal(count(search, "ok", `${"A page. ".repeat(200)}\nunknown parameter: query`), 0);
-});
-
-Deno.test("the next call is no fix if it does other work, or more than was meant", () => {
-  for (
-    const [failed, output, next, expected] of [
-      ["npm run lint", 'npm error Missing script: "lint"', "npm run check", "npm run check"],
-      ["npm run lint", 'npm error Missing script: "lint"', "npm run dev"],
-      ["npm run deps", 'npm error Missing script: "deps"', "npm run deploy"],
-      ["gh pr show 12", 'unknown command "show" for "gh pr"', "gh pr view 12", "gh pr view 12"],
-      ["gh pr show 12", 'unknown command "show" for "gh pr"', "gh pr merge 12"],
-      ["kit delete a", 'unknown command "delete"', "kit rm a", "kit rm a"],
-      ["python a.py", "bash: python: command not found", "rm a.py"],
-      [["mcp__db__get_user", {}], "Unknown tool: get_user", ["mcp__db__deleteUser", {}]],
-      [["mcp__db__get_user", {}], "Unknown tool: get_user", ["mcp__db__find_user", {}], "mcp__db__find_user"],
-      ["kit sync --dry-run", "unknown flag: --dry-run", "kit sync"],
-      ["kit in --web", "unknown flag: --web", "kit in -t Zx8Qw3Er5Ty7Ui9Op1As2Df4", "kit in -t …"],
-    ]
-  ) {
-    const [blame] = blamesIn(read(failed), output);
-    assert.equal(fixIn(read(next), blame, intentOf(blame, read(failed)))?.join(" "), expected, String(next));
-  }
 });
 
 Deno.test("a lesson covers the same mistake, and not the calls beside it", () => {

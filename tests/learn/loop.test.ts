@@ -21,7 +21,7 @@ for (
       "gh-pr-diff-stat-fails: `gh pr diff --name-only` worked.",
     ]],
     ["an error behind a pipe", twice([`${STAT[0]} | head`, "unknown flag: --stat"]), [
-      "gh-pr-diff-stat-fails: Leave out `--stat`.",
+      "gh-pr-diff-stat-fails: Look up the right flag.",
     ]],
     [
       "a switch that cured it",

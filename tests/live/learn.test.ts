@@ -3,20 +3,19 @@ import { report } from "../learn/transcripts.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { runClient } from "./support/clients.ts";
 
-// Real git: `--ff-only` fails once two branches have diverged.
-const DIVERGE = `git init -q -b main && git config user.name t && git config user.email t@example.com &&
-git commit -q --allow-empty -m root && git branch topic && git commit -q --allow-empty -m ours &&
-git switch -q topic && git commit -q --allow-empty -m theirs && git switch -q main`;
+// Real git: `log --follow` fails without a path, and its error is in no format that a lesson knows.
+const REPOSITORY = `git init -q -b main && git config user.name t && git config user.email t@example.com &&
+git commit -q --allow-empty -m root`;
 
 for (const name of ["claude", "codex", "gemini"] as const) {
   Deno.test(`${name}: a failure in its transcript becomes a rule that stops another spelling`, async () => {
     using box = sandbox({ "traps.json": { rules: [] } });
-    assert.equal((await box.exec(["sh", "-c", DIVERGE])).code, 0);
+    assert.equal((await box.exec(["sh", "-c", REPOSITORY])).code, 0);
     await box.run(["install-hook", "--harness", name]);
     await runClient(
       name,
       box,
-      ["git merge --ff-only topic", "git merge topic --ff-only", "git merge topic"].map((shell) => ({ shell })),
+      ["git log --follow main", "git log main --follow", "git log main"].map((shell) => ({ shell })),
     );
 
     const { calls, failures, skipped_lines, clusters: [cluster] } = await report(box, "mine", "sweep");
@@ -24,19 +23,19 @@ for (const name of ["claude", "codex", "gemini"] as const) {
       3,
       2,
       0,
-      "git merge --ff-only topic",
-      "git merge topic",
+      "git log --follow main",
+      "git log main",
     ]);
-    assert.match(cluster.error, /Not possible to fast-forward/);
+    assert.match(cluster.error, /requires exactly one pathspec/);
     const { proposals: [proposal] } = await report(box, "learn");
     await report(box, "rules", "accept", proposal.id);
 
-    const respelt = "touch ran && env git -C . merge main --ff-only";
+    const respelt = "touch ran && env git -C . log HEAD --follow";
     const requests = await runClient(name, box, [{ shell: respelt }, {
-      shell: "git merge --no-edit main && touch fine",
+      shell: "git log --oneline main && touch fine",
     }]);
     assert.deepEqual([box.exists("ran"), box.exists("fine")], [false, true]);
-    assert.match(requests[1], /cocktail paused this call.*Not possible to fast-forward/);
+    assert.match(requests[1], /cocktail paused this call.*requires exactly one pathspec/);
     const after = await report(box, "mine", "sweep");
     assert.deepEqual([after.calls, after.failures, after.refused], [5, 2, 1]);
   });

@@ -97,6 +97,9 @@ const isOfWithdrawnProposal = (field: string) =>
   /^\.proposals\[\]\.(?:(?:arm|output): string|caught\.examples\[|rule\.when\.(?:tool|not)|.*\.tool_(?:name|input))/
     .test(field);
 
+/** Both releases took `select 1` for the fix of another query. With no fix, that field is null. */
+const isOfWithdrawnFix = (field: string) => /^\.clusters\[\]\.fix[.:]/.test(field);
+
 /** Declares a test for each scenario in this file of every release. Fields may be added, and none may go. */
 export function testReports(file: string): void {
   for (const version of VERSIONS) {
@@ -107,7 +110,8 @@ export function testReports(file: string): void {
             line: step.args.join(" "),
             exit,
             lost: step.fields!.filter((field) =>
-              !fields.includes(field) && !(step.args.includes("--rsi") && isOfWithdrawnProposal(field))
+              !fields.includes(field) && !isOfWithdrawnFix(field) &&
+              !(step.args.includes("--rsi") && isOfWithdrawnProposal(field))
             ),
           };
           assert.deepEqual(

@@ -1,5 +1,6 @@
 // Whether what a lesson found missing has appeared since. It only looks at files.
 // On the hook's path: no `node:` imports here.
+import { homeDir } from "../../sys/home.ts";
 import { readText, statOf } from "../../sys/read.ts";
 import { enter } from "../../shell/folder.ts";
 import { isAboutShell, withoutDashes } from "./blame.ts";
@@ -24,7 +25,9 @@ export function hasAppeared({ blame, failedAt }: Lesson, { root, installed }: Ma
     // Such a file may be older than the failure, which was in another worktree. A harness may not have loaded it, though.
     const since = isNamedForWord && isAboutShell(blame) ? -1 : failedAt;
     const paths = (name === word ? [folder] : [folder, root]).map((from) => enter(from, name.replace("*", word)));
-    return paths.some((path) => definesSince(path, isNamedForWord ? undefined : word, since));
+    return paths.some((path) =>
+      definesSince(path.replace(/^~(?=\/)/, () => homeDir() ?? "~"), isNamedForWord ? undefined : word, since)
+    );
   });
 }
 

@@ -1,104 +1,215 @@
-// Tells the call that put a failure right from whatever else the agent did next.
+// Tells the call that put a failure right from whatever else the agent did next. A fix is the failed command again, with
+// only the blamed word changed, or only the way in which its program is started. In doubt, there is none.
 // On the hook's path: no `node:` imports here.
-import { type Command, programName } from "../../shell/command.ts";
+import type { ToolCall } from "../../event/call.ts";
+import { onlyReads } from "../../guard/fields.ts";
+import { spellingsOf } from "../../shell/arguments.ts";
+import { type Command, UNKNOWN, type Word } from "../../shell/command.ts";
 import { effectOf } from "../../shell/effects.ts";
+import { listed } from "../../shell/program.ts";
 import { fingerprint } from "../../sys/text.ts";
-import { type Blame, blamedWords, isAboutShell, isInScope, isPlain, isSafeguard, verbsOf, viaOf } from "./blame.ts";
-import type { Intent } from "./lesson.ts";
+import { unsealed } from "./as-typed.ts";
+import { type Blame, isAboutShell, isSafeguard, sameWords, viaOf } from "./blame.ts";
+import { ELIDED, type Intent, type Lesson } from "./lesson.ts";
+import { isRespelling, isSameProgram, isShortening, onlyProvides } from "./names.ts";
+import { selectsPackages } from "./place.ts";
 import type { ReadCall } from "./read-call.ts";
-import { goesFurther, isUnsafeFix } from "./safety.ts";
+import { changesNothing, isDrasticCommand, isUnsafeFix } from "./safety.ts";
 
-const MAX_REST = 20;
-const MAX_WORDS = 14;
-const MAX_PATH = 48;
-/** Names that start alike for this long are taken for spellings of one thing. */
-const SHARED_START = 3;
-/** A long run of letters in both cases and digits, whatever flag it follows. */
-const RANDOM = /(?=[a-z\d]*[A-Z])(?=[A-Z\d]*[a-z])(?=[A-Za-z]*\d)[A-Za-z\d]{20}/;
-/** Projects give the script that checks their code any of these names. */
-const CHECKS = /lint|check|test|verify|validate|tsc|types/;
+/** A call that worked in place of a failed one. Its words have not been cleared of secrets yet. */
+export interface Fix {
+  words: string[];
+  /** The names of the variables that it sets. */
+  variables?: string[];
+  /** Where it worked, if that is not where the failed call ran. */
+  folder?: string;
+  /** The blamed word is gone, and nothing with its meaning has come. That is safe only in a call that changes nothing. */
+  onlyForReading?: boolean;
+}
 
-export function intentOf(blame: Blame, read: ReadCall): Intent {
+/** A longer command is not compared, and gets no fix. */
+const MAX_PARTS = 60;
+/** `npm lint` and `npm run lint` are meant to do the same. */
+const RUNS_SCRIPT = "run run-script task";
+
+export function intentOf(blame: Blame, call: ReadCall): Intent {
+  const read = call.asTyped;
+  if (!isAboutShell(blame)) {
+    const { [blame.carrier ?? blame.word]: value, ...others } = read.call.input;
+    const setting = fingerprint(JSON.stringify(value ?? null));
+    return { rest: entriesOf(others).map(fingerprint), setting, onlyReads: onlyReads(read.call) };
+  }
   const [command] = read.repeating(blame);
-  const own = [blame.word, ...blame.subcommand];
-  const rest = (command?.args ?? []).map(({ value }) => value).filter((word) =>
-    !own.includes(word.split("=")[0] ?? "")
-  );
-  return { rest: rest.slice(0, MAX_REST).map(fingerprint), acts: !command || effectOf(command) === "acts" };
+  const parts = command ? partsOf(command, blame) : [];
+  if (!command || parts.length > MAX_PARTS) return { rest: [] };
+  return {
+    rest: parts.map(fingerprint),
+    blamed: parts.flatMap((part, index) => isBlamed(part, blame) ? [index] : []),
+    setting: settingOf(command, read),
+    onlyReads: changesNothing(command, read),
+  };
 }
 
-/** The words of the fix, if this call, which has worked, did what the failed one was for. */
-export function fixIn(read: ReadCall, blame: Blame, intent: Intent): string[] | undefined {
-  if (read.repeats(blame) || isSafeguard(blame)) return undefined;
-  if (!isAboutShell(blame)) return fixOfCall(blame, read);
-  const command = read.commands.findLast((command) =>
-    effectOf(command) !== "rehearses" && read.isTypical(command) && replaces(command, blame, intent) &&
-    !read.expectsFailureOf(command, command.program) && !goesFurther(namesOf(command), blamedWords(blame))
-  );
-  // Any part of the call may be what made it work.
-  if (!command || isUnsafeFix(read.commands)) return undefined;
-  const words = wordsOf(read.commands.find(({ parent }) => parent === command) ?? command);
-  const folder = read.folderOf(command);
-  if (!blame.package || folder === blame.package.folder) return words;
-  return [...words, "# in", folder === "." ? "the project's root" : shown(folder)];
-}
-
-function fixOfCall({ kind, word, program, carrier = "" }: Blame, { call }: ReadCall): string[] | undefined {
-  if (kind === "tool") {
-    const missing = program.replace(/^.*__/, "");
-    const isAlike = call.mcp && resembles(call.mcp.tool, missing) && !goesFurther([call.mcp.tool], [missing]);
-    return isAlike ? [shown(call.tool)] : undefined;
+/** The fix, if this call, which has worked, plainly did what the failed one was for. */
+export function fixIn(call: ReadCall, blame: Blame, intent: Intent): Fix | undefined {
+  if (intent.setting === undefined || call.repeats(blame) || isSafeguard(blame)) return undefined;
+  if (!isAboutShell(blame)) return fixOfCall(blame, call.call, intent);
+  const read = call.asTyped;
+  for (const command of read.commands.toReversed()) {
+    const likeness = likenessOf(command, read, blame, intent);
+    if (!likeness || effectOf(command) === "rehearses" || !read.isTypical(command)) continue;
+    // Any part of the call may be what made it work.
+    if (read.expectsFailureOf(command, command.program) || isUnsafeFix(call.commands)) return undefined;
+    const folder = read.folderOf(command);
+    // It is told to calls that have the same program and nothing else in common, which must not take up such arguments.
+    const hidesArguments = blame.kind === "program" && isDrasticCommand(command);
+    return {
+      words: hidesArguments ? [...viaOf(command), command.name.value, ELIDED] : wordsOf(command, read),
+      variables: [...command.env.keys()],
+      folder: blame.package && folder !== blame.package.folder ? folder : undefined,
+      onlyForReading: likeness === "reads the same",
+    };
   }
+}
+
+/** Whether a lesson's fix may be told of a call that repeats its mistake, and may do so for another job. */
+export function fixSuits({ blame, fix, fixOnlyForReading }: Lesson, call: ReadCall): boolean {
+  if (fix === undefined) return false;
+  const read = call.asTyped;
+  const harmful = read.repeating(blame).filter((command) => !changesNothing(command, read));
+  if (blame.kind === "program" || harmful.length === 0) return true;
+  // Beside the word that it corrects, the fix must bring no argument into the call, such as an `--all`.
+  const words = fix.replace(/ # in .*/, "").split(" ");
+  const given = words.slice(words.findLastIndex((word) => isSameProgram(word, blame.program)) + 1);
+  return !fixOnlyForReading && harmful.every(({ args }) => {
+    const own = args.map(({ value }) => unsealed(value));
+    return given.filter((word) => !word.startsWith(ELIDED) && !own.includes(word)).length <= 1;
+  });
+}
+
+function fixOfCall({ kind, word, program, carrier = "" }: Blame, call: ToolCall, intent: Intent): Fix | undefined {
+  // The name of a tool holds its server's, so that the same tool of another server is no fix.
+  if (kind === "tool") return call.mcp && isRespelling(call.tool, program) ? { words: [call.tool] } : undefined;
   if (call.tool !== program) return undefined;
-  if (kind === "argument") return Object.keys(call.input).slice(0, MAX_WORDS).map(shown);
-  const name = call.input[carrier];
-  return typeof name === "string" && resembles(name, word) && !goesFurther([name], [word]) ? [shown(name)] : undefined;
-}
-
-function replaces(command: Command, blame: Blame, { rest, acts }: Intent): boolean {
-  const { kind, word, program, subcommand } = blame;
-  const args = new Set(command.args.map(({ value }) => fingerprint(value)));
-  const kept = rest.filter((print) => args.has(print)).length;
-  const keepsMost = kept * 2 >= rest.length;
-  const keepsAll = rest.length > 0 && kept === rest.length && args.size <= kept + subcommand.length + 1;
-  const successor = isInScope(blame, command) ? verbsOf(command)[subcommand.length] : undefined;
-  const isRelaunch = resembles(command.program, programName(word)) && keepsMost;
-  switch (kind) {
-    case "program":
-      return isRelaunch ||
-        (keepsAll && args.size === kept && !command.wraps && acts === (effectOf(command) === "acts"));
-    case "script":
-    case "subcommand": {
-      const isNeighbour = successor !== undefined && !command.wraps &&
-        (resembles(successor, word) || keepsAll || (CHECKS.test(word) && CHECKS.test(successor)));
-      const isElsewhere = verbsOf(command).slice(0, 2).includes(word) && effectOf(command) === "acts";
-      return isNeighbour || isElsewhere || (isRelaunch && command.program !== program);
-    }
-    default:
-      return isInScope(blame, command) && (keepsMost || kind === "field");
+  if (kind !== "argument") {
+    const name = call.input[carrier];
+    const withoutPlugin = (name: string) => name.replace(/.*:/, "");
+    if (typeof name !== "string" || (name.includes(":") && word.includes(":") && !isRespelling(name, word))) return;
+    return isRespelling(withoutPlugin(name), withoutPlugin(word)) ? { words: [name] } : undefined;
   }
+  const names = Object.keys(call.input);
+  const entries = entriesOf(call.input).map(fingerprint);
+  const added = names.filter((_, index) => !intent.rest.includes(entries[index] ?? ""));
+  if (names.length - added.length < intent.rest.length || added.length > 1) return undefined;
+  const [name] = added;
+  if (name !== undefined && fingerprint(JSON.stringify(call.input[name])) !== intent.setting) return undefined;
+  return intent.onlyReads || (name !== undefined && isRespelling(name, word)) ? { words: names } : undefined;
 }
 
-/** The words that say what a command does. A path or the name of a test is not one. */
-function namesOf(command: Command): string[] {
-  return [command.program, ...verbsOf(command).slice(0, 2).filter((verb) => /^[a-z:-]+$/.test(verb))];
+const entriesOf = (input: Record<string, unknown>) => Object.entries(input).map((entry) => JSON.stringify(entry));
+
+function likenessOf(
+  command: Command,
+  read: ReadCall,
+  blame: Blame,
+  intent: Intent,
+): "same" | "reads the same" | undefined {
+  if (settingOf(command, read) !== intent.setting) return undefined;
+  const parts = partsOf(command, blame);
+  const hasMoved = blame.package !== undefined && read.folderOf(command) !== blame.package.folder;
+  const isStartedAlike = command.name.value === blame.program && sameWords(viaOf(command), blame.via);
+  if (hasMoved || !isStartedAlike) return isRelaunch(command, parts, read, blame, intent) ? "same" : undefined;
+  if (blame.kind === "program" || blame.kind === "operand") return undefined;
+
+  const { rest, blamed = [] } = intent;
+  const others = rest.filter((_, index) => !blamed.includes(index));
+  const added = addedTo(others, parts);
+  const hasValue = blamed.some((index) => index + 1 < rest.length && added?.at === index);
+  if (added && meansTheSame(added.words, command, blame, hasValue && !parts[added.at + 1]?.startsWith("-"))) {
+    return "same";
+  }
+  if (!intent.onlyReads || !changesNothing(command, read) || !["flag", "field"].includes(blame.kind)) return undefined;
+  // Where nothing can be harmed, any flags may take the blamed one's place. What is read must stay the same.
+  const operands = command.operands.filter(({ mayBeValue }) => !mayBeValue).map(({ value }) => fingerprint(value));
+  return added && operands.every((operand) => rest.includes(operand)) ? "reads the same" : undefined;
 }
 
-function resembles(a: string, b: string): boolean {
-  const partsOf = (name: string) => name.toLowerCase().split(/[^a-z\d]+/).filter(Boolean);
-  const startAlike = (x: string, y: string) => x.slice(0, SHARED_START) === y.slice(0, SHARED_START);
-  return partsOf(a).some((x) => partsOf(b).some((y) => startAlike(x, y) || (y.length > SHARED_START && x.includes(y))));
+/** Whether it is the failed command with the same arguments, found under another name or path, or in another folder. */
+function isRelaunch(command: Command, parts: string[], read: ReadCall, blame: Blame, { rest }: Intent): boolean {
+  const { kind, word, program, via, subcommand } = blame;
+  // The name of a missing script may be that of a package's program: `bun run tsc`, and then `bunx tsc`.
+  const isScriptsProgram = kind === "script" && command.program === word && viaOf(command).length > 0;
+  const wanted = isScriptsProgram ? rest.slice(subcommand.length + 1) : rest;
+  if (!sameWords(parts.map(fingerprint), wanted)) return false;
+  if (!isScriptsProgram && !isSameProgram(command.name.value, program)) return false;
+  if (!sameWords(viaOf(command), via) && parentsOf(command).some(selectsPackages)) return false;
+
+  const [from, to] = [blame.package?.folder, read.folderOf(command)];
+  const hasMoved = from !== undefined && from !== to;
+  // A script of the same name does more at the root than in a package, and something else in another package.
+  if (hasMoved && !program.includes("/") && from !== "." && !to.startsWith(`${from}/`)) return false;
+  // The failed call chose one copy of the program, and another copy may act on something else.
+  const choseCopy = hasMoved || isScriptsProgram || program.includes("/") || via.length > 0;
+  return !choseCopy || !isDrasticCommand(command);
 }
 
-function wordsOf(command: Command): string[] {
-  const variables = [...command.env.keys()].map((name) => `${name}=`).filter(isPlain).map((name) => `${name}…`);
-  const words = [...viaOf(command), command.name.value, ...command.args.map(({ value }) => value)].map(shown);
-  const brief = [...variables, ...words].filter((word, index, all) => word !== "…" || all[index - 1] !== "…");
-  return brief.length > MAX_WORDS ? [...brief.slice(0, MAX_WORDS), "…"] : brief;
+/** Whether the words that took the blamed word's place are another spelling of it. */
+function meansTheSame(added: readonly string[], command: Command, { kind, word }: Blame, hasValue: boolean): boolean {
+  const [name, ...more] = added.filter((part) => kind === "flag" ? part !== "--" : !listed(RUNS_SCRIPT, part));
+  if (name === undefined || more.length > 0) return false;
+  const spellings = spellingsOf(command, name);
+  if (spellings.some((spelling) => isRespelling(spelling, word))) return true;
+  // A first letter says little by itself, so the flag must also take the same value, and have no other known meaning.
+  return kind === "flag" && hasValue && name.startsWith("-") && spellings.length === 1 && isShortening(name, word);
 }
 
-/** Text that could hold a sentence or a key is left out, and a long path is cut to its end. */
-function shown(word: string): string {
-  const short = word.length > MAX_PATH ? word.replace(/^[^=,]*\//, "") : word;
-  return !isPlain(short) || RANDOM.test(short) ? "…" : short === word ? word : `…/${short}`;
+/** The parts that are new, and where the first stands. Undefined unless all the wanted ones are there, in their order. */
+function addedTo(wanted: readonly string[], parts: readonly string[]): { words: string[]; at: number } | undefined {
+  let [found, at] = [0, -1];
+  const words = parts.filter((part, index) => {
+    if (fingerprint(part) === wanted[found]) return !++found;
+    if (at < 0) at = index;
+    return true;
+  });
+  return found === wanted.length ? { words, at } : undefined;
+}
+
+/** A field's name is also in the list that holds it, and in a filter that picks it out. */
+function isBlamed(part: string, { kind, word }: Blame): boolean {
+  return kind === "field" ? part === word || part.split(/[^\w-]/).includes(word) : part === word;
+}
+
+/** A command's arguments, with each flag of a cluster and each attached value by itself. */
+function partsOf({ args, flags }: Command, { word }: Blame): string[] {
+  return args.flatMap(({ value: whole }, index) => {
+    const own = flags.filter((flag) => flag.index === index);
+    const { value, valueIsCertain } = own.at(-1) ?? {};
+    if (own.length === 0 || whole === word) return whole;
+    return [
+      ...own.map(({ name }) => name),
+      ...value && valueIsCertain && value !== args[index + 1] ? [value.value] : [],
+    ];
+  });
+}
+
+/** A fingerprint of all that a command's job depends on beside its own words: its variables, wrappers and what it starts. */
+function settingOf(command: Command, { commands }: ReadCall): string {
+  const textOf = ({ name, args }: Command) => [name, ...args].map(({ value }) => value);
+  const own = textOf(command);
+  const around = parentsOf(command).filter(({ program }) => !onlyProvides(program)).map(textOf);
+  const inside = command.wraps ? commands.filter((other) => parentsOf(other).includes(command)).flatMap(textOf) : [];
+  return fingerprint(JSON.stringify([[...command.env], around, inside.filter((word) => !own.includes(word))]));
+}
+
+function parentsOf({ parent }: Command): Command[] {
+  return parent ? [...parentsOf(parent), parent] : [];
+}
+
+/** The command as it was typed, from the wrappers that provide its program to the command that it starts in turn. */
+function wordsOf(command: Command, read: ReadCall): string[] {
+  const textOf = ({ value, typed }: Word) => /\$\(|`/.test(typed) ? UNKNOWN : value;
+  let last = command;
+  for (const other of read.commands) if (other.parent === last && other.lead.length > last.lead.length) last = other;
+  const started = [...last.lead.slice(command.lead.length), last.name, ...last.args];
+  return [...viaOf(command), ...started.map(textOf)];
 }

@@ -26,11 +26,14 @@ export function mayBlame(output: string, own: readonly ErrorFormat[]): boolean {
 /** False if the call cannot be about this blame. */
 export function mayConcern(call: ToolCall, line: string, blame: Blame): boolean {
   if (!isAboutShell(blame)) return call.tool === blame.program;
-  return line.includes(blame.program) && line.includes(needleOf(blame));
+  return line.includes(programOf(blame)) && line.includes(needleOf(blame));
 }
 
+/** A lesson has `~` where a call may spell out a home folder, so only the end of a path is looked for. */
+const lastNameIn = (path: string) => path.slice(path.lastIndexOf("/") + 1);
+const programOf = ({ program }: Blame) => lastNameIn(program);
 /** A flag's letter may stand in a cluster, away from the dash. */
-const needleOf = ({ word }: Blame) => word.slice(word.startsWith("-") ? 1 : 0);
+const needleOf = ({ word }: Blame) => lastNameIn(word.slice(word.startsWith("-") ? 1 : 0));
 
 /** The subcommands by which package managers install. */
 export const INSTALLS = "install i ci add sync get upgrade update link tap";
@@ -67,7 +70,7 @@ export interface LessonIndex {
 
 export function indexOf(lessons: readonly Lesson[]): LessonIndex {
   return {
-    programs: lessons.map(({ blame }) => blame.program),
+    programs: lessons.map(({ blame }) => programOf(blame)),
     needles: lessons.map(({ blame }) => needleOf(blame)),
     watched: [...new Set(lessons.flatMap(({ watching }) => watching?.session ?? []))],
   };

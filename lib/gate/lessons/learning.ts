@@ -1,11 +1,11 @@
-// How a finished call changes the lessons. The live hook and the reading of old transcripts share this.
+// What a finished call shows about the lessons. The live hook and the reading of old transcripts share this.
 // On the hook's path: no `node:` imports here.
 import type { ToolResult } from "../../event/event.ts";
 import { runsInBackground } from "../../guard/shell-tools.ts";
-import { type Blame, blamedWords, blameKey, isAboutShell } from "./blame.ts";
-import { fixIn, intentOf } from "./fix.ts";
+import { type Blame, blameKey, isAboutShell } from "./blame.ts";
+import { type Fix, fixIn, intentOf } from "./fix.ts";
 import { awaitsFixFrom, lessonsAtStake } from "./glance.ts";
-import { byCost, expiryOf, holdsFor, type Lesson, newLessonId, type Witness } from "./lesson.ts";
+import { holdsFor, type Lesson, type Witness } from "./lesson.ts";
 import type { ReadCall } from "./read-call.ts";
 import { showsTests } from "./read-error.ts";
 
@@ -15,27 +15,23 @@ export interface Experience {
   blames: readonly Blame[];
   callId?: string;
   witness: Witness;
+  /** Whether a rule fires on the call. Such a call is no fix, though it ran. */
+  breaksRule?(): boolean;
 }
 
 /** What an experience shows about the lessons that there are. */
 export interface Consequences {
   disproved: Lesson[];
-  fixed: { lesson: Lesson; fix: string }[];
+  fixed: { lesson: Lesson; fix: Fix }[];
 }
 
-export interface LessonChange {
-  lesson: string;
-  change: "learned" | "fixed" | "disproved";
-}
-
-const MAX_LESSONS = 500;
 /** A call that comes later than this after a failure is taken for other work. */
 const WATCH_MS = 3 * 60_000;
 
 /** Changes nothing, and parses the call only if a lesson's words are in it or a fix is awaited. */
 export function consequencesOf(
   lessons: readonly Lesson[],
-  { read, result, blames, witness }: Experience,
+  { read, result, blames, witness, breaksRule }: Experience,
 ): Consequences {
   const consequences: Consequences = { disproved: [], fixed: [] };
   const ended = !result.timedOut && !runsInBackground(read.call);
@@ -47,8 +43,8 @@ export function consequencesOf(
     if (!holdsFor(lesson, witness.harness, witness.now)) continue;
     if (disproves(read, blame, result, worked)) consequences.disproved.push(lesson);
     else if (worked && watching && awaitsFixFrom(lesson, witness)) {
-      const words = fixIn(read, blame, watching);
-      if (words) consequences.fixed.push({ lesson, fix: words.join(blame.kind === "argument" ? ", " : " ") });
+      const fix = fixIn(read, blame, watching);
+      if (fix && !breaksRule?.()) consequences.fixed.push({ lesson, fix });
     }
   }
   return consequences;
@@ -65,44 +61,6 @@ function disproves(read: ReadCall, blame: Blame, { exitCode, output }: ToolResul
     read.isTypical(command) && !read.expectsFailureOf(command, blame.word) &&
     (worked || (startedAndFailed && read.surelyRan(command)))
   );
-}
-
-/** The lessons after an experience. `mask` clears text of secrets, and a blame that it would change is not kept. */
-export function withExperience(
-  before: readonly Lesson[],
-  experience: Experience,
-  mask: (text: string) => string,
-): { lessons: Lesson[]; changes: LessonChange[] } {
-  const { read, blames, callId, witness } = experience;
-  const { disproved, fixed } = consequencesOf(before, experience);
-  const changes: LessonChange[] = [
-    ...disproved.map(({ id }): LessonChange => ({ lesson: id, change: "disproved" })),
-    ...fixed.map(({ lesson }): LessonChange => ({ lesson: lesson.id, change: "fixed" })),
-  ];
-  let lessons = before.filter((lesson) => witness.now < expiryOf(lesson) && !disproved.includes(lesson)).map(
-    (lesson) => {
-      const fix = fixed.find((found) => found.lesson === lesson)?.fix;
-      return fix ? { ...lesson, fix: mask(fix), watching: undefined } : lesson;
-    },
-  );
-
-  for (const blame of blames) {
-    const text = blamedWords(blame).join(" ");
-    const known = lessonFor(lessons, blame, witness);
-    if (mask(text) !== text || (callId !== undefined && known?.callId === callId && known.watching)) continue;
-    const harness = isAboutShell(blame) ? undefined : witness.harness;
-    const base = known ?? { id: newLessonId(blame, lessons), harness, failures: 0, pauses: 0 };
-    const lesson: Lesson = { ...base, blame, failures: base.failures + 1, failedAt: witness.now, callId };
-    lessons = [watchingForFix(lesson, read, witness), ...lessons.filter((other) => other !== known)];
-    if (!known) changes.push({ lesson: lesson.id, change: "learned" });
-  }
-  return { lessons: withinLimit(lessons, witness.now), changes };
-}
-
-/** The newest lesson, which comes first, and the dearest of the others. */
-export function withinLimit(lessons: Lesson[], now: number): Lesson[] {
-  if (lessons.length <= MAX_LESSONS) return lessons;
-  return [...lessons.slice(0, 1), ...byCost(lessons.slice(1), now)].slice(0, MAX_LESSONS);
 }
 
 export function lessonFor(lessons: readonly Lesson[], blame: Blame, { harness, now }: Witness): Lesson | undefined {

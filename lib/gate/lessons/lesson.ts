@@ -3,7 +3,7 @@
 import { BLAME_KINDS, type BlameKind } from "../../rules/error-format.ts";
 import { freeId } from "../../sys/text.ts";
 import { isRecord } from "../../sys/values.ts";
-import { type Blame, blamedWords, isAboutShell, isSafeguard } from "./blame.ts";
+import { type Blame, blamedWords, isSafeguard } from "./blame.ts";
 
 export interface Lesson {
   /** Readable, and the lesson's own within the repository. */
@@ -20,16 +20,22 @@ export interface Lesson {
   callId?: string;
   /** The call that then worked: a command, the name of a skill or a tool, or a tool's arguments. */
   fix?: string;
+  /** The fix does without the blamed word, so it is not told of a call that changes something. */
+  fixOnlyForReading?: boolean;
   /** An agent has just run into it, and its next calls may show the fix. */
   watching?: Intent & { session: string; agent?: string; until: number };
 }
 
 /** What a failed call was for, without its words. */
 export interface Intent {
-  /** Fingerprints of the arguments that the error did not blame. */
+  /** Fingerprints of a command's arguments, or of those of a tool that the error did not blame. */
   rest: string[];
-  /** The command was meant to change something. */
-  acts: boolean;
+  /** Which of a command's arguments the error blamed. */
+  blamed?: number[];
+  /** A fingerprint of what surrounds the command, or of the blamed argument's value. Without one, there is no fix. */
+  setting?: string;
+  /** The call would have changed nothing. */
+  onlyReads?: boolean;
 }
 
 /** Who made the call, and when. */
@@ -112,14 +118,33 @@ export function textOfLesson(lesson: Lesson): string {
   return [statementOf(lesson.blame), remedyOf(lesson)].filter(Boolean).join(" ");
 }
 
-/** For a pause, which must say what to do even when no fix has been seen yet. */
+/**
+ * For a pause or a rule, which must say what to do even when no fix has been seen. It never says how to change the call:
+ * without a flag, or split into several, the call may do more than was meant.
+ */
 export function generalRemedy(blame: Blame): string {
-  if (blame.kind === "script") return "Look up which scripts exist.";
-  if (blame.kind === "operand") return "Make one call for each.";
-  if (!isAboutShell(blame) && blame.kind !== "argument") return "Choose one that is listed, or do the work without it.";
+  const { kind } = blame;
   if (isSafeguard(blame)) return "Look up what does the same: without it, the call may change things.";
-  if (blame.kind === "subcommand") return "Look up which subcommands exist.";
-  return blame.kind === "program" ? "Use another way to do this." : `Leave out \`${blame.word}\`.`;
+  switch (kind) {
+    case "program":
+      return "Look up what is installed, and how this project runs it.";
+    case "flag":
+    case "argument":
+      return `Look up the right ${kind}.`;
+    case "field":
+      return "Look up the right value.";
+    case "operand":
+      return "Look up which operands it takes.";
+    default:
+      return `Look up which ${kind}s exist.`;
+  }
+}
+
+/** Stands for a word of a call that is not kept. */
+export const ELIDED = "…";
+
+export function withoutRepeatedGaps(words: readonly string[]): string[] {
+  return words.filter((word, index) => word !== ELIDED || words[index - 1] !== ELIDED);
 }
 
 /** A stored lesson is cocktail's own writing, but its file may have been damaged. */

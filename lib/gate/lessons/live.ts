@@ -10,7 +10,6 @@ import type { StateFolder } from "../state-folder.ts";
 import { hasAppeared, type Machine } from "./appeared.ts";
 import type { Blame } from "./blame.ts";
 import { lessonsAtStake, mayBlame, mayConcern, mayConcernAny, mayStakeAny } from "./glance.ts";
-import type { LessonChange } from "./learning.ts";
 import {
   byCost,
   generalRemedy,
@@ -21,7 +20,8 @@ import {
   textOfLesson,
   type Witness,
 } from "./lesson.ts";
-import { forgetLessons, LESSON_INDEX, LESSONS } from "./store.ts";
+import type { LessonChange } from "./remember.ts";
+import { forgetLessons, LESSON_INDEX, LESSONS, saveUpgrade } from "./store.ts";
 
 export class LiveLessons {
   /** What this event has changed, for the journal. */
@@ -42,12 +42,13 @@ export class LiveLessons {
     const line = commandLine(event.call) ?? "";
     const concerned = this.#inForce((lesson) => mayConcern(event.call, line, lesson.blame) && this.#isSure(lesson));
     if (concerned.length === 0) return [];
-    const { ReadCall } = await loadLearner();
+    const { fixSuits, ReadCall } = await loadLearner();
     const read = new ReadCall(event, this.root, programs);
     const repeated = concerned.filter(({ blame }) => read.willFail(blame));
     return (await this.#stillTrue(repeated)).map((lesson) => {
       const seen = `It has failed ${lesson.failures === 1 ? "once" : plural(lesson.failures, "time")} in this project.`;
-      const text = [statementOf(lesson.blame), seen, remedyOf(lesson) ?? generalRemedy(lesson.blame)].join(" ");
+      const remedy = fixSuits(lesson, read) ? remedyOf(lesson) : generalRemedy(lesson.blame);
+      const text = [statementOf(lesson.blame), seen, remedy].join(" ");
       return { id: lesson.id, action: "pause", lesson: text, cooldownSeconds: 0 };
     });
   }
@@ -66,24 +67,30 @@ export class LiveLessons {
     }));
   }
 
-  /** Learns from a result. Gives what the output blames, and advice for the failures that were fixed before. */
+  /**
+   * Learns from a result. Gives what the output blames, and advice for the failures that were fixed before.
+   *
+   * @param breaksRule Whether any rule fires on the call. It is asked only of a call that looks like a fix.
+   */
   async learnFrom(
     event: FinishedEvent,
     { programs, errors }: ActiveRules,
+    breaksRule: () => Promise<boolean>,
   ): Promise<{ blames: Blame[]; advice: Trap[] }> {
     const { call, result, id: callId } = event;
     if (!mayBlame(result.output, errors) && !this.#hasStakeIn(call)) return { blames: [], advice: [] };
     const { lessons, off } = this.state.read(LESSONS);
-    const { blamesIn, consequencesOf, lessonFor, ReadCall, withExperience } = await loadLearner();
+    const { blamesIn, consequencesOf, fixSuits, lessonFor, ReadCall } = await loadLearner();
     const read = new ReadCall(event, this.root, programs);
     const blames = blamesIn(read, result.output, errors);
     if (off) return { blames, advice: [] };
     const experience = { read, result, blames, callId, witness: this.witness };
     const { disproved, fixed } = consequencesOf(lessons, experience);
     if (blames.length + disproved.length + fixed.length > 0) {
-      const { maskShapes } = await import("../../sys/secrets/shapes.ts");
+      const { withExperience } = await import("./remember.ts");
+      const isAgainstRule = fixed.length > 0 && await breaksRule();
       await this.state.update(LESSONS, (stored) => {
-        const { lessons, changes } = withExperience(stored.lessons, experience, maskShapes);
+        const { lessons, changes } = withExperience(stored.lessons, { ...experience, breaksRule: () => isAgainstRule });
         this.changes.push(...changes);
         return { ...stored, lessons };
       }).catch(() => {
@@ -91,7 +98,7 @@ export class LiveLessons {
       });
     }
     const known = blames.flatMap((blame) => lessonFor(lessons, blame, this.witness) ?? []);
-    const advice = known.filter(({ fix }) => fix).map((lesson): Trap => ({
+    const advice = known.filter((lesson) => fixSuits(lesson, read)).map((lesson): Trap => ({
       id: lesson.id,
       action: "warn",
       lesson: `cocktail has seen this failure here before. ${textOfLesson(lesson)}`,
@@ -102,6 +109,7 @@ export class LiveLessons {
 
   /** A line for each of the dearest lessons, dearest first. */
   async briefingLines(most: number, isOn: (id: string) => boolean): Promise<string[]> {
+    await saveUpgrade(this.state);
     const dearest = byCost(this.#inForce(({ id }) => isOn(id)), this.witness.now).slice(0, most);
     return (await this.#stillTrue(dearest)).map(textOfLesson);
   }

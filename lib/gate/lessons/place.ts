@@ -38,6 +38,10 @@ function codeOf(command: Command, { program, subcommand }: Blame): string | unde
   return program.includes("/") || SCRIPT_FILE.test(program) ? program : undefined;
 }
 
+export function selectsPackages({ flags }: Command): boolean {
+  return flags.some(({ name }) => listed(SELECTORS, name));
+}
+
 /** The flags that choose a package, a program of it, or all packages, each with its value if it has one. */
 export function selectorsOf(command: Command, blame: Blame): string[] {
   const { kind, word, carrier } = blame;

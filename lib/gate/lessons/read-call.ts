@@ -1,4 +1,5 @@
-// A call as lessons see it. It is parsed only if asked, since most calls concern no lesson.
+// A call as lessons see it: without login names, so that a lesson holds none and still knows the same call again. It is
+// parsed only if asked, since most calls concern no lesson.
 // On the hook's path: no `node:` imports here.
 import { commandLine, type ToolCall } from "../../event/call.ts";
 import type { ToolEvent } from "../../event/event.ts";
@@ -8,6 +9,8 @@ import { effectOf } from "../../shell/effects.ts";
 import { enter, TOP } from "../../shell/folder.ts";
 import { listed, type Programs } from "../../shell/program.ts";
 import { commandsOf } from "../../shell/read.ts";
+import { withoutLogins } from "../../sys/secrets/logins.ts";
+import { withVariablesSealed } from "./as-typed.ts";
 import { type Blame, callRepeats, commandRepeats, isAboutShell, sameWords, withoutDashes } from "./blame.ts";
 import { INSTALLS, mayConcern, mayInstall } from "./glance.ts";
 import { selectorsOf } from "./place.ts";
@@ -21,14 +24,29 @@ const SHOWS_TEXT = "cat head tail sed awk grep rg bat curl ssh";
 const HIDES_ERRORS = /[2&]>\s*(?:\/dev\/null|\$null)|\/dev\/null 2>&1/;
 
 export class ReadCall {
-  readonly call: ToolCall;
-  readonly line: string;
+  #call: ToolCall | undefined;
   #commands: Command[] | undefined;
+  #asTyped: ReadCall | undefined;
 
   /** `root` is the project's. */
-  constructor(private event: ToolEvent, private root: string, private programs?: Programs) {
-    this.call = event.call;
-    this.line = commandLine(event.call) ?? "";
+  constructor(private event: ToolEvent, private root: string, private programs?: Programs) {}
+
+  get call(): ToolCall {
+    if (this.#call) return this.#call;
+    const { call } = this.event;
+    const line = commandLine(call);
+    return this.#call = line ? { ...call, input: { ...call.input, command: withoutLogins(line) } } : call;
+  }
+
+  get line(): string {
+    return commandLine(this.call) ?? "";
+  }
+
+  /** The same call, with no variable expanded. */
+  get asTyped(): ReadCall {
+    if (this.#asTyped) return this.#asTyped;
+    const call = withVariablesSealed(this.call);
+    return this.#asTyped = call === this.call ? this : new ReadCall({ ...this.event, call }, this.root, this.programs);
   }
 
   get commands(): Command[] {
@@ -70,11 +88,9 @@ export class ReadCall {
 
   /** Where the command runs, from the project's root, so that it is the same in every worktree. */
   folderOf(command: Command): string {
-    const folder = enter(
-      enter(this.event.cwd ?? this.root, folderAskedFor(this.call)),
-      command.folder.replace(TOP, this.root),
-    );
-    const root = enter(this.root, ".");
+    const start = withoutLogins(enter(this.event.cwd ?? this.root, folderAskedFor(this.call)));
+    const root = withoutLogins(enter(this.root, "."));
+    const folder = withoutLogins(enter(start, command.folder.replace(TOP, root)));
     if (folder === root) return ".";
     // Elsewhere, as in the transcript of another worktree, the folder's name is all that can be compared.
     return folder.startsWith(`${root}/`) ? folder.slice(root.length + 1) : folder.replace(/.*\//, "");

@@ -1,7 +1,10 @@
-// What a fix may never be. A check that failed must not be answered with a way around the check.
+// What a fix may never be, and which commands can do no harm. On the hook's path: no `node:` imports here.
 import { spellingsOf } from "../../shell/arguments.ts";
 import type { Command } from "../../shell/command.ts";
+import { effectOf } from "../../shell/effects.ts";
 import { listed } from "../../shell/program.ts";
+import { verbsOf } from "./blame.ts";
+import { isDrastic, onlyShows } from "./names.ts";
 
 const RAISES_PRIVILEGES = "sudo doas su runuser pkexec runas gsudo";
 const RISKY_WORD =
@@ -10,16 +13,33 @@ const RISKY_VARIABLE =
   /SKIP|HUSKY|LEFTHOOK|HOOK|VERIFY|FORCE|INSECURE|UNSAFE|UNAUTHORIZED|BREAK_SYSTEM|NO_?CHECK|NOSUM/i;
 /** Letters that mean "force" or "insecure" in many programs whose flags are not described. */
 const RISKY_LETTERS = "-f -k";
-/** Programs, subcommands and parts of scripts' names that remove, replace or release something. */
-const DRASTIC =
-  "rm rmdir mv cp chmod chown kill pkill del delete remove uninstall drop destroy reset revert restore clean clear " +
-  "prune purge wipe down stop close merge push publish deploy release migrate";
 
-/** Whether any of these names is of something drastic, which the failed call's words were not. */
-export function goesFurther(names: readonly string[], failed: readonly string[]): boolean {
-  const isDrastic = (word: string) =>
-    word.split(/[^A-Za-z]+|(?=[A-Z])/).some((part) => listed(DRASTIC, part.toLowerCase()));
-  return names.some(isDrastic) && !failed.some(isDrastic);
+/** Whether the command removes, replaces, installs or releases something, to go by its name and its subcommand. */
+export function isDrasticCommand(command: Command): boolean {
+  // A path or the name of a test may hold any word.
+  return [command.program, ...verbsOf(command).slice(0, 3).filter((verb) => /^[a-z:-]+$/.test(verb))].some(isDrastic);
+}
+
+/** Whether the command only reads, and what it prints steers nothing that does more. In doubt, it changes something. */
+export function changesNothing(command: Command, call: { line: string; commands: readonly Command[] }): boolean {
+  // In `rm $(find …)` and `if grep …; then rm …`, any other command of the call may depend on this one.
+  const steersOthers = command.statusUsed || /[$<]\(|`/.test(call.line);
+  return [command, ...steersOthers ? call.commands : downstreamOf(command)].every(onlyReads);
+}
+
+function downstreamOf({ pipedTo }: Command): Command[] {
+  const found = new Set(pipedTo);
+  for (const command of found) for (const next of command.pipedTo) found.add(next);
+  return [...found];
+}
+
+function onlyReads(command: Command): boolean {
+  if (command.writes.length > 0 || command.wraps) return false;
+  // Most programs have no description, and then the subcommand is all that there is to go by.
+  const { operands = "used", edits, shell } = command.description;
+  const hasSubcommand = operands === "used" && !edits && !shell;
+  return effectOf(command) !== "acts" ||
+    (hasSubcommand && onlyShows(verbsOf(command)[0] ?? "") && !isDrasticCommand(command));
 }
 
 /** Whether any of these commands skips a check, forces, or raises privileges. In doubt, it does. */

@@ -5,8 +5,15 @@ import type { Workspace } from "../../workspace/locate.ts";
 import { type StateFile, StateFolder } from "../state-folder.ts";
 import { indexOf, isIndex, type LessonIndex } from "./glance.ts";
 import { byCost, expiryOf, isLesson, type Lesson } from "./lesson.ts";
+import { upgraded } from "./upgrade.ts";
+
+/** Version 0.2.0 wrote format 1. */
+const FORMAT = 2;
 
 export interface Lessons {
+  version: number;
+  /** The file has the old format, and `lessons` are what is left of it. This is only true as it is read. */
+  wasOld?: boolean;
   lessons: Lesson[];
   /** The user has turned lessons off: none is learned and none is told. */
   off?: boolean;
@@ -16,8 +23,10 @@ export interface Lessons {
 
 export const LESSONS: StateFile<Lessons> = {
   name: "lessons.json",
-  parse: ({ lessons, off, readUntil }) => ({
-    lessons: listOf(lessons).filter(isLesson),
+  parse: ({ version, lessons, off, readUntil }) => ({
+    version: FORMAT,
+    wasOld: version === 1 || undefined,
+    lessons: listOf(lessons).filter(isLesson).map((lesson) => version === 1 ? upgraded(lesson) : lesson),
     off: off === true || undefined,
     readUntil: typeof readUntil === "number" ? readUntil : undefined,
   }),
@@ -30,6 +39,14 @@ export const LESSON_INDEX: StateFile<LessonIndex | undefined> = {
   onlyHead: true,
   parse: ({ index }) => isIndex(index) ? index : undefined,
 };
+
+/** Writes a file of the old format again, so that what is no longer told is no longer on the disk either. */
+export async function saveUpgrade(state: StateFolder): Promise<void> {
+  if (!state.read(LESSONS).wasOld) return;
+  await state.update(LESSONS, (stored) => ({ ...stored, wasOld: undefined })).catch(() => {
+    // It is upgraded each time that it is read.
+  });
+}
 
 /** The lessons that have not expired, dearest first. */
 export function lessonsOf(workspace: Workspace): Lessons {

@@ -1,8 +1,10 @@
 // P1 to P5, each told from what several calls did. Where the calls leave room for doubt, there is no answer.
 import { commandLine, describeCall } from "../../event/call.ts";
+import { withVariablesSealed } from "../../gate/lessons/as-typed.ts";
 import { fieldsOf } from "../../guard/fields.ts";
 import { isRehearsal } from "../../shell/effects.ts";
 import { listed } from "../../shell/program.ts";
+import { commandsIn } from "../../shell/read.ts";
 import { isSecretName } from "../../sys/secrets/mod.ts";
 import { clip } from "../../sys/text.ts";
 import type { RuleDefinition } from "../../rules/schema.ts";
@@ -167,6 +169,7 @@ function plainlyDiffers(given: string, shown: string): boolean {
   return both(/^[a-z][\w. -]*$/i) && !SWITCH.test(given) && !listed(STAND_INS, ours) && !theirs.startsWith(ours);
 }
 
+/** A value that a call takes from a variable is left out, since the evidence would show it. */
 function settingsOf({ command, call }: Step): [name: string, value: string][] {
   const pairs: [string, unknown][] = command
     ? [
@@ -176,8 +179,12 @@ function settingsOf({ command, call }: Step): [name: string, value: string][] {
     : fieldsOf(call).filter(({ path, role }) => role === "data" && path !== "action").map((
       { path, value },
     ) => [path.replace(/.*\./, ""), value]);
+  const typed = commandsIn(withVariablesSealed(call)).filter(({ program }) => program === command?.program)
+    .flatMap(({ args }) => args.map(({ value }) => value)).join(" ");
   return pairs.flatMap(([name, value]) =>
-    name.length > 1 && !isSecretName(name) && typeof value !== "object" && /^[\w. -]{1,40}$/.test(String(value ?? ""))
+    name.length > 1 && !isSecretName(name) && typeof value !== "object" &&
+      /^[\w. -]{1,40}$/.test(String(value ?? "")) &&
+      (!command || typed.includes(String(value)))
       ? [[name, String(value)]]
       : []
   );

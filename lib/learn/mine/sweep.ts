@@ -1,5 +1,6 @@
 import type { Outcome } from "../../event/event.ts";
 import type { ArmNames } from "../../rules/compile.ts";
+import type { KnownRules } from "../same-job.ts";
 import { type Cluster, Clusters, type Gathered } from "./clusters.ts";
 import { type OnProgress, type ReadSummary, replay } from "./replay.ts";
 import type { Source, Sources } from "./sources.ts";
@@ -35,6 +36,8 @@ export interface Sweep extends ReadSummary {
 
 export interface SweepOptions {
   onProgress?: OnProgress;
+  /** A call on which one of these fires is no fix. */
+  known?: KnownRules;
   onStep?(step: Step, source: Source): void;
 }
 
@@ -66,7 +69,7 @@ class UseCounts {
 export async function sweep(
   sources: Sources,
   arms: readonly ArmNames[],
-  { onProgress, onStep }: SweepOptions = {},
+  { onProgress, onStep, known = { rules: [] } }: SweepOptions = {},
 ): Promise<{ report: Sweep; gathered: Gathered[] }> {
   const outcomes: Record<Outcome, number> = { ok: 0, failed: 0, unknown: 0, refused: 0, cancelled: 0, unfinished: 0 };
   const sessions = new Map<string, Sweep["sessions"][number]>();
@@ -77,8 +80,9 @@ export async function sweep(
     const session = sessions.get(id) ?? { id, harness, subagents: 0, calls: 0, failures: 0, tokens: 0 };
     sessions.set(id, session);
     if (source.subagent) session.subagents++;
-    const thread = new Thread((incident) =>
-      clusters.add(incident, source, armsOf(incident.step.call, incident.step.programs)[0])
+    const thread = new Thread(
+      known,
+      (incident) => clusters.add(incident, source, armsOf(incident.step.call, incident.step.programs)[0]),
     );
     // A reply's tokens are put down to the next call that ends.
     let unspent = 0;

@@ -1,5 +1,5 @@
 // Follows one agent's calls, and turns each failure, with what came of it, into an incident.
-import { isUnsafeFix } from "../../gate/lessons/safety.ts";
+import { breaksAnyRule, isSameJob, type KnownRules } from "../same-job.ts";
 import { errorLine, isPlainNo, isVerdictOnCode } from "./errors.ts";
 import { contradiction, curedByRestart, falseGreenLight, type Sighting, timeout } from "./patterns.ts";
 import type { Step } from "./step.ts";
@@ -22,13 +22,14 @@ export interface Incident {
 
 interface Open extends Incident {
   since: Step[];
-  /** How like the failed call its fix is. */
+  /** The success that is most like the failed call. The failure's cost runs up to it, even if it is no fix. */
+  recovery?: Step;
   likeness: number;
 }
 
 /** How many calls later a success can still be a failure's fix. */
 export const FIX_WINDOW = 12;
-/** How like the failed call a success must be to end the search for its fix, and to be taken for one at all. */
+/** How like the failed call a success must be to end the search for its recovery, and to be taken for one at all. */
 const SURE = 0.75;
 const PLAUSIBLE = 0.4;
 const SAME_VERB = 0.3;
@@ -38,7 +39,7 @@ export class Thread {
   readonly #recent: Step[] = [];
   #open: Open[] = [];
 
-  constructor(private report: (incident: Incident) => void) {}
+  constructor(private known: KnownRules, private report: (incident: Incident) => void) {}
 
   add(step: Step): void {
     const { outcome } = step.result;
@@ -72,10 +73,8 @@ export class Thread {
       if (step.tool === open.step.tool && step.identity === open.step.identity) {
         return this.#passedUnchanged(open, step);
       }
-      const likeness = likenessAsFix(open.step, step);
-      if (likeness >= PLAUSIBLE && likeness > open.likeness && !isUnsafeFix(step.commands)) {
-        Object.assign(open, { fix: step, likeness });
-      }
+      const likeness = likenessAsRecovery(open.step, step);
+      if (likeness >= PLAUSIBLE && likeness > open.likeness) Object.assign(open, { recovery: step, likeness });
     }
     return open.likeness < SURE && open.since.length < FIX_WINDOW;
   }
@@ -88,12 +87,16 @@ export class Thread {
     const restart = open.step.result.outcome === "failed" && !edited && curedByRestart(open.step, between, step);
     if (restart) open.sighting = restart;
     else if (edited && !open.sighting && open.step.command) open.excuse = "The same call passed once files were edited";
-    open.fix = step;
+    open.recovery = step;
     return false;
   }
 
   #close(open: Open): false {
-    const detour = charge(open.fix ? open.since.slice(0, open.since.indexOf(open.fix) + 1) : []);
+    const { step, recovery, since } = open;
+    if (recovery && isSameJob(step.call, recovery.call) && !breaksAnyRule(recovery.past, this.known)) {
+      open.fix = recovery;
+    }
+    const detour = charge(recovery ? since.slice(0, since.indexOf(recovery) + 1) : []);
     for (const key of ["calls", "tokens", "ms"] as const) open.cost[key] += detour[key];
     this.report(open);
     return false;
@@ -112,7 +115,7 @@ function charge(steps: readonly Step[]): Cost {
   return cost;
 }
 
-function likenessAsFix(failure: Step, success: Step): number {
+function likenessAsRecovery(failure: Step, success: Step): number {
   if (success.tool !== failure.tool) {
     // Another tool that is handed the same statement or file does the same job.
     const sameJob = failure.call.mcp && !EDITS.has(success.call.tool) &&

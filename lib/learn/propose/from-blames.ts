@@ -3,10 +3,12 @@ import { shellCall } from "../../event/call.ts";
 import { type Blame, blamedWords, blameKey, isAboutShell } from "../../gate/lessons/blame.ts";
 import { conditionOf } from "../../gate/lessons/condition.ts";
 import { fixIn, intentOf } from "../../gate/lessons/fix.ts";
+import { keptWords, mayKeep } from "../../gate/lessons/kept.ts";
 import { generalRemedy, type Intent, type Lesson, newLessonId, statementOf } from "../../gate/lessons/lesson.ts";
 import type { ReadCall } from "../../gate/lessons/read-call.ts";
+import type { Recorded } from "../../harness/transcript.ts";
 import type { Example } from "../../rules/schema.ts";
-import { scrub } from "../../sys/secrets/mod.ts";
+import { scrub, Secrets } from "../../sys/secrets/mod.ts";
 import { plural, shellQuote } from "../../sys/text.ts";
 import { fits } from "../derive/search.ts";
 import type { ErrorReader } from "../error-reader.ts";
@@ -14,6 +16,7 @@ import { cleanExcerpt, SHOWN_EDGE } from "../mine/errors.ts";
 import type { Source } from "../mine/sources.ts";
 import type { Step } from "../mine/step.ts";
 import { FIX_WINDOW } from "../mine/thread.ts";
+import { breaksAnyRule, type KnownRules } from "../same-job.ts";
 import { isOnlyAName, type Proposal, proposalOf } from "./proposal.ts";
 
 interface BlameCount {
@@ -42,18 +45,19 @@ export class Blames {
   #source: Source | undefined;
   #watches: Watch[] = [];
 
-  constructor(private errors: ErrorReader) {}
+  constructor(private errors: ErrorReader, private known: KnownRules) {}
 
   /** Each agent's calls must come together, in order. */
-  add({ past: { event } }: Step, source: Source): void {
+  add({ past }: Step, source: Source): void {
+    const { event } = past;
     if (source !== this.#source) [this.#source, this.#watches] = [source, []];
     const { read, blames } = this.errors.of(event);
-    if (blames.length === 0 && event.result.outcome === "ok") this.#lookForFixes(read);
+    if (blames.length === 0 && event.result.outcome === "ok") this.#lookForFixes(read, past);
     this.#watches = this.#watches.filter(({ callsLeft }) => callsLeft > 0);
     for (const watch of this.#watches) watch.callsLeft--;
     // The harness refuses a wrong argument to one of its own tools at once, so a pause would save nothing.
     for (const blame of blames.filter(({ kind }) => kind !== "argument" || event.call.mcp)) {
-      const tally = this.#tallyOf(blame, event.result.output);
+      const tally = this.#tallyOf(blame, read, event.result.output);
       if (!tally) continue;
       tally.times++;
       tally.sessions.add(source.session);
@@ -71,21 +75,23 @@ export class Blames {
     });
   }
 
-  #tallyOf(blame: Blame, output: string): BlameCount | undefined {
-    const [key, words] = [blameKey(blame), blamedWords(blame).join(" ")];
-    if (!this.#tallies.has(key) && this.#tallies.size < MAX_TALLIES && scrub(words) === words) {
+  #tallyOf(blame: Blame, read: ReadCall, output: string): BlameCount | undefined {
+    const key = blameKey(blame);
+    if (!this.#tallies.has(key) && this.#tallies.size < MAX_TALLIES && mayKeep(blame, read)) {
+      const masked = new Secrets().addShownIn(read.call.input).maskKnown(output);
       // A slice of a string keeps the whole of it alive.
-      const kept = structuredClone({ blame, output: cleanExcerpt(output, SHOWN_EDGE) });
+      const kept = structuredClone({ blame, output: cleanExcerpt(masked, SHOWN_EDGE) });
       this.#tallies.set(key, { ...kept, times: 0, sessions: new Set() });
     }
     return this.#tallies.get(key);
   }
 
-  #lookForFixes(read: ReadCall): void {
+  #lookForFixes(read: ReadCall, past: Recorded): void {
     for (const watch of this.#watches) {
-      const words = fixIn(read, watch.tally.blame, watch.intent);
-      if (!words) continue;
-      watch.tally.fix ??= lastingPartOf(words, watch.tally.blame, watch.had);
+      const { blame } = watch.tally;
+      const fix = fixIn(read, blame, watch.intent);
+      if (!fix || breaksAnyRule(past, this.known)) continue;
+      watch.tally.fix ??= lastingPartOf(keptWords(fix, blame), blame, watch.had);
       watch.callsLeft = 0;
     }
   }

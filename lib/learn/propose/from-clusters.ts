@@ -1,6 +1,7 @@
 // Proposals from failures whose error names no word. How such a call differs from one that worked is mostly accident,
-// so there is a rule only where the agent changed nothing but a switch, and the call then worked.
+// so there is a rule only where the agent changed nothing but a switch, and the call then did the same job.
 import { commandLine, shellCall, type ToolCall } from "../../event/call.ts";
+import { unsealed, withVariablesSealed } from "../../gate/lessons/as-typed.ts";
 import { exampleOf } from "../../guard/examples.ts";
 import type { Command } from "../../shell/command.ts";
 import { plural } from "../../sys/text.ts";
@@ -16,7 +17,7 @@ const MAX_EXAMPLE = 300;
 
 export function fromCluster({ cluster, call, fix }: Gathered): Proposal {
   const { id: alias, tool, error, count, sessions, evidence, pattern, arm, output } = cluster;
-  const [wrong, right] = [call, fix].map((whole) => whole && scrubbed(cutDown(whole, tool)));
+  const [wrong, right] = [call, fix].map((whole) => whole && scrubbed(cutDown(scrubbed(whole), tool)));
   const summary = `${tool} has gone wrong on a call like this: ${error}`;
   const proposal = proposalOf({
     id: readableId(`${tool} ${signatureOf(error)}`),
@@ -45,10 +46,10 @@ export function fromCluster({ cluster, call, fix }: Gathered): Proposal {
 
 /** Of a chain, only the command that went wrong. The others are none of the rule's business, and may hold anything. */
 function cutDown(call: ToolCall, tool: string): ToolCall {
-  const command = principals(commandsIn(call)).findLast(({ program }) => program === tool);
+  const command = principals(commandsIn(withVariablesSealed(call))).findLast(({ program }) => program === tool);
   if (!command) return call;
   const words = [...command.lead, command.name, ...command.args].map(({ typed }) => typed);
-  return { ...shellCall(words.join(" ")), tool: call.tool };
+  return { ...shellCall(unsealed(words.join(" "))), tool: call.tool };
 }
 
 /** The change in words, if it is to nothing but flags, or to a tool's switches and which arguments it is given. */

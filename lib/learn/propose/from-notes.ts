@@ -1,7 +1,6 @@
 // Proposals from the inbox. Only a call that was given with a note counts: its prose may quote the remedy just as well.
 import { describeCall, type ToolCall } from "../../event/call.ts";
 import { conditionOf } from "../../gate/lessons/condition.ts";
-import { isUnsafeFix } from "../../gate/lessons/safety.ts";
 import { exampleOf } from "../../guard/examples.ts";
 import { scrub } from "../../sys/secrets/mod.ts";
 import { commandsIn } from "../../shell/read.ts";
@@ -9,6 +8,7 @@ import { distinct, principals, scrubbed } from "../calls.ts";
 import type { ErrorReader } from "../error-reader.ts";
 import { findingId, readableId } from "../ids.ts";
 import type { Note } from "../inbox.ts";
+import { isSameJob } from "../same-job.ts";
 import { ruleFromCalls } from "./from-calls.ts";
 import { type Proposal, proposalOf } from "./proposal.ts";
 
@@ -23,7 +23,8 @@ export function fromNotes(
       distinct(same.flatMap((note) => note[list]).map(scrubbed))
     );
     const [call] = trapped;
-    const fix = safe.find((call) => !isUnsafeFix(commandsIn(call)));
+    // A call that is said to be fine is not thereby a way to do what the trapped one was for.
+    const fix = call && safe.find((other) => isSameJob(call, other));
     const minutes = same.reduce((sum, { minutes = 0 }) => sum + minutes, 0);
     const output = same.find(({ output }) => output)?.output;
     const proposal = proposalOf({

@@ -43,8 +43,9 @@ export async function propose(workspace: Workspace, onProgress?: OnProgress): Pr
   const notes = readNotes(inboxOf(workspace));
   const sources = await findSources(workspace);
   const errors = new ErrorReader(workspace.root, live);
-  const blames = new Blames(errors);
+  const blames = new Blames(errors, live);
   const { gathered } = await sweep(sources, arms, {
+    known: live,
     onProgress,
     onStep: (step, source) => blames.add(step, source),
   });
