@@ -197,6 +197,24 @@ Deno.test("a fix brings none of its own arguments into another call that changes
   assert.match(await agent.refusal("frob manage.py runserver"), /What worked: `frob3 …`/);
 });
 
+Deno.test("a lesson that becomes a rule says how the program was started, and no more of that call", async () => {
+  using box = sandbox({ "traps.json": { rules: [rule("unused")] } });
+  await using agent = await agentIn(box);
+  for (
+    const [program, fix, instead] of [
+      ["frob", "frob3 a.py", "`frob3` worked."],
+      ["nix-frob", "python3 -m nix-frob a.py", "Look up what is installed, and how this project runs it."],
+    ]
+  ) {
+    await agent.run(`${program} a.py`, `!${missing(program)}`);
+    await agent.run(fix);
+    assert.equal(
+      (await report(box, "learn", "--accept", `${program}-fails`)).accepted[0].proposal.rule.instead,
+      instead,
+    );
+  }
+});
+
 Deno.test("mine and learn offer only a call that did the same job", async () => {
   using box = sandbox({ "traps.json": { rules: [rule("rg", { when: { program: "rg", flag: "-r" } })] } });
   const failure = (error: string) => `!Exit code 2\n${error}`;

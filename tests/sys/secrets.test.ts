@@ -188,6 +188,7 @@ Deno.test("only the secret goes, so that JSON and commands still read as they di
   assert.equal(redact('{"token": "a \\" b", "n": 1}'), '{"token": "[redacted]", "n": 1}');
   assert.equal(redact("A_TOKEN=a,b)c npm test; ls"), "A_TOKEN=[redacted] npm test; ls");
   assert.equal(redact("curl -su 'me:a b' x && sort -u a:b"), "curl -su '[redacted]' x && sort -u a:b");
+  assert.equal(redact("PASSWORD=sw0rdfish; kit in sw0rdfish"), "PASSWORD=[redacted]; kit in [redacted]");
   assert.equal(scrub("cat /home/ann/a C:\\Users\\bo\\b"), "cat ~/a ~\\b");
 });
 

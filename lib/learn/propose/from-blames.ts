@@ -4,7 +4,15 @@ import { type Blame, blamedWords, blameKey, isAboutShell } from "../../gate/less
 import { conditionOf } from "../../gate/lessons/condition.ts";
 import { fixIn, intentOf } from "../../gate/lessons/fix.ts";
 import { keptWords, mayKeep } from "../../gate/lessons/kept.ts";
-import { generalRemedy, type Intent, type Lesson, newLessonId, statementOf } from "../../gate/lessons/lesson.ts";
+import {
+  ELIDED,
+  generalRemedy,
+  type Intent,
+  type Lesson,
+  newLessonId,
+  statementOf,
+} from "../../gate/lessons/lesson.ts";
+import { isSameProgram } from "../../gate/lessons/names.ts";
 import type { ReadCall } from "../../gate/lessons/read-call.ts";
 import type { Recorded } from "../../harness/transcript.ts";
 import type { Example } from "../../rules/schema.ts";
@@ -117,6 +125,10 @@ function lastingPartOf(fix: readonly string[], blame: Blame, had: readonly strin
   const { kind, word, via, program, subcommand } = blame;
   if (kind === "argument" || kind === "field" || kind === "operand") return undefined;
   if (!isAboutShell(blame)) return [...fix];
+  if (kind === "program") {
+    const start = fix.slice(0, fix.findIndex((part) => isSameProgram(part, program)) + 1);
+    return start.length > 0 && !start.some((part) => part.includes(ELIDED)) ? start : undefined;
+  }
   const end = fix.findIndex((part) => !VERB.test(part));
   const verbs = fix.slice(0, end < 0 ? undefined : end);
   const scope = [...via, program, ...subcommand];
@@ -127,9 +139,8 @@ function lastingPartOf(fix: readonly string[], blame: Blame, had: readonly strin
   }
   // The blamed word was reached in another way, or gave its place to another.
   if (verbs.includes(word)) return verbs.slice(0, verbs.indexOf(word) + 1);
-  const before = kind === "program" ? via : scope;
-  const isInPlace = verbs.length > before.length && before.every((part, index) => part === verbs[index]);
-  return isInPlace ? verbs.slice(0, before.length + 1) : undefined;
+  const isInPlace = verbs.length > scope.length && scope.every((part, index) => part === verbs[index]);
+  return isInPlace ? verbs.slice(0, scope.length + 1) : undefined;
 }
 
 function fromBlame(blame: Blame, seen: string, fix: readonly string[] | undefined): Proposal {

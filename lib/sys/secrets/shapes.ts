@@ -1,22 +1,28 @@
 // Masks the secrets that a text itself gives away. The hook may load this: no `node:` imports or packages here.
 import { ESCAPE_SEQUENCE } from "../printable.ts";
 import { IN_COMMANDS, type Shape, SHAPES } from "./patterns.ts";
-import { isLiteral, MASK } from "./values.ts";
+import { isLiteral, isUnlikeWords, MASK } from "./values.ts";
 
 type Span = [start: number, end: number];
 
 /** A colour code as JSON, a log or a script spells it. */
 const SPELT_COLOUR = /(?:\\{1,2}(?:u001b|x1b|033|e)|\^\[)\[[\d;]*[mK]/gi;
 
+/** Each of these costs a pass over the text. */
+const MAX_REPEATED = 20;
+
 /** Masks whatever has the shape of a token, a password or a credential in an address. */
 export function maskShapes(text: string): string {
   return throughColours(text, (text) => {
     let [masked, done] = ["", 0];
-    for (const [start, end] of secretSpans(text)) {
+    const spans = secretSpans(text);
+    for (const [start, end] of spans) {
       if (start >= done) masked += text.slice(done, start) + MASK;
       done = Math.max(done, end);
     }
-    return masked + text.slice(done);
+    // A secret that is marked as one in one place may stand bare in another.
+    const values = new Set(spans.slice(0, MAX_REPEATED).map((span) => text.slice(...span)).filter(isUnlikeWords));
+    return [...values].reduce((rest, value) => rest.replaceAll(value, MASK), masked + text.slice(done));
   });
 }
 
