@@ -2,7 +2,8 @@
 // On the hook's path: no `node:` imports here.
 import type { ToolCall } from "../event/call.ts";
 import type { FinishedEvent, ToolEvent } from "../event/event.ts";
-import { ago } from "../sys/text.ts";
+import { ago, fingerprint } from "../sys/text.ts";
+import { isName, nameOf } from "./arm-names.ts";
 import { putsToWork, soundsDead, stateShownBy } from "./call-evidence.ts";
 import { type ArmHealth, HEALTH, type Health, type HealthReading, updateHealth, type Winner } from "./health.ts";
 import type { Trap } from "./outcomes.ts";
@@ -22,18 +23,19 @@ const PAUSES_FOR = HOUR;
 /** An arm that goes on working is not written down again sooner than this. */
 const REFRESH = 10 * MINUTE;
 const COOLDOWN_SECONDS = 300;
-const [MAX_DOWN, MAX_WINNERS, MAX_NAME] = [4, 2, 48];
+const [MAX_DOWN, MAX_WINNERS] = [4, 2];
+const UNNAMED = "(unnamed)";
 
 /** Lines for the briefing: the arms that are down, the newest first, and then the trials' winners. */
 export function healthLines(state: StateFolder, listener: Listener): string[] {
   const health = state.read(HEALTH);
   const down = health.arms.filter((arm) => isDown(arm, listener)).sort((a, b) => b.seen.at - a.seen.at);
-  const more = down.slice(MAX_DOWN).map(({ id }) => safe(id));
+  const more = down.slice(MAX_DOWN).map((arm) => isName(arm.id) ? arm.id : nameOf(arm) ?? UNNAMED);
   const winners = freshWinners(health, listener).filter(({ arm }) => !down.some(({ id }) => id === arm));
   return [
     ...down.slice(0, MAX_DOWN).map((arm) => pointerFor(arm, health, listener)),
     ...more.length ? [`Also down: ${more.slice(0, 2 * MAX_DOWN).join(", ")}.`] : [],
-    ...winners.slice(0, MAX_WINNERS).map((winner) => winnerLine(winner, health, listener)),
+    ...winners.flatMap((winner) => winnerLine(winner, health, listener) ?? []).slice(0, MAX_WINNERS),
   ];
 }
 
@@ -99,7 +101,7 @@ function freshWinners({ winners }: Health, { now }: Listener): Winner[] {
 
 function trapOf(arm: Sighted, action: Trap["action"], health: Health, listener: Listener): Trap {
   return {
-    id: `down:${safe(arm.id)}`,
+    id: `down:${isName(arm.id) ? arm.id : fingerprint(arm.id)}`,
     action,
     lesson: `cocktail: ${pointerFor(arm, health, listener)}`,
     cooldownSeconds: COOLDOWN_SECONDS,
@@ -111,14 +113,15 @@ function pointerFor(arm: Sighted, health: Health, listener: Listener): string {
   const when = ago(listener.now - at);
   const how =
     { works: "works", down: "is down", hangs: "is down and hangs", elsewhere: "serves another project" }[state];
-  const finding = `${named(arm).replace(/^the /, "The ")} ${how} (${
+  const name = nameOf(arm) ?? `the ${arm.usage.command ? "command" : "MCP server"} ${UNNAMED}`;
+  const finding = `${name.replace(/^the /, "The ")} ${how} (${
     by === "call" ? "a call could not reach it" : "checked"
   } ${when}).`;
   const other = alternativeTo(arm, health, listener);
   if (!other) return `${finding} No arm for the same job is known to work: tell the user if you need it.`;
-  const task = safe(other.proves.find((task) => arm.tasks.includes(task)) ?? "");
-  const elsewhere = isAtHand(other, listener) ? "" : `, and is set up for ${other.harnesses.map(safe).join(" and ")}`;
-  return `${finding} For ${task}, use ${named(other)} instead: it worked ${
+  const task = other.proves.filter(isName).find((task) => arm.tasks.includes(task)) ?? "the same job";
+  const elsewhere = isAtHand(other, listener) ? "" : `, and is set up for ${other.harnesses.join(" and ")}`;
+  return `${finding} For ${task}, use ${nameOf(other)} instead: it worked ${
     ago(listener.now - other.seen.at)
   }${elsewhere}.`;
 }
@@ -130,7 +133,7 @@ function alternativeTo({ id, tasks }: ArmHealth, health: Health, listener: Liste
   const isSure = (arm: ArmHealth) => isAtHand(arm, listener) && (arm.harnesses.length > 0 || arm.usage.command);
   const rank = (arm: ArmHealth) => (isSure(arm) ? 2 : 0) + Number(winners.includes(arm.id));
   return health.arms.filter((arm) => works(arm, listener))
-    .filter((arm) => arm.id !== id && arm.proves.some((task) => tasks.includes(task)))
+    .filter((arm) => arm.id !== id && nameOf(arm) && arm.proves.some((task) => tasks.includes(task)))
     .sort((a, b) => rank(b) - rank(a) || b.seen.at - a.seen.at)[0];
 }
 
@@ -142,22 +145,12 @@ function winnerLine(
   { arm, over, capability, successes, runs, at }: Winner,
   { arms }: Health,
   { now }: Listener,
-): string {
+): string | undefined {
   const known = arms.find(({ id }) => id === arm);
-  return `${capability ? `For ${safe(capability)}, prefer` : "Prefer"} ${known ? named(known) : safe(arm)}: it beat ${
-    over.slice(0, MAX_DOWN).map(safe).join(", ")
-  } in trials ${ago(now - Date.parse(at))}, with ${successes} of ${runs} runs right.`;
-}
-
-/** The arm's id, and how the agent reaches it, where that has another name. */
-function named({ id, usage: { servers: [server], command } }: ArmHealth): string {
-  const words = command && [...command.wrappers, command.program, command.subcommand, command.script ?? ""];
-  const line = words?.flatMap((part) => part.split(" ")).filter(Boolean).map(safe).join(" ");
-  if (line) return line === safe(id) ? `\`${line}\`` : `${safe(id)} (\`${line}\`)`;
-  return server === id ? `the MCP server ${safe(id)}` : `${safe(id)} (the MCP server ${safe(server ?? id)})`;
-}
-
-/** A name may come from a plugin or a registry, and must not be able to carry a sentence. */
-function safe(name: string): string {
-  return name.replace(/[^\p{L}\p{N}_./@:+-]+/gu, "_").slice(0, MAX_NAME);
+  const name = known ? nameOf(known) : [arm].find(isName);
+  const beaten = over.filter(isName).slice(0, MAX_DOWN).join(", ") || "the other arms";
+  return name &&
+    `${isName(capability) ? `For ${capability}, prefer` : "Prefer"} ${name}: it beat ${beaten} in trials ${
+      ago(now - Date.parse(at))
+    }, with ${successes} of ${runs} runs right.`;
 }
