@@ -69,8 +69,8 @@ function printPlan({ id, tasks, stages, arms, folder, created }: Planned, io: Io
     "No agent was started.",
     unverified.length > 0 && `Without a verify command, the results of ${unverified.join(", ")} will be self-reported.`,
     tasks.some(({ holds_secret }) => holds_secret) &&
-    "A verify or reset command seems to hold a secret, and the plan has it too. Before you commit, delete that " +
-      "folder and plan again with the secret in a variable.",
+    "A verify or reset command seems to hold a secret, so git ignores that folder. To commit the trial, delete " +
+      "the folder and plan again with the secret in a variable.",
     `Next: cocktail trial exec ${id} --adapter claude --dry-run`,
   ];
   io.out(wrap(lines.filter(Boolean).join("\n"), io.width));

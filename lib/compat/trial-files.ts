@@ -2,7 +2,7 @@
 // them. Both 0.4.0 and cocktail 0.1.0 kept a trial's attempts in its state file alone, which now gets copies of them.
 import * as z from "zod";
 import { jsonFileText } from "../sys/values.ts";
-import { LEASED_RESOURCE } from "./unity.ts";
+import { LEASE_FOLDER, LEASED_RESOURCE } from "./lease.ts";
 
 export const TRIAL_FILES = {
   state: "trial-state.json",
@@ -10,7 +10,6 @@ export const TRIAL_FILES = {
   tasks: "trial-tasks.json",
   complete: ".plan-complete",
 };
-export const LEASE_FOLDER = ".agents/leases";
 export const SCENE_STRATEGIES = ["auto", "instant_reload", "temp_scene"] as const;
 /** The capability of an arm that declares none. */
 export const UNNAMED_CAPABILITY = "benchmark-task";

@@ -29,9 +29,6 @@ const SCENE_BRIEFS = {
     "Leave it saved, so that the arms' results can be compared.",
 };
 
-/** The name of the one lease, in every domain. Under another, 0.4.0 and cocktail could each hold the workspace. */
-export const LEASED_RESOURCE = "unity-editor-workspace";
-
 /** The last field of a file's row in an inventory, as JSON text. */
 export function legacyInventoryField(path: string): string {
   return path.endsWith(".meta") ? '"unity_meta":true' : '"unity_meta":false';

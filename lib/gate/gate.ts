@@ -15,6 +15,7 @@ import { countOverrides, noteFailure } from "./overrides.ts";
 import { emptySession, takeUnheard, updateSession } from "./session.ts";
 import { type Assessment, Encounter } from "./encounter.ts";
 import { describeSwitch } from "./switches.ts";
+import { mayBeInTrialByHand } from "./trial-by-hand.ts";
 import { type GuardState, type Lapse, lapsesIn } from "./watch.ts";
 import { noticesAbout, noticeText, undecidedDenies, wordsFor } from "./wording.ts";
 
@@ -88,7 +89,7 @@ export async function briefSession(
   const lapses = caller.agent ? [] : await noteLapses(encounter, { isStart: true });
   const notice = caller.agent ? undefined : noticeText([...lapses, ...switches.map((off) => describeSwitch(off, now))]);
   if (guardIsOffByEnvironment()) return { notice };
-  if (encounter.isOff) return { notice };
+  if (encounter.isOff || mayBeInTrialByHand(workspace, now)) return { notice };
   const advice = briefingOf([
     ...await encounter.healthLines(),
     ...await lessons.briefingLines(MAX_LINES, (id) => encounter.isOn(id)),

@@ -119,10 +119,10 @@ function append(path: string, text: string): void {
 }
 
 /** The whole rows, oldest first. With `holding`, only those whose text has it, which saves parsing the others. */
-export function readJournal({ root }: Root, holding = ""): JournalRow[] {
+export function readJournal({ root }: Root, holding = "", folders = stateDirsToRead(root)): JournalRow[] {
   flushJournal();
   const rowsOf = (name: string, holding: string) =>
-    stateDirsToRead(root).flatMap((folder) => [`${folder}/${name}.1`, `${folder}/${name}`])
+    folders.flatMap((folder) => [`${folder}/${name}.1`, `${folder}/${name}`])
       .flatMap((file) => (readText(file) ?? "").split("\n"))
       .filter((line) => line.includes(holding)).map(tryParseJson).filter(isRecord);
   const rows = [...rowsOf("firings.jsonl", "").map(fromFirstFormat), ...rowsOf(JOURNAL_NAME, holding)];
@@ -136,8 +136,8 @@ function fromFirstFormat({ at, rule, outcome, call_id, ...rest }: Record<string,
 }
 
 /** Each time that a rule fired, oldest first. */
-export function readFirings(workspace: Root): (Firing & Visit)[] {
-  return readJournal(workspace, '"firings"').flatMap((row) =>
+export function readFirings(workspace: Root, folders?: string[]): (Firing & Visit)[] {
+  return readJournal(workspace, '"firings"', folders).flatMap((row) =>
     "tool" in row
       ? (row.firings ?? []).filter(({ outcome }) => outcome !== "undecided").map((firing) => ({ ...row, ...firing }))
       : []

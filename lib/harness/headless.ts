@@ -2,7 +2,7 @@
 import type { FinishedEvent } from "../event/event.ts";
 import type { Argv } from "../sys/process.ts";
 import { tryParseJson } from "../sys/values.ts";
-import type { Workspace } from "../workspace/locate.ts";
+import { STATE_VARIABLE, type Workspace } from "../workspace/locate.ts";
 import type { Server } from "../arms/server.ts";
 
 /**
@@ -10,6 +10,9 @@ import type { Server } from "../arms/server.ts";
  * empty list is the start of every command.
  */
 export type Reach = { server: Server } | { commands: readonly (readonly string[])[] };
+
+/** A trial steers the guard with these, so they must reach each hook, and each server that may be cocktail's proxy. */
+export const GUARD_VARIABLES = ["COCKTAIL_OFF", STATE_VARIABLE];
 
 export interface HeadlessRun {
   events: FinishedEvent[];
@@ -33,6 +36,8 @@ export interface Headless {
   reportsCost: boolean;
   /** Its output leaves out the calls that a hook stopped. */
   hidesStoppedCalls?: boolean;
+  /** A server in the project's own settings takes the place of the one of that name that it is given. */
+  prefersProjectServers?: boolean;
   /** The prompt goes to stdin. `scratch` is a private folder for the launch's files. */
   launch(reach: Reach, workspace: Workspace, scratch: string): HeadlessLaunch;
   /** Undefined when the output is not this harness's stream. */

@@ -1,7 +1,7 @@
 // A file for each attempt, written once. Those that are still running are kept beside the lease, out of git.
 import { join } from "node:path";
 import * as z from "zod";
-import { LEASE_FOLDER } from "../compat/trial-files.ts";
+import { LEASE_FOLDER } from "../compat/lease.ts";
 import { CocktailError, type Problem } from "../sys/errors.ts";
 import { namesIn } from "../sys/read.ts";
 import { jsonFileText } from "../sys/values.ts";

@@ -5,8 +5,7 @@ import { CocktailError } from "../sys/errors.ts";
 import { readText } from "../sys/read.ts";
 import { tryParseJson } from "../sys/values.ts";
 import { openToWrite } from "../sys/write.ts";
-import { LEASE_FOLDER } from "../compat/trial-files.ts";
-import { LEASED_RESOURCE } from "../compat/unity.ts";
+import { LEASE_FILE, LEASE_FOLDER, LEASED_RESOURCE } from "../compat/lease.ts";
 import { randomId, timestamp } from "./schema.ts";
 import { refusal } from "./refusal.ts";
 import { keepOutOfGit, type Trial } from "./store.ts";
@@ -30,7 +29,7 @@ export interface Holder {
 }
 
 const folderOf = ({ workspace }: Trial) => join(workspace.root, LEASE_FOLDER);
-const fileOf = (trial: Trial) => join(folderOf(trial), `${LEASED_RESOURCE}.json`);
+const fileOf = ({ workspace }: Trial) => join(workspace.root, LEASE_FILE);
 const now = () => Date.now() / 1000;
 
 /** Undefined when the workspace is free. A file that cannot be read may be someone's, so it counts as held. */

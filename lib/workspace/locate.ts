@@ -100,16 +100,23 @@ export function guardingWorkspace(folders: readonly (string | undefined)[], trap
 
 const stateNames = new Map<string, string>();
 
+/** A trial names a folder in this variable, which stands in for the state folder during one attempt. */
+export const STATE_VARIABLE = "COCKTAIL_STATE_DIR";
+
+export function attemptStateDir(): string | undefined {
+  return Deno.env.get(STATE_VARIABLE) || undefined;
+}
+
 /** This user's private folder for a project, outside git. Its worktrees and the workspaces nested in it share it. */
 export function stateDir(root: string): string {
   let name = stateNames.get(root);
   if (name === undefined) stateNames.set(root, name = stateNameOf(stateKeyOf(root)));
-  return `${userStateDir()}/${name}`;
+  return attemptStateDir() ?? `${userStateDir()}/${name}`;
 }
 
 /** The state folder, and then the one that version 0.1.0 gave a worktree or a nested workspace, which is still read. */
 export function stateDirsToRead(root: string): string[] {
-  return [...new Set([stateDir(root), `${userStateDir()}/${stateNameOf(root)}`])];
+  return [...new Set([stateDir(root), attemptStateDir() ?? `${userStateDir()}/${stateNameOf(root)}`])];
 }
 
 function stateNameOf(path: string): string {

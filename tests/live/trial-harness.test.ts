@@ -1,6 +1,7 @@
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
 import assert from "node:assert/strict";
+import { hook, payload } from "../support/hook.ts";
 import { httpServer } from "../support/http.ts";
 import { fixtureServer } from "../support/mcp.ts";
 import type { Sandbox } from "../support/sandbox.ts";
@@ -49,6 +50,16 @@ Deno.test("a server gets the headers of its headersHelper, which a dry run does 
   assert.match(requests[1] ?? stdout, /42 orders/);
 });
 
+Deno.test("each attempt gets headers of its own, since an earlier one's may have expired", async () => {
+  await using site = guardedSite();
+  using box = planned({ verify: "true", repeat: 2 }, [{ id: "demo-db", type: "mcp", probe: "none", imported: true }]);
+  const headersHelper = `echo >> helped; printf '{"x-turn": "%s"}' $(wc -l < helped)`;
+  box.write(".mcp.json", { mcpServers: { "demo-db": { type: "http", url: `${site.url}/mcp`, headersHelper } } });
+  box.program("claude", 'echo "$COCKTAIL_HEADER_1" >> sent');
+  await box.run(["trial", "exec", "T", "--adapter", "claude"]);
+  assert.equal(box.read("sent"), "1\n2\n");
+});
+
 for (const name of ["claude", "codex", "gemini"] as const) {
   Deno.test(`${name}: each stage gets its own arm only, and is measured and verified`, async () => {
     using box = planned({ reset: "rm -f 'a b/ran.txt'", verify: "grep -q right 'a b/ran.txt'" }, [
@@ -71,6 +82,22 @@ for (const name of ["claude", "codex", "gemini"] as const) {
     assert.doesNotMatch(offered(2), /"name":"(Bash|exec_command|shell|run_shell_command)"|mcp_+other|- other/);
     const [, db] = (await scorecard(box)).arms;
     assert.deepEqual([db.successes, db.traps_hit, db.median_cost_usd > 0], [1, 1, name === "claude"]);
+  });
+
+  Deno.test(`${name}: its hook and its proxy use the attempt's state, and not the user's`, async () => {
+    const proxied = { ...DB, command: "cocktail", args: ["proxy", "--", command, ...args] };
+    using box = planned({ verify: "true" }, [proxied]);
+    await box.exec(["git", "init", "--quiet"]);
+    await box.run(["setup", "--harness", name]);
+    const error = "error: unknown option `mine'";
+    await hook(box, payload("git branch --mine", { hook_event_name: "PostToolUseFailure", error }));
+    const journal = async () => (await box.exec(["sh", "-c", "cat ~/.local/state/cocktail/*/journal.jsonl"])).stdout;
+    const before = await journal();
+    assert.match(before, /"lesson"/);
+    const { stdout, requests } = await execute(name, box, [query("select 1")]);
+    assert.match(requests[1] ?? stdout, /ran select 1/);
+    assert.doesNotMatch(requests[0], /--mine/);
+    assert.equal(await journal(), before);
   });
 
   Deno.test(`${name}: an HTTP server is reached with its arm's headers`, async () => {

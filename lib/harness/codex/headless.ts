@@ -2,7 +2,7 @@ import * as z from "zod";
 import { mcpCall, shellCall, type ToolCall } from "../../event/call.ts";
 import type { Outcome, ToolResult } from "../../event/event.ts";
 import { isRecord } from "../../sys/values.ts";
-import { eventsIn, headerVariables, type Headless } from "../headless.ts";
+import { eventsIn, GUARD_VARIABLES, headerVariables, type Headless } from "../headless.ts";
 import { patchCall } from "../tools.ts";
 import { serversOf } from "../server-source.ts";
 import source from "./servers.ts";
@@ -47,7 +47,7 @@ const headless: Headless = {
     const secret = headerVariables(reach.server);
     servers[name] = {
       ...(command
-        ? { command, args, env_vars: Object.keys(env) }
+        ? { command, args, env_vars: [...Object.keys(env), ...GUARD_VARIABLES] }
         : { url, env_http_headers: Object.fromEntries(secret.names) }),
       enabled: true,
       required: true,

@@ -7,7 +7,7 @@ import { namesIn } from "../../sys/read.ts";
 import { fingerprint } from "../../sys/text.ts";
 import { listOf, recordOf } from "../../sys/values.ts";
 import { makeLink, remove, writeAtomic, writeJson } from "../../sys/write.ts";
-import { eventsIn, headerVariables, type Headless, type Reach } from "../headless.ts";
+import { eventsIn, GUARD_VARIABLES, headerVariables, type Headless, type Reach } from "../headless.ts";
 import { inHome } from "../home.ts";
 import { geminiCall } from "./tools.ts";
 import { geminiText } from "./result.ts";
@@ -38,6 +38,7 @@ const SETTINGS = "settings.json";
 
 const headless: Headless = {
   reportsCost: false,
+  prefersProjectServers: true,
 
   launch(reach, _, scratch) {
     const server = "server" in reach ? reach.server : undefined;
@@ -126,7 +127,9 @@ function entryOf(server: Server): { servers: object; env: Record<string, string>
     return { servers: { [name]: entry }, env: { ...secret.env, COCKTAIL_URL: url ?? "" } };
   }
   const args = Object.fromEntries(server.args.map((word, index) => [`COCKTAIL_ARG_${index + 1}`, word]));
-  const passed = Object.fromEntries(Object.keys(env).map((variable) => [variable, reference(variable)]));
+  const passed = Object.fromEntries(
+    [...Object.keys(env), ...GUARD_VARIABLES].map((variable) => [variable, reference(variable)]),
+  );
   const entry = { command, args: Object.keys(args).map(reference), env: passed };
   return { servers: { [name]: entry }, env: { ...env, ...args } };
 }
@@ -141,7 +144,7 @@ function mirrorUserFolder(mirror: string, servers: object): void {
   const security = recordOf(settings.security);
   const redaction = recordOf(security.environmentVariableRedaction);
   // On GitHub Actions, a hook gets only the variables that are allowed here.
-  const allowed = [...listOf(redaction.allowed), "COCKTAIL_OFF"];
+  const allowed = [...listOf(redaction.allowed), ...GUARD_VARIABLES];
   writeJson(join(mirror, SETTINGS), {
     ...settings,
     mcpServers: { ...recordOf(settings.mcpServers), ...servers },

@@ -7,24 +7,30 @@ import type { HeadlessLaunch } from "../../harness/headless.ts";
 import { readText } from "../../sys/read.ts";
 import { clip } from "../../sys/text.ts";
 import { tryParseJson } from "../../sys/values.ts";
+import { STATE_VARIABLE } from "../../workspace/locate.ts";
 import { claimIn } from "../plan/brief.ts";
 import { type AgentRun, type AttemptEvidence, type Ending, evidenceSchema } from "../schema.ts";
 import { figuresOfCalls } from "./calls.ts";
+import { withGuardState } from "./guard-state.ts";
 import { committable, type JobInHand, NOT_STARTED, outputTail, runCheck, runStep } from "./step.ts";
 
 const MAX_CALLS_SHOWN = 40;
 const MAX_LINE = 300;
 
-export async function attempt(current: JobInHand, { argv, env, prepare }: HeadlessLaunch): Promise<Ending> {
+export function attempt(current: JobInHand, launch: HeadlessLaunch): Promise<Ending> {
+  return withGuardState(current.schedule, current.job.stage, (state) => attemptWith(current, launch, state));
+}
+
+async function attemptWith(current: JobInHand, { argv, env, prepare }: HeadlessLaunch, state: string): Promise<Ending> {
   const { schedule, job } = current;
   const { headless, adapter } = schedule;
   const { guard, task: { verify } } = job.stage;
   prepare?.();
-  const [earlierReport, began] = [reportOf(current), Date.now()];
+  const earlierReport = reportOf(current);
   const result = await runStep(current, argv, {
     seconds: job.timeoutSeconds,
     input: job.prompt,
-    env: guard === undefined ? env : { ...env, COCKTAIL_OFF: guard ? "" : "1" },
+    env: { ...env, [STATE_VARIABLE]: state, ...guard !== undefined && { COCKTAIL_OFF: guard ? "" : "1" } },
   });
   const stream = headless?.read(result.stdout, result.stderr);
   const { answer, tokens, costUsd } = stream ?? readScriptOutput(result.stdout);
@@ -38,7 +44,7 @@ export async function attempt(current: JobInHand, { argv, env, prepare }: Headle
     claimed: claimIn(answer) ?? claimIn(report === earlierReport ? "" : report) ?? byStatus,
     tokens,
     cost_usd: costUsd,
-    ...figuresOfCalls(schedule, job, stream?.events, began),
+    ...figuresOfCalls(schedule, job, stream?.events, state),
   };
   const steps = stream?.events.slice(0, MAX_CALLS_SHOWN).map(({ call, result: { outcome } }) =>
     (outcome === "ok" || outcome === "unknown" ? "" : `(${outcome}) `) +

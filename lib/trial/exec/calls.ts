@@ -15,16 +15,16 @@ import type { Job, Schedule } from "./schedule.ts";
 
 type CallFigures = Pick<AgentRun, "calls" | "traps" | "used_arm" | "other_arms" | "guard_ran">;
 
-/** `events` is undefined for an agent whose calls cannot be seen. It was started at `began`. */
+/** `events` is undefined for an agent whose calls cannot be seen. `state` is the attempt's state folder. */
 export function figuresOfCalls(
   schedule: Schedule,
   { arm, stage }: Job,
   events: readonly FinishedEvent[] | undefined,
-  began: number,
+  state: string,
 ): CallFigures {
   const { trial: { workspace }, rules, arms, adapter, headless } = schedule;
-  const guard_ran = stage.guard === undefined ? undefined : readJournal(workspace).some(({ at }) => at >= began);
-  const firings = () => readFirings(workspace).filter(({ at }) => at >= began);
+  const guard_ran = stage.guard === undefined ? undefined : readJournal(workspace, "", [state]).length > 0;
+  const firings = () => readFirings(workspace, [state]);
   if (!events) {
     // The hook or the proxy may still have seen traps. Their silence proves nothing.
     const traps = firings().map(({ rule }) => rule);

@@ -1,7 +1,8 @@
 // Runs a schedule's jobs, one at a time, and records an attempt for each.
 import { join } from "node:path";
 import type { Arm } from "../../arms/arm.ts";
-import { LEASE_FOLDER, TRIAL_FILES } from "../../compat/trial-files.ts";
+import { LEASE_FOLDER } from "../../compat/lease.ts";
+import { TRIAL_FILES } from "../../compat/trial-files.ts";
 import { CocktailError, messageOf } from "../../sys/errors.ts";
 import { unlessAborted } from "../../sys/promises.ts";
 import { ATTEMPTS_FOLDER } from "../attempts.ts";
@@ -15,6 +16,7 @@ import { type Ending, type Running, skipped } from "../schema.ts";
 import { updateStateFile } from "../state-file.ts";
 import { attempt } from "./attempt.ts";
 import { Spending, type Stop } from "./caps.ts";
+import { forgetTrialLessons } from "./guard-state.ts";
 import { EXEC_TTL, holdWorkspace, isLeftByDeadExecution } from "./hold.ts";
 import { Keeper } from "./keeper.ts";
 import type { Job, Schedule } from "./schedule.ts";
@@ -94,6 +96,7 @@ class Runner implements AsyncDisposable {
     trial.files.confine(join(trial.folder, ATTEMPTS_FOLDER));
     return guarded(trial, () => {
       const progress = wholeProgress(trial);
+      if (progress.records.length === 0) forgetTrialLessons(trial);
       endAbandoned(trial, progress, holder);
       return new Runner(schedule, holder, options, progress);
     });
@@ -134,7 +137,7 @@ class Runner implements AsyncDisposable {
     let ending: Ending;
     try {
       ending = launch && !down
-        ? await this.#withChanges(running, () => attempt(current, launch))
+        ? await this.#withChanges(running, async () => attempt(current, await launch.renewed()))
         : skipped(committable(schedule, down ?? ""));
     } catch (error) {
       await end(skipped(`Interrupted: ${outputTail(schedule, messageOf(error))}`));
@@ -147,6 +150,7 @@ class Runner implements AsyncDisposable {
   async [Symbol.asyncDispose](): Promise<void> {
     const { trial } = this.schedule;
     this.#keeper.restore();
+    if (trial.plan.stages.every((stage) => this.progress.hasVerdict(stage))) forgetTrialLessons(trial);
     if (ownsStateFile(this.schedule)) await guarded(trial, () => updateStateFile(trial, readProgress(trial).progress));
   }
 

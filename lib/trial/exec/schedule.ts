@@ -2,12 +2,15 @@
 import type { Headless, HeadlessLaunch } from "../../harness/headless.ts";
 import { serversFor } from "../../harness/configured-servers.ts";
 import { HARNESSES } from "../../harness/table.ts";
+import { isWithin } from "../../sys/paths.ts";
 import { shell } from "../../sys/process.ts";
 import { Secrets } from "../../sys/secrets/mod.ts";
-import { type Arm, findArm } from "../../arms/arm.ts";
+import { canonicalJson } from "../../sys/values.ts";
+import { type Arm, armOf, findArm } from "../../arms/arm.ts";
 import { withHelperHeaders } from "../../arms/headers-helper.ts";
-import { launchOf } from "../../arms/launch.ts";
+import { type Launch, launchOf } from "../../arms/launch.ts";
 import { armsNamed, loadManifest } from "../../arms/manifest.ts";
+import type { ServerEntry } from "../../arms/server.ts";
 import { type ActiveRules, loadRules } from "../../rules/load.ts";
 import { HEADLESS_NOTE } from "../plan/brief.ts";
 import { MAX_TIMEOUT_SECONDS, type Stage } from "../plan/plan.ts";
@@ -32,7 +35,6 @@ export interface ScheduleRequest {
   caps: Caps;
   /** A private folder that lasts as long as the execution. */
   scratch: string;
-  /** Nothing is run, not even the command that gives a server its headers. */
   isDryRun?: boolean;
 }
 
@@ -42,7 +44,13 @@ export interface Job {
   prompt: string;
   timeoutSeconds: number;
   /** Undefined when the arm is unverified, or this adapter cannot run it. */
-  launch: HeadlessLaunch | undefined;
+  launch: ArmLaunch | undefined;
+}
+
+interface ArmLaunch {
+  argv: HeadlessLaunch["argv"];
+  /** With fresh headers from the server's helper. Those of an earlier attempt may have expired. */
+  renewed(): Promise<HeadlessLaunch>;
 }
 
 export interface Schedule {
@@ -51,6 +59,7 @@ export interface Schedule {
   shard: Shard | undefined;
   caps: Caps;
   isDryRun: boolean;
+  scratch: string;
   headless: Headless | undefined;
   rules: Pick<ActiveRules, "rules" | "programs" | "programSources">;
   /** Every arm of the plan, in this shard or not. */
@@ -87,10 +96,7 @@ export async function schedule(trial: Trial, request: ScheduleRequest): Promise<
   const arms = [...new Set(plan.stages.flatMap(({ arm }) => findArm(manifest.arms, arm) ?? []))];
   const { servers } = await serversFor(workspace, arms);
   const secrets = new Secrets();
-  const launchFor = async (given: Arm): Promise<Job["launch"]> => {
-    const written = launchOf(given, workspace.root, servers);
-    if (!written) return undefined;
-    const launched = headless && !isDryRun ? await withHelperHeaders(written) : written;
+  const startOf = (launched: Launch): HeadlessLaunch | undefined => {
     secrets.add(launched.secrets);
     const { env } = launched.arm;
     if (!headless) return { argv: shell(command ?? ""), env };
@@ -98,7 +104,20 @@ export async function schedule(trial: Trial, request: ScheduleRequest): Promise<
     const launch = reach && headless.launch(reach, workspace, scratch);
     return launch && { ...launch, argv: [...launch.argv, ...extra], env: { ...env, ...launch.env } };
   };
-  const launches = new Map(await Promise.all(arms.map(async (arm) => [arm, await launchFor(arm)] as const)));
+  const launchFor = (arm: Arm): Job["launch"] => {
+    const written = launchOf(arm, workspace.root, servers);
+    const first = written && startOf(written);
+    if (!first) return undefined;
+    if (headless?.prefersProjectServers) {
+      refuseIfShadowed(
+        written,
+        servers.filter(({ harness }) => harness === adapter),
+      );
+    }
+    const hasHelper = headless && written.entry?.habits.headersHelper;
+    return { argv: first.argv, renewed: async () => hasHelper && startOf(await withHelperHeaders(written)) || first };
+  };
+  const launches = new Map(arms.map((arm) => [arm, launchFor(arm)]));
   const jobs = open.map((stage): Job => {
     const arm = findArm(arms, stage.arm);
     if (!arm || !stage.timeoutSeconds) {
@@ -118,7 +137,24 @@ export async function schedule(trial: Trial, request: ScheduleRequest): Promise<
   const settled = share.filter((stage) => progress.hasVerdict(stage)).map(({ id }) => id);
   const earlierRuns = progress.records.flatMap(({ run }) => run?.adapter === adapter ? run : []);
   const rules = loadRules(workspace);
-  return { trial, adapter, shard, caps, isDryRun, headless, rules, arms, secrets, jobs, settled, earlierRuns };
+  return { trial, adapter, shard, caps, isDryRun, scratch, headless, rules, arms, secrets, jobs, settled, earlierRuns };
+}
+
+/** The trial would score the project's server under the name of the arm, which has a command line of its own. */
+function refuseIfShadowed({ arm, server, entry, root }: Launch, entries: readonly ServerEntry[]): void {
+  const inProject = entries.filter(({ file }) => isWithin(root, file));
+  const theirs = server && !entry
+    ? launchOf(armOf({ ...arm.written, imported: true }, root), root, inProject)
+    : undefined;
+  if (!theirs?.entry || canonicalJson(theirs.server) === canonicalJson(server)) return;
+  throw refusal(
+    "invalid_manifest",
+    `This harness would start the project's own "${server?.name}" in place of ${arm.id}`,
+    {
+      at: theirs.entry.file,
+      hint: 'Give the arm "imported": true to try that server, or another "mcp_server" to try its own',
+    },
+  );
 }
 
 export type SchedulePreview = ReturnType<typeof previewOf>;

@@ -40,7 +40,7 @@ export interface Planned {
   folder: string;
   /** The file that lists the work, with each brief. */
   tasks_file: string;
-  /** `holds_secret`: its verify or reset command seems to, and so then does the plan. */
+  /** `holds_secret`: its verify or reset command seems to, so the trial's folder is kept out of git. */
   tasks: { id: string; is_verified: boolean; holds_secret: boolean }[];
   arms: string[];
   stages: string[];
@@ -71,7 +71,8 @@ export function planTask(workspace: Workspace, id: string, task: string, options
   const unfit = stages.find(({ id }) => !stageIdSchema.safeParse(id).success) ?? stages[firstRepeat(stages)];
   if (unfit) throw unfitArm(unfit.arm.id);
   const limits = { repeat, concurrency, strategy, timeoutSeconds };
-  publish(trial, trialFilesOf({ id, task, verify, reset, ...limits, createdAt: timestamp(), stages }));
+  const files = trialFilesOf({ id, task, verify, reset, ...limits, createdAt: timestamp(), stages });
+  publish(trial, { ...files, ...ignoredIfSecret([{ verify, reset }]) });
   return {
     ...summaryOf(trial, readPlan(trial.folder, id), TRIAL_FILES.tasks),
     briefs: stages.map(({ id }) => briefFileOf(id)),
@@ -113,7 +114,7 @@ export function planSuite(workspace: Workspace, written: Suite, options: PlanOpt
   const clash = plan.stages[firstRepeat(plan.stages)];
   if (clash) throw suite.fault(["tasks"], `Two stages would be named ${clash.id}`, "Use ids without dots");
   const created = !exists(join(trial.folder, PLAN_FILE)) || readPlan(trial.folder, id).digest !== plan.digest;
-  if (created) publish(trial, { [PLAN_FILE]: jsonFileText(stored) });
+  if (created) publish(trial, { [PLAN_FILE]: jsonFileText(stored), ...ignoredIfSecret(tasks) });
   return { ...summaryOf(trial, plan, PLAN_FILE), created };
 }
 
@@ -197,13 +198,24 @@ function summaryOf({ id, folder }: TrialFolder, { tasks, stages }: Plan, file: s
     tasks: tasks.map(({ id, verify, reset }) => ({
       id,
       is_verified: verify !== null,
-      holds_secret: [verify, reset].some((command) => command && holdsSecret(command)),
+      holds_secret: hasSecret({ verify, reset }),
     })),
     arms: [...new Set(stages.map(({ contender }) => contender))],
     stages: stages.map(({ id }) => id),
     briefs: [],
     created: true,
   };
+}
+
+type Commands = Partial<Record<"verify" | "reset", string | null>>;
+
+function hasSecret({ verify, reset }: Commands): boolean {
+  return [verify, reset].some((command) => command && holdsSecret(command));
+}
+
+/** The plan needs its commands whole, so one with a secret must not be committed. */
+function ignoredIfSecret(tasks: readonly Commands[]): Record<string, string> {
+  return tasks.some(hasSecret) ? { ".gitignore": "# A verify or reset command seems to hold a secret.\n*\n" } : {};
 }
 
 /** The folder appears whole or not at all, and of several planners only one can rename theirs into place. */

@@ -1,0 +1,18 @@
+// On the hook's path: no `node:` imports here.
+import { LEASE_FILE } from "../compat/lease.ts";
+import { readText } from "../sys/read.ts";
+import { recordOf, tryParseJson } from "../sys/values.ts";
+import { attemptStateDir, type Workspace } from "../workspace/locate.ts";
+
+/**
+ * Whether a trial holds the workspace, and this agent may be running one of its stages on the user's own state. What
+ * that state says of the arms would favour one of them.
+ */
+export function mayBeInTrialByHand({ root }: Workspace, now: number): boolean {
+  try {
+    const { expires_at_epoch } = recordOf(tryParseJson(readText(`${root}/${LEASE_FILE}`) ?? ""));
+    return Number(expires_at_epoch) * 1000 > now && !attemptStateDir();
+  } catch {
+    return false;
+  }
+}
