@@ -22,6 +22,8 @@ const NO_ADDRESS: Unstartable = { why: "bad_entry", words: 'Its "url" does not s
 export interface Launch {
   /** With its variables filled in. */
   arm: Arm;
+  /** The same as it was written, in the manifest and in its harness's entry. */
+  unfilled: ArmEntry;
   root: string;
   /** Where its commands run. */
   folder: string;
@@ -62,27 +64,38 @@ function fromManifest({ written }: Arm, root: string, entry: ServerEntry | undef
     new Variables(root, entry.habits.ambient).fill({ url: entry.url ?? "", headers: entry.headers });
   const origin = URL.parse(own.health_check ?? "")?.origin;
   const borrows = theirs && origin && origin === URL.parse(theirs.url)?.origin && Object.keys(own.headers).length === 0;
-  return launchFrom(borrows ? { ...own, headers: theirs.headers } : own, root, variables);
+  return borrows
+    ? launchFrom({ ...written, headers: entry.headers }, { ...own, headers: theirs.headers }, root, variables)
+    : launchFrom(written, own, root, variables);
 }
 
 function fromHarness(arm: Arm, root: string, entry: ServerEntry): Launch {
   const { ambient = {}, envFile } = entry.habits;
   const variables = new Variables(root, ambient);
-  const started = filled(withEntry(arm, entry), variables);
+  const unfilled = withEntry(arm, entry);
+  const started = filled(unfilled, variables);
   // Any other text in a health_check would be run by a shell.
   const isMisaddressed = entry.url && variables.unset.size === 0 && !hasScheme(started.health_check ?? "");
   const { env, unstartable } = envFile
     ? readEnvFile(resolve(root, entry.folder, variables.fill(envFile)))
     : { env: {} };
-  const launch = launchFrom({ ...started, env: { ...env, ...started.env } }, root, variables);
+  const launch = launchFrom(unfilled, { ...started, env: { ...env, ...started.env } }, root, variables);
   launch.secrets.addEnvironment(ambient).addCredentials(env).add(Object.values(variables.fill(copyOf(entry).withheld)));
   return { ...launch, entry, unstartable: isMisaddressed ? NO_ADDRESS : unstartable };
 }
 
-function launchFrom(written: ArmEntry, root: string, { unset, used }: Variables): Launch {
+function launchFrom(unfilled: ArmEntry, written: ArmEntry, root: string, { unset, used }: Variables): Launch {
   const arm = armOf(written, root);
   const secrets = secretsOf(written).addCredentials(Object.fromEntries(used));
-  return { arm, root, folder: resolve(root, arm.cwd ?? "."), server: serverOf(arm), unset: [...unset], secrets };
+  return {
+    arm,
+    unfilled,
+    root,
+    folder: resolve(root, arm.cwd ?? "."),
+    server: serverOf(arm),
+    unset: [...unset],
+    secrets,
+  };
 }
 
 /** The harnesses' entries for an arm's server, the likeliest first. */

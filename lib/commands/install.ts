@@ -1,16 +1,18 @@
 import { ACTORS, checkFixedPort, planOf } from "../doctor/install-plan.ts";
+import { ownProbes } from "../doctor/leave.ts";
 import { findWorkspace } from "../workspace/locate.ts";
 import { armsNamed, loadManifest, noArmsError } from "../arms/manifest.ts";
 import { defineCommand, JSON_FLAG } from "../terminal/command.ts";
 import { printProblems } from "../terminal/guard-report.ts";
 import type { Io } from "../terminal/io.ts";
 import { wrap } from "../terminal/layout.ts";
+import { askLeave, mayProbe, YES_FLAG } from "../terminal/leave.ts";
 
 export default defineCommand({
   details:
-    "Nothing is run. Exits 1 if an arm's fixed port is taken by something else; the other plans are still shown.",
+    "No step is run. Exits 1 if an arm's fixed port is taken by something else; the other plans are still shown.",
   args: { usage: "[ARM...]" },
-  flags: { json: JSON_FLAG },
+  flags: { yes: YES_FLAG, json: JSON_FLAG },
   examples: ["cocktail install", "cocktail install psql --json"],
   async run({ flags, args }, io) {
     const workspace = findWorkspace(io.cwd);
@@ -18,8 +20,13 @@ export default defineCommand({
     const { problems } = manifest;
     if (manifest.arms.length + problems.length === 0) throw noArmsError(workspace);
     const chosen = args.length ? armsNamed(manifest, args) : manifest.arms;
+    const withPorts = chosen.filter(({ setup }) => setup.fixed_port);
+    const leave = await askLeave(await ownProbes(workspace, withPorts), flags, io);
     const checked = await Promise.all(
-      chosen.map(async (arm) => ({ plan: planOf(arm), port: await checkFixedPort(arm, workspace) })),
+      chosen.map(async (arm) => ({
+        plan: planOf(arm),
+        port: await checkFixedPort(arm, workspace, mayProbe(leave, arm)),
+      })),
     );
     const collisions = checked.flatMap(({ port }) => typeof port === "object" ? [port] : []);
     if (flags.json) {
@@ -28,6 +35,7 @@ export default defineCommand({
         domain: manifest.name,
         arms,
         ...(collisions.length && { blocked: collisions[0], collisions }),
+        ...leave,
         problems,
       });
     } else {

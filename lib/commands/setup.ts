@@ -3,6 +3,7 @@ import { loadManifest } from "../arms/manifest.ts";
 import { legacyDomain } from "../compat/invocation.ts";
 import { downloadWarnings } from "../doctor/downloads.ts";
 import { type ArmReport, examine } from "../doctor/examine.ts";
+import { ownProbes } from "../doctor/leave.ts";
 import { chooseHarnesses } from "../harness/choose.ts";
 import { installHooks } from "../harness/install.ts";
 import { learnPastLessons } from "../learn/past-lessons.ts";
@@ -17,12 +18,14 @@ import { progressOn } from "../terminal/history.ts";
 import { HOOK_FLAGS, hookOptionsOf, printInstalled, printSteps } from "../terminal/hook-flags.ts";
 import type { Io } from "../terminal/io.ts";
 import { columns, wrap } from "../terminal/layout.ts";
+import { askLeave, mayProbe, YES_FLAG } from "../terminal/leave.ts";
 import { findProjectWorkspace } from "../workspace/locate.ts";
 import { isHome } from "../workspace/site.ts";
 
 export default defineCommand({
   details: "It picks the presets that fit the project, installs the hook, learns lessons from the project's past " +
-    "sessions, and probes the arms. Your own arms, rules, scripts and settings are kept, so it is safe to run again. " +
+    "sessions, and probes the arms. A probe that the project's own files give is shown first, and runs only if you agree. " +
+    "Your own arms, rules, scripts and settings are kept, so it is safe to run again. " +
     'Exits 0 once its files are written, whatever the health of the arms. "cocktail uninstall" undoes it.',
   flags: {
     preset: {
@@ -33,6 +36,7 @@ export default defineCommand({
     },
     list: { type: "boolean", help: "List the built-in presets" },
     ...HOOK_FLAGS,
+    yes: YES_FLAG,
     json: JSON_FLAG,
   },
   examples: ["cocktail setup", "cocktail setup --preset postgres --preset browser --harness codex"],
@@ -52,12 +56,11 @@ export default defineCommand({
     await installHooks(workspace, harnesses, { ...options, dryRun: true });
     const usual = legacyDomain(io.invokedAs);
     const presets = flags.preset.length === 0 && usual ? [usual] : flags.preset;
-    const setup = await setUpWorkspace(workspace, { presets, cwd: io.cwd, dryRun });
+    const { arms: declared, trusted, ...setup } = await setUpWorkspace(workspace, { presets, cwd: io.cwd, dryRun });
     const hooks = await installHooks(workspace, harnesses, options);
     const skills = dryRun ? [] : installSkill(workspace, harnesses);
-    const manifest = loadManifest(workspace);
-    const problems = [...setup.problems, ...manifest.problems];
-    const downloads = downloadWarnings(manifest.arms);
+    const problems = [...setup.problems, ...loadManifest(workspace).problems];
+    const downloads = downloadWarnings(declared);
     if (!flags.json) {
       printPresets(setup, dryRun, io);
       printProblems(problems, io);
@@ -70,9 +73,11 @@ export default defineCommand({
       const counts = `${plural(lessons.learned, "lesson")} from ${plural(lessons.transcripts, "past session")}`;
       io.out(wrap(`Learned ${counts}, to brief the next one with. "cocktail lessons" lists them.`, io.width));
     }
-    const { arms, warnings } = await examine(workspace, dryRun ? [] : manifest.arms, { onProgress: showProgress(io) });
+    const leave = await askLeave(await ownProbes(workspace, declared, trusted), flags, io);
+    const probed = dryRun ? [] : declared.filter((arm) => mayProbe(leave, arm));
+    const { arms, warnings } = await examine(workspace, probed, { onProgress: showProgress(io) });
     if (flags.json) {
-      io.json({ ...setup, hooks, skills, lessons, arms, warnings: [...downloads, ...warnings], problems });
+      io.json({ ...setup, hooks, skills, lessons, arms, ...leave, warnings: [...downloads, ...warnings], problems });
     } else if (!dryRun) {
       if (arms.length) {
         io.out("");

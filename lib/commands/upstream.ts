@@ -1,4 +1,6 @@
 import { examine } from "../doctor/examine.ts";
+import { onOneLine } from "../doctor/actions.ts";
+import { type OwnProbe, ownProbes } from "../doctor/leave.ts";
 import { versionFinder } from "../doctor/preflight.ts";
 import { exampleOf } from "../guard/examples.ts";
 import { findProposal } from "../learn/propose/accept.ts";
@@ -9,6 +11,7 @@ import { callText } from "../learn/documents/markdown.ts";
 import { propose } from "../learn/propose/propose.ts";
 import { usageError } from "../sys/errors.ts";
 import { findWorkspace, type Workspace } from "../workspace/locate.ts";
+import type { Arm } from "../arms/arm.ts";
 import { loadManifest } from "../arms/manifest.ts";
 import { showProgress } from "../terminal/arm-report.ts";
 import { defineCommand, JSON_FLAG } from "../terminal/command.ts";
@@ -16,10 +19,11 @@ import { shown } from "../terminal/files.ts";
 import { printFields, progressOn } from "../terminal/history.ts";
 import type { Io } from "../terminal/io.ts";
 import { wrap } from "../terminal/layout.ts";
+import { askLeave, mayProbe, YES_FLAG } from "../terminal/leave.ts";
 
 export default defineCommand({
   details: "Writes a new file in docs/upstream, and sends nothing. The call and its output come from --call, from " +
-    "--from, or from the finding that the title matches. An arm of the manifest is probed for evidence.",
+    "--from, or from the finding that the title matches. An arm of the manifest is probed for evidence, if you agree.",
   args: { usage: "[WORD...]" },
   flags: {
     from: { type: "string", value: "ID", help: 'A finding of "mine sweep" or "learn"' },
@@ -28,6 +32,7 @@ export default defineCommand({
     output: { type: "string", value: "TEXT", help: "What it printed" },
     step: { type: "string", value: "TEXT", multiple: true, help: "A step that comes before the call" },
     expected: { type: "string", value: "TEXT", help: "What should have happened" },
+    yes: YES_FLAG,
     json: JSON_FLAG,
   },
   examples: ['cocktail upstream "Exits 0 after a failed statement" --from gh-pr-diff-stat-fails'],
@@ -46,9 +51,11 @@ export default defineCommand({
     const arm = flags.arm ?? finding?.arm;
     const call = given ?? finding?.call;
     const output = flags.output ?? finding?.output;
+    const declared = loadManifest(workspace).arms.find(({ id }) => id === arm);
+    const leave = await askLeave(declared ? await probesFor(workspace, declared) : [], flags, io);
     const file = writeDraft(workspace, {
       ...finding,
-      ...await armEvidence(workspace, arm, io),
+      ...declared && mayProbe(leave, declared) ? await armEvidence(workspace, declared, io) : { versions: {} },
       title: words || (finding?.summary ?? ""),
       arm,
       call,
@@ -58,7 +65,7 @@ export default defineCommand({
     });
     // What came from a transcript is shown, since the user has not typed it and the file may be committed.
     const recorded = finding && { call: finding.call, output: finding.output, fix: finding.fix };
-    if (flags.json) io.json({ file, from: finding?.id ?? null, has_call: Boolean(call), ...recorded });
+    if (flags.json) io.json({ file, from: finding?.id ?? null, has_call: Boolean(call), ...recorded, ...leave });
     else {
       io.out(`Drafted ${shown(file, io)}`);
       if (finding) {
@@ -74,22 +81,30 @@ export default defineCommand({
   },
 });
 
-/** Only what the manifest names is run. A program that a transcript names is data. */
-async function armEvidence(
-  workspace: Workspace,
-  id: string | null | undefined,
-  io: Io,
-): Promise<Pick<BugReport, "versions" | "probe">> {
-  const arm = loadManifest(workspace).arms.find((arm) => arm.id === id);
-  if (!arm) return { versions: {} };
-  const programs = [
-    ...arm.kind === "cli" ? [arm.command[0] ?? arm.id] : [],
-    ...Object.keys(arm.setup.requires?.tools ?? {}),
+/** Those whose versions the draft gives. An arm that doctor leaves alone is not started for this either. */
+function programsOf(arm: Arm): string[] {
+  if (arm.probing.check.by === "nothing") return [];
+  return [
+    ...new Set([
+      ...arm.kind === "cli" ? [arm.command[0] ?? arm.id] : [],
+      ...Object.keys(arm.setup.requires?.tools ?? {}),
+    ]),
   ];
+}
+
+async function probesFor(workspace: Workspace, arm: Arm): Promise<OwnProbe[]> {
+  const [own] = await ownProbes(workspace, [arm], []);
+  const asks = programsOf(arm).map((program) => onOneLine(`asks ${program} for its version`));
+  const actions = [...own?.actions ?? [], ...asks];
+  return actions.length ? [{ arm: arm.id, actions }] : [];
+}
+
+/** Only what the manifest names is run. A program that a transcript names is data. */
+async function armEvidence(workspace: Workspace, arm: Arm, io: Io): Promise<Pick<BugReport, "versions" | "probe">> {
   const versionOf = versionFinder(workspace.root);
   const [{ arms: [report] }, found] = await Promise.all([
     examine(workspace, [arm], { onProgress: showProgress(io) }),
-    Promise.all(programs.map(async (name) => [name, await versionOf(name, arm) ?? "not installed"])),
+    Promise.all(programsOf(arm).map(async (name) => [name, await versionOf(name, arm) ?? "not installed"])),
   ]);
   const launch = arm.kind === "stdio" && [...arm.command, ...arm.args].join(" ");
   return {

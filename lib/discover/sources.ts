@@ -3,6 +3,7 @@ import * as z from "zod";
 import { CocktailError } from "../sys/errors.ts";
 import { run } from "../sys/process.ts";
 import { which } from "../sys/which.ts";
+import { temporaryFolder } from "../sys/write.ts";
 import { lenientList } from "../workspace/fields.ts";
 import { count, fetchPage, type ServerDirectory, text, urlOf } from "./listing.ts";
 import { registry } from "./registry.ts";
@@ -62,7 +63,10 @@ const npmPage = z.object({
 const npm: ServerDirectory = {
   variable: "COCKTAIL_NPM_URL",
   async address() {
-    return which("npm") && (await run(["npm", "config", "get", "registry"], { timeoutMs: 10_000 })).stdout.trim();
+    // Not in the project, whose .npmrc could name any host, and put the user's variables in the address.
+    using empty = temporaryFolder("cocktail-npm-");
+    const how = { cwd: empty.path, timeoutMs: 10_000 };
+    return which("npm") && (await run(["npm", "config", "get", "registry"], how)).stdout.trim();
   },
   async *search(address, term, fetch) {
     const { body } = await fetchPage(

@@ -47,10 +47,23 @@ export function planOf(arm: Arm) {
   };
 }
 
-/** For an arm with a fixed port: whether it already works here, or installing it could displace what has the port. */
-export async function checkFixedPort(arm: Arm, workspace: Workspace): Promise<"free" | "operational" | Collision> {
+/**
+ * For an arm with a fixed port: whether it already works here, or installing it could displace what has the port.
+ * Without leave to probe the arm, only the port is tried.
+ */
+export async function checkFixedPort(
+  arm: Arm,
+  workspace: Workspace,
+  mayProbe: boolean,
+): Promise<"free" | "operational" | Collision> {
   const port = arm.setup.fixed_port;
   if (!port) return "free";
+  if (!mayProbe) {
+    const message = `Port ${port} is taken. The arm was not probed, so it is not known whether ${arm.id} has it.`;
+    return await isTaken(port)
+      ? collision(arm, "UNCONFIGURED", message, "If you trust this project, run this again with --yes.")
+      : "free";
+  }
   const evidence = await probeArm(
     arm,
     workspace.root,
@@ -62,13 +75,17 @@ export async function checkFixedPort(arm: Arm, workspace: Workspace): Promise<"f
   const answeredThere = "reached" in evidence && ["http", "sse", "page"].includes(evidence.probe) &&
     evidence.reached !== "absent";
   if (!answeredThere && !await isTaken(port)) return "free";
-  return {
-    arm: arm.id,
-    reason: "fixed-port-collision",
+  const message = `Port ${port} is taken, and not by a working ${arm.id} for this project. ${evidence.words}`;
+  return collision(
+    arm,
     status,
-    message: `Port ${port} is taken, and not by a working ${arm.id} for this project. ${evidence.words}`,
-    action: "Stop what holds the port, from the project that owns it, then run this again.",
-  };
+    message,
+    "Stop what holds the port, from the project that owns it, then run this again.",
+  );
+}
+
+function collision({ id }: Arm, status: Status, message: string, action: string): Collision {
+  return { arm: id, reason: "fixed-port-collision", status, message, action };
 }
 
 function isTaken(port: number): Promise<boolean> {

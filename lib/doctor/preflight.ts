@@ -2,11 +2,13 @@
 import { resolve } from "node:path";
 import satisfies from "semver/functions/satisfies.js";
 import validRange from "semver/ranges/valid.js";
+import { isWithin } from "../sys/paths.ts";
 import { run } from "../sys/process.ts";
 import { readText } from "../sys/read.ts";
 import { which } from "../sys/which.ts";
+import { temporaryFolder } from "../sys/write.ts";
+import { isHome } from "../workspace/site.ts";
 import type { Arm } from "../arms/arm.ts";
-import { launchOf } from "../arms/launch.ts";
 import { patternOf } from "../arms/schema.ts";
 
 export interface Need {
@@ -67,22 +69,29 @@ function versionIn(text: string): string | undefined {
   return (/\d+(?:\.\d+)+/.exec(text) ?? /\d+/.exec(text))?.[0];
 }
 
-/** Gives the version of a program that an arm needs, asking each program once. Null means that it is absent. */
+/**
+ * Gives the version of a program that an arm needs, asking each program once. Null means that it is absent.
+ * To ask is to run it, and an arm can name any file. So only a program that the user has on PATH is asked.
+ */
 export function versionFinder(root: string): (tool: string, arm: Arm) => Promise<string | null> {
   const asked = new Map<string, Promise<string>>();
   return async (tool, arm) => {
-    if (!which(tool, { cwd: root })) return null;
-    // To ask is to run it, and an arm can name any program.
-    if (!launchOf(arm, root)) return "unknown";
-    const version = asked.get(tool) ?? askVersion(tool, root);
-    asked.set(tool, version);
+    const program = which(tool, { cwd: root });
+    if (!program) return null;
+    const isProjects = /[\\/]/.test(tool) || (isWithin(root, program) && !isHome(root));
+    if (isProjects || arm.unverified) return "unknown";
+    const version = asked.get(program) ?? askVersion(program);
+    asked.set(program, version);
     return await version;
   };
 }
 
-async function askVersion(tool: string, cwd: string): Promise<string> {
+async function askVersion(program: string): Promise<string> {
+  // In the project, `sh version` or `yarn --version` would run one of its files.
+  using empty = temporaryFolder("cocktail-version-");
   for (const word of ["--version", "-v", "version"]) {
-    const result = await run([tool, word], { cwd, timeoutMs: ASK_MS, maxBytes: 4096 }).catch(() => undefined);
+    const how = { cwd: empty.path, timeoutMs: ASK_MS, maxBytes: 4096 };
+    const result = await run([program, word], how).catch(() => undefined);
     const version = result?.code === 0 && (versionIn(result.stdout) ?? versionIn(result.stderr));
     if (version) return version;
   }

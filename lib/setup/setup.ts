@@ -1,6 +1,7 @@
 // Puts a workspace's files in place, with the presets that were asked for or that fit the project.
 import { PRESETS } from "../../presets/mod.ts";
-import { loadManifest } from "../arms/manifest.ts";
+import type { Arm } from "../arms/arm.ts";
+import { loadManifest, parseManifest } from "../arms/manifest.ts";
 import { configuredServers } from "../harness/configured-servers.ts";
 import { ignoreLocalRules } from "../rules/edit.ts";
 import { ruleFileOf } from "../rules/load.ts";
@@ -9,10 +10,11 @@ import { ProjectFiles } from "../sys/project-files.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { isHome } from "../workspace/site.ts";
 import { createWorkspace } from "./create.ts";
+import type { NewArm } from "./manifest/merge-arms.ts";
 import { ruleFileToEdit } from "./packs/edit-rule-file.ts";
 import { convertibleIn } from "./packs/preset-copies.ts";
 import { type AppliedPreset, applyPreset } from "./presets/apply.ts";
-import { presetNamed } from "./presets/choose.ts";
+import { type ChosenPreset, presetNamed } from "./presets/choose.ts";
 import { type Fitting, fittingPresets } from "./presets/fit.ts";
 
 export interface SetupOptions {
@@ -33,7 +35,15 @@ export interface WorkspaceSetup {
   problems: Problem[];
 }
 
-export async function setUpWorkspace(workspace: Workspace, options: SetupOptions): Promise<WorkspaceSetup> {
+/** What there is to probe afterwards. */
+interface ToProbe {
+  /** The manifest's, or after a dry run those that it would have. */
+  arms: Arm[];
+  /** The presets that the user chose, from outside the project. */
+  trusted: ChosenPreset[];
+}
+
+export async function setUpWorkspace(workspace: Workspace, options: SetupOptions): Promise<WorkspaceSetup & ToProbe> {
   const { cwd, dryRun } = options;
   const { root } = workspace;
   const own = ruleFileToEdit(ruleFileOf(workspace));
@@ -54,12 +64,18 @@ export async function setUpWorkspace(workspace: Workspace, options: SetupOptions
   if (!dryRun && !isHome(root)) files.push(await ignoreLocalRules(workspace));
   const { servers, problems } = await configuredServers(workspace);
   const presets: WorkspaceSetup["presets"] = [];
+  const unwritten: NewArm[] = [];
   for (const preset of chosen) {
-    presets.push({ ...await applyPreset(workspace, preset, servers, dryRun), because: preset.because });
+    const { changed, ...applied } = await applyPreset(workspace, preset, servers, dryRun);
+    presets.push({ ...applied, because: preset.because });
+    if (dryRun) unwritten.push(...changed);
   }
+  const planned = parseManifest({ value: { arms: unwritten }, locate: () => workspace.manifestFile }, root).arms;
+  const arms = [...new Map([...loadManifest(workspace).arms, ...planned].map((arm) => [arm.id, arm])).values()];
+  const trusted = chosen.filter(({ isProjectsOwn }) => !isProjectsOwn);
   files.push(
     ...presets.flatMap(({ rules, scripts }) => [...rules.pin ? [rules.pin] : [], ...scripts.map(({ file }) => file)]),
   );
   const suggested = fitting.filter((preset) => !isChosen(preset));
-  return { presets, suggested, convertible: convertibleIn(own), files, problems };
+  return { presets, suggested, convertible: convertibleIn(own), files, problems, arms, trusted };
 }

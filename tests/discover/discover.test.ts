@@ -150,3 +150,12 @@ Deno.test("a registry entry is started as it says, and is found by a domain of t
   ]);
   assert.equal(arms[1].install.command, "npx -y b@1.0.0 --port 3000");
 });
+
+Deno.test("a project's .npmrc does not choose the registry that is asked", async () => {
+  const asked: string[] = [];
+  await using site = httpServer((_, { pathname }) => (asked.push(pathname), Response.json({ objects: [] })));
+  using box = sandbox({ ".npmrc": `${site.url}/projects` });
+  box.program("npm", `cat .npmrc || echo ${site.url}/users`);
+  await box.run(["discover", "--domain", "tides", "--dry-run", "--registry-url", site.url, "--github-url", site.url]);
+  assert.deepEqual(asked.filter((path) => path.endsWith("/v1/search")), ["/users/-/v1/search"]);
+});

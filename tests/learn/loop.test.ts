@@ -168,7 +168,7 @@ Deno.test("one finding feeds four documents, which keep the user's text and no s
   ]]);
   const [{ id }] = await proposals(box);
   const { task } = await report(box, "rules", "accept", id);
-  const { file } = await report(box, "upstream", "--from", id, "--step", "Seed a database");
+  const { file } = await report(box, "upstream", "--from", id, "--step", "Seed a database", "--yes");
 
   const [rules, guidance, job, draft] = [`traps.d/${id}.json`, "DOMAIN-NOTES.md", task, file].map(box.read);
   for (const text of [rules, guidance, job, draft]) {

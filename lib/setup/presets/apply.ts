@@ -4,6 +4,7 @@ import type { ServerEntry } from "../../arms/server.ts";
 import { ProjectFiles } from "../../sys/project-files.ts";
 import { exists } from "../../sys/read.ts";
 import type { Workspace } from "../../workspace/locate.ts";
+import type { NewArm } from "../manifest/merge-arms.ts";
 import type { RuleChanges } from "../packs/pull.ts";
 import { applyPulls } from "../packs/sync.ts";
 import { type MergedArms, mergePresetArms } from "./arms.ts";
@@ -20,9 +21,9 @@ export async function applyPreset(
   { manifest, pull, tools = {} }: ChosenPreset,
   servers: readonly ServerEntry[],
   dryRun?: boolean,
-): Promise<AppliedPreset> {
+): Promise<AppliedPreset & { changed: NewArm[] }> {
   const project = new ProjectFiles(workspace.root);
-  const { arms, bound } = await mergePresetArms(workspace, manifest, servers, dryRun);
+  const { arms, bound, changed } = await mergePresetArms(workspace, manifest, servers, dryRun);
   if (!dryRun) await applyPulls(workspace, [pull]);
   const scripts = Object.entries(tools).map(([name, text]) => {
     const file = scriptFile(workspace, name);
@@ -37,6 +38,7 @@ export async function applyPreset(
     rules: { file: pull.file, pin: pull.pin?.file, ...pull.changes },
     scripts,
     bound,
+    changed,
   };
 }
 

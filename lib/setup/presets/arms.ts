@@ -17,12 +17,13 @@ export interface MergedArms {
 /** They say which server an arm is, and the user's own arm has settled that. */
 const IDENTITY = ["id", "command", "args", "cwd", "env", "headers", "mcp_server", "mcp_aliases", "tool_prefix"];
 
+/** `changed` are the entries that it adds or edits, as they then are. */
 export async function mergePresetArms(
   workspace: Workspace,
   manifest: { name: string; arms: readonly NewArm[] },
   configured: readonly ServerEntry[],
   dryRun?: boolean,
-): Promise<MergedArms> {
+): Promise<MergedArms & { changed: NewArm[] }> {
   const present = loadManifest(workspace).arms;
   const servers = usableServers(configured);
   const entries: NewArm[] = [];
@@ -55,6 +56,10 @@ export async function mergePresetArms(
   return {
     arms: { ...arms, kept: [...arms.kept, ...adopted] },
     bound: bound.filter(({ arm }) => !stayed.includes(arm)),
+    changed: [
+      ...entries.filter(({ id }) => !stayed.includes(id)),
+      ...edits.map(({ id, fields }) => ({ ...findArm(present, id)?.written, id, ...fields })),
+    ],
   };
 }
 

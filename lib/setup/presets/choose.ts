@@ -6,8 +6,10 @@ import { Inputs } from "../../rules/inputs.ts";
 import { isPreset, readPack } from "../../rules/packs.ts";
 import type { RuleFile } from "../../rules/rule-file.ts";
 import { CocktailError, type Problem } from "../../sys/errors.ts";
+import { isWithin } from "../../sys/paths.ts";
 import { namesIn, readText, statOf } from "../../sys/read.ts";
 import type { Workspace } from "../../workspace/locate.ts";
+import { checkoutOf } from "../../workspace/repository.ts";
 import { armsAsWritten } from "../manifest/edit-arms.ts";
 import type { NewArm } from "../manifest/merge-arms.ts";
 import { fetchPack } from "../packs/fetch.ts";
@@ -17,6 +19,8 @@ import { presetFolder } from "../packs/source.ts";
 export interface ChosenPreset extends Pick<Preset, "manifest" | "tools"> {
   /** How the rule file takes in its rules. */
   pull: PlannedPull;
+  /** Its folder came with the project, and so deserves no more trust than the manifest. */
+  isProjectsOwn?: boolean;
 }
 
 /** A built-in preset, or else a folder that holds one. */
@@ -41,6 +45,7 @@ export async function presetNamed(
     manifest: { name: basename(source.address), description, arms: armsAsWritten(pack.manifest.value) as NewArm[] },
     tools: Object.fromEntries(scripts.map((name) => [name, readText(join(tools, name)) ?? ""])),
     pull: planPack(workspace, into, fetched),
+    isProjectsOwn: isWithin(checkoutOf(workspace.root)?.root ?? workspace.root, source.address),
   };
 }
 
