@@ -2,7 +2,7 @@
 import type { Workspace } from "../workspace/locate.ts";
 import type { Arm } from "../arms/arm.ts";
 import { serversFor } from "../harness/configured-servers.ts";
-import { probeArm } from "./probe.ts";
+import { probeAsHarness } from "./as-harness.ts";
 import { type Status, statusOf } from "./status.ts";
 
 export const ACTORS = {
@@ -64,12 +64,8 @@ export async function checkFixedPort(
       ? collision(arm, "UNCONFIGURED", message, "If you trust this project, run this again with --yes.")
       : "free";
   }
-  const evidence = await probeArm(
-    arm,
-    workspace.root,
-    (await serversFor(workspace, [arm])).servers,
-    arm.probing.seconds ?? 5,
-  );
+  const { servers } = await serversFor(workspace, [arm]);
+  const { evidence } = await probeAsHarness(arm, workspace.root, servers, arm.probing.seconds ?? 5);
   const status = statusOf(evidence);
   if (status === "OPERATIONAL") return "operational";
   const answeredThere = "reached" in evidence && ["http", "sse", "page"].includes(evidence.probe) &&

@@ -43,22 +43,21 @@ export async function ownProbes(
   });
 }
 
-/** All that decides what a probe does. */
-function probeOf(
-  { id, probing: { check }, written: { command, args, cwd, env, headers, api, health_check }, usage }: Arm,
-): string {
-  return canonicalJson({
+/** All that decides when an arm is probed, and what the probe does. */
+function probeOf({ id, probing: { check }, written, usage }: Arm): string {
+  const { command, args, cwd, env, headers, api, fixed_port } = written;
+  return canonicalJson([
     id,
     check,
-    command,
+    command ?? usage.servers,
     args,
     cwd,
     env,
     headers,
     api,
-    health_check,
-    server: !command && usage.servers,
-  });
+    fixed_port,
+    written.health_check,
+  ]);
 }
 
 function alteredScripts(workspace: Workspace, tools: TrustedPreset["tools"] = {}): string[] {

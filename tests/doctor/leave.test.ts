@@ -81,8 +81,10 @@ Deno.test("upstream, install and preflight run none of a clone's commands either
     { id: "off", command: "tool", probe: "none" },
     { id: "own", command: "tool", health_check: "touch RAN", fixed_port: site.port },
     { id: "needs", requires: { tools: { "./run.sh": "*", "sh": "*" } } },
+    { id: "twin", type: "mcp", mcp_server: "twin", ...touching("RAN-twin"), fixed_port: site.port },
   ];
   using box = sandbox({ "mcp-cocktail.json": { arms }, "version": "touch RAN" });
+  box.write(".vscode/mcp.json", { servers: { twin: { command: "true", envFile: "absent" } } });
   box.program("tool", `touch '${box.path("RAN")}'`);
   Deno.writeTextFileSync(box.path("run.sh"), `#!/bin/sh\ntouch '${box.path("RAN")}'\n`, { mode: 0o755 });
   const upstream = (...flags: string[]) => report(box, "upstream", "It fails", "--call", "tool x", "--arm", ...flags);
