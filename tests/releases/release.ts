@@ -82,7 +82,9 @@ export async function replay(version: string, steps: readonly Step[]) {
   for (const step of steps) {
     const [lease] = globSync(".agents/leases/*.json", { cwd: box.project });
     const places = { ...placesOf(restored), "{{token}}": lease && box.readJson(lease).token };
-    const { code, stdout, stderr } = await box.run(step.args.map((word) => filled(word, places)), step);
+    // The changelog's upgrade step: a script now gives leave to probe the project's own arms.
+    const leave = step.args[0] === "setup" && step.args.includes("--preset") ? ["--yes"] : [];
+    const { code, stdout, stderr } = await box.run([...step.args.map((word) => filled(word, places)), ...leave], step);
     const json = [stdout, stderr].find((text) => /^[[{]/.test(text));
     answers.push({ step, exit: code, fields: json ? fieldsOf(JSON.parse(json)) : [], output: stdout + stderr });
   }

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { hook, payload } from "../support/hook.ts";
 import type { Sandbox } from "../support/sandbox.ts";
-import { arm, execArgs, lifecycle, planned, plannedSuite, recordRuns, tasksNamed } from "./support.ts";
+import { arm, execArgs, lifecycle, planned, plannedSuite, recordRuns, scorecard, tasksNamed } from "./support.ts";
 
 const START = { hook_event_name: "SessionStart", session_id: "s1" };
 const failure = (flag: string) =>
@@ -57,6 +57,7 @@ Deno.test("an arm whose guard is measured keeps its own lessons, across a cap, w
     true,
     true,
   ]]);
+  assert.deepEqual((await scorecard(box)).cautions, []);
 });
 
 Deno.test("a trial is refused where Gemini CLI would start the project's server in place of the arm's", async () => {

@@ -23,7 +23,10 @@ export function figuresOfCalls(
   state: string,
 ): CallFigures {
   const { trial: { workspace }, rules, arms, adapter, headless } = schedule;
-  const guard_ran = stage.guard === undefined ? undefined : readJournal(workspace, "", [state]).length > 0;
+  // A guard that is off still notes that it is.
+  const guard_ran = stage.guard === undefined
+    ? undefined
+    : readJournal(workspace, "", [state]).some(({ kind }) => kind !== "lapse");
   const firings = () => readFirings(workspace, [state]);
   if (!events) {
     // The hook or the proxy may still have seen traps. Their silence proves nothing.
