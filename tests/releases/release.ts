@@ -82,9 +82,7 @@ export async function replay(version: string, steps: readonly Step[]) {
   for (const step of steps) {
     const [lease] = globSync(".agents/leases/*.json", { cwd: box.project });
     const places = { ...placesOf(restored), "{{token}}": lease && box.readJson(lease).token };
-    // The changelog's upgrade step: a script now gives leave to probe the project's own arms.
-    const leave = step.args[0] === "setup" && step.args.includes("--preset") ? ["--yes"] : [];
-    const { code, stdout, stderr } = await box.run([...step.args.map((word) => filled(word, places)), ...leave], step);
+    const { code, stdout, stderr } = await box.run(step.args.map((word) => filled(word, places)), step);
     const json = [stdout, stderr].find((text) => /^[[{]/.test(text));
     answers.push({ step, exit: code, fields: json ? fieldsOf(JSON.parse(json)) : [], output: stdout + stderr });
   }
@@ -102,12 +100,16 @@ const isOfWithdrawnProposal = (field: string) =>
 /** Both releases took `select 1` for the fix of another query. With no fix, that field is null. */
 const isOfWithdrawnFix = (field: string) => /^\.clusters\[\]\.fix[.:]/.test(field);
 
+/** The changelog's upgrade step: a script now gives leave to probe the project's own arms. */
+const withLeave = (step: Step): Step =>
+  step.args[0] === "setup" && step.args.includes("--preset") ? { ...step, args: [...step.args, "--yes"] } : step;
+
 /** Declares a test for each scenario in this file of every release. Fields may be added, and none may go. */
 export function testReports(file: string): void {
   for (const version of VERSIONS) {
     for (const [name, steps] of Object.entries<Step[]>(pinned(version, file))) {
       Deno.test(`${version}'s exit codes and JSON fields hold: ${name}`, async () => {
-        for (const { step, exit, fields, output } of await replay(version, steps)) {
+        for (const { step, exit, fields, output } of await replay(version, steps.map(withLeave))) {
           const now = {
             line: step.args.join(" "),
             exit,
