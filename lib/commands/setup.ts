@@ -13,7 +13,7 @@ import { plural } from "../sys/text.ts";
 import { printArms, printWarnings, showProgress } from "../terminal/arm-report.ts";
 import { defineCommand, JSON_FLAG } from "../terminal/command.ts";
 import { printFilesToCommit, shown } from "../terminal/files.ts";
-import { printProblems } from "../terminal/guard-report.ts";
+import { looseningRows, printProblems } from "../terminal/guard-report.ts";
 import { progressOn } from "../terminal/history.ts";
 import { HOOK_FLAGS, hookOptionsOf, printInstalled, printSteps } from "../terminal/hook-flags.ts";
 import type { Io } from "../terminal/io.ts";
@@ -113,6 +113,8 @@ function printPresets({ presets }: WorkspaceSetup, dryRun: boolean | undefined, 
     return [name, parts.join(", ") + (because ? `, for ${because}` : "")];
   });
   io.out(`${shown(first.rules.file, io)} ${dryRun ? "would extend" : "extends"}:\n${columns(rows, io.width, "  ")}`);
+  const loosened = presets.flatMap(({ rules }) => looseningRows(rules, dryRun, io));
+  if (loosened.length > 0) io.out(columns(loosened, io.width));
   for (const { name, scripts, bound } of presets) {
     const verb = (added: boolean) => !added ? "kept" : dryRun ? "would add" : "added";
     for (const { file, added } of scripts) io.out(`${name}: ${verb(added)} ${shown(file, io)}`);

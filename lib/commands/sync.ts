@@ -6,7 +6,7 @@ import { usageError } from "../sys/errors.ts";
 import { plural } from "../sys/text.ts";
 import { defineCommand, JSON_FLAG } from "../terminal/command.ts";
 import { printFilesToCommit, shown } from "../terminal/files.ts";
-import { printFailures, printProblems } from "../terminal/guard-report.ts";
+import { looseningRows, printFailures, printProblems } from "../terminal/guard-report.ts";
 import type { Io } from "../terminal/io.ts";
 import { columns, wrap } from "../terminal/layout.ts";
 import { findWorkspace } from "../workspace/locate.ts";
@@ -86,14 +86,7 @@ function printSync(report: Sync, dryRun: boolean, io: Io): void {
     ...rowsOf(io.paint("cyan", "updated"), replaced),
     ...rowsOf(io.paint("red", "dropped"), removed.map((id) => `${id}: it was withdrawn`)),
     ...rowsOf(io.paint("yellow", "kept"), kept.map((id) => `${id}: it was edited here`)),
-    // These are never cut short.
-    ...report.loosened.map(({ change }) => [io.paint("red", "loosened"), change]),
-    ...report.made_own.map((id) => [
-      io.paint("yellow", "kept"),
-      `${id}: you made it a deny, and the update would loosen it. As it was, it ${
-        dryRun ? "would become" : "is now"
-      } your own rule`,
-    ]),
+    ...looseningRows(report, dryRun, io),
     ...rowsOf(io.paint("yellow", "skipped"), skipped.map(({ id, arm }) => `${id}: the manifest has no arm "${arm}"`)),
   ];
   if (rows.length) io.out(`${columns(rows, io.width)}\n`);

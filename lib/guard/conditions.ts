@@ -7,6 +7,7 @@ import { bareSql, looksLikeSql } from "../shell/code.ts";
 import { type Command, type Operand, type Word, word } from "../shell/command.ts";
 import { carriesItsInput, effectOf, isRehearsal, rolesOf } from "../shell/effects.ts";
 import { leavesItsFiles, type NamedFile } from "../shell/files.ts";
+import { composed } from "../sys/text.ts";
 import type { Budget } from "./budget.ts";
 import { allOf, anyOf, type Facts, negated, type Truth } from "./facts.ts";
 import { beneath, isAbsolute, Places, takesIn } from "./places.ts";
@@ -152,7 +153,7 @@ export class Conditions {
   #passes({ equals, matches, typed, unquoted }: ValueCheck, read: () => Word | undefined): boolean {
     if (!equals && !matches && !typed && !unquoted) return true;
     const found = read();
-    return found !== undefined && (!equals || equals.includes(found.value)) &&
+    return found !== undefined && (!equals || equals.includes(composed(found.value))) &&
       (!matches || this.budget.search(matches, found.value)) && (!typed || this.budget.search(typed, found.typed)) &&
       (!unquoted || this.budget.search(unquoted, found.unquoted ?? "_"));
   }
@@ -182,11 +183,11 @@ export class Conditions {
       ...(/^[~$]|^\.\.[\\/]/.test(file.path) ? [file.path.replaceAll("\\", "/")] : []),
       ...globs.flatMap((glob) => this.places.spelledLike(glob, full) ?? []),
     ];
-    if (spellings.some((path) => this.budget.search(regex, path))) return true;
+    if (spellings.some((path) => this.budget.search(regex, composed(path)))) return true;
     if (file.role !== "tree" && file.role !== "destination") return false;
-    const folder = full.replace(/\/\*$/, "");
+    const folder = composed(full).replace(/\/\*$/, "");
     return stems.some((stem) =>
-      folder.endsWith(`/${stem}`) || (file.role === "tree" && takesIn(folder, `${base}/${stem}`))
+      folder.endsWith(`/${stem}`) || (file.role === "tree" && takesIn(folder, `${composed(base)}/${stem}`))
     );
   }
 

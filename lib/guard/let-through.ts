@@ -4,6 +4,7 @@ import { namesOf, shareAName } from "../event/names.ts";
 import type { Command } from "../shell/command.ts";
 import { effectOf } from "../shell/effects.ts";
 import { enter } from "../shell/folder.ts";
+import { composed } from "../sys/text.ts";
 import { canonicalJson } from "../sys/values.ts";
 import { type Field, leavesFiles } from "./fields.ts";
 import type { Places } from "./places.ts";
@@ -15,7 +16,7 @@ import type { Subject } from "./subject.ts";
  */
 export function repeatedCommands(subject: Subject, allowed: Subject, places: Places): Command[] {
   const [made = [], wanted = []] = [subject, allowed].map(({ commands }) =>
-    commands.map((command) => places.shortened(signatureOf(command)))
+    commands.map((command) => composed(places.shortened(signatureOf(command))))
   );
   return made.flatMap((_, start) =>
     wanted.every((signature, at) => made[start + at] === signature)
@@ -35,8 +36,8 @@ function signatureOf(command: Command): string {
 /** Whether a call that is no shell command is the allowed one. A tool that names files may put anything in those files. */
 export function repeatsCall(subject: Subject, allowed: Subject, places: Places): boolean {
   const pathsOf = ({ fields }: Subject) => fields.filter(isPath).map(({ value }) => String(value));
-  const allowedPaths = pathsOf(allowed).map((path) => enter(places.base, path));
-  const paths = pathsOf(subject).map((path) => places.resolve(path));
+  const allowedPaths = pathsOf(allowed).map((path) => composed(enter(places.base, path)));
+  const paths = pathsOf(subject).map((path) => composed(places.resolve(path)));
   const onFiles = allowedPaths.length > 0;
   const restOf = ({ fields }: Subject) =>
     fields.filter(({ role, value }) => role !== "path" && typeof value !== "object" && !(onFiles && role === "content"))

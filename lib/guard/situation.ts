@@ -1,6 +1,7 @@
 // The conditions that turn on more than the call's own words.
 import type { FactTest, Regex } from "../rules/compiled.ts";
 import { type Command, UNKNOWN } from "../shell/command.ts";
+import { composed } from "../sys/text.ts";
 import { Branches } from "./branches.ts";
 import type { Budget } from "./budget.ts";
 import { anyOf, type Facts, type Truth, unsureKey } from "./facts.ts";
@@ -99,7 +100,7 @@ export class Situation {
 
   #matches(fact: string, regex: Regex, value: string | undefined): Truth {
     this.#note(fact, value);
-    return value === undefined ? undefined : value !== "" && this.budget.search(regex, value);
+    return value === undefined ? undefined : value !== "" && this.budget.search(regex, composed(value));
   }
 
   #note<T extends UsedFact["value"]>(fact: string, value: T): T {

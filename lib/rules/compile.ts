@@ -1,7 +1,7 @@
 import { messageOf } from "../sys/errors.ts";
 import type { JsonPath } from "../sys/jsonc.ts";
 import { didYouMeanClause } from "../sys/nearest.ts";
-import { fingerprint } from "../sys/text.ts";
+import { composed, fingerprint } from "../sys/text.ts";
 import { canonicalJson, isRecord, listOf } from "../sys/values.ts";
 import { type Arm, armsCalled } from "../arms/arm.ts";
 import { folded } from "../event/names.ts";
@@ -177,7 +177,7 @@ function isValueTest<T>(test: T): test is Exclude<T, string | string[] | undefin
 
 function valueCheck({ equals, matches, typed, unquoted }: ValueTest, { path }: Place): ValueCheck {
   return {
-    equals: equals === undefined ? undefined : listOf(equals).map(String),
+    equals: equals === undefined ? undefined : listOf(equals).map((value) => composed(String(value))),
     matches: matches === undefined ? undefined : checked(compileRegex, matches, [...path, "matches"]),
     typed: typed === undefined ? undefined : checked(compileRegex, typed, [...path, "typed"]),
     unquoted: unquoted === undefined ? undefined : checked(compileRegex, unquoted, [...path, "unquoted"]),

@@ -1,6 +1,7 @@
 // Globs for paths, folders and branches. They become regular expressions when a rule is compiled, so the hook needs no
 // library to match them.
 import picomatch from "picomatch/posix.js";
+import { composed } from "../sys/text.ts";
 import type { PathTest, Regex } from "./compiled.ts";
 import { compileRegex } from "./regex.ts";
 
@@ -13,7 +14,7 @@ const INVALID = "$^";
 const [ANY_FOLDERS, ANYTHING] = ["\ue000", "\ue001"];
 
 function tidy(glob: string): string {
-  return glob.replaceAll("\\", "/").replace(/^\.\/(?=.)/, "").replace(/^\$(?:HOME|\{HOME\})\//, "~/");
+  return composed(glob).replaceAll("\\", "/").replace(/^\.\/(?=.)/, "").replace(/^\$(?:HOME|\{HOME\})\//, "~/");
 }
 
 /** Routers put brackets in real names, as in `app/(shop)/[id]`. So a glob also matches with its brackets as they stand. */

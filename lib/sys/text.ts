@@ -75,3 +75,8 @@ export function newlineOf(text: string): string {
 export function withCommas(count: number): string {
   return String(count).replace(/\B(?=(?:\d{3})+$)/g, ",");
 }
+
+/** The one spelling of a text with accents. macOS may give `é` as a letter and a mark, where a person types one sign. */
+export function composed(text: string): string {
+  return text.normalize("NFC");
+}

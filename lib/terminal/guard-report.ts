@@ -2,6 +2,7 @@
 import type { ExampleFailure } from "../guard/examples.ts";
 import type { RuleTest } from "../guard/test-rules.ts";
 import type { HookStatus } from "../harness/status.ts";
+import type { PullEffects } from "../setup/packs/sync.ts";
 import type { Problem } from "../sys/errors.ts";
 import { clip, plural } from "../sys/text.ts";
 import { shown } from "./files.ts";
@@ -25,6 +26,17 @@ export function printFailures(failures: readonly ExampleFailure[], io: Io): void
     const what = too_slow ? "takes too many steps on" : expected === "fire" ? "did not fire on" : "must not fire on";
     io.out(`${io.paint("red", "FAILED")} ${rule} ${what}\n  ${clip(call, 300)}`);
   }
+}
+
+/** All of them, however many there are. */
+export function looseningRows({ loosened, made_own }: PullEffects, dryRun: boolean | undefined, io: Io): string[][] {
+  const kept = `you made it a deny, and the update would loosen it. As it was, it ${
+    dryRun ? "would become" : "is now"
+  } your own rule`;
+  return [
+    ...loosened.map(({ change }) => [io.paint("red", "loosened"), change]),
+    ...made_own.map((id) => [io.paint("yellow", "kept"), `${id}: ${kept}`]),
+  ];
 }
 
 export function printRuleTest(report: RuleTest, io: Io): void {

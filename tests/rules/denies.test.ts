@@ -130,6 +130,14 @@ Deno.test("a pack's update that describes the team's deny away is named, and the
   assert.ok((await hook(box, payload(PUSH))).refusal);
 });
 
+Deno.test("setup names what it loosens when it pins a pack anew", async () => {
+  using box = sandbox({ "traps.json": {} });
+  await pinned(box, { rules: [DENY, rule("a")] });
+  box.write("../pack/traps.json", { rules: [rule("a")] });
+  const { stdout } = await box.run(["setup", "--preset", "../pack", "--harness", "claude"]);
+  assert.match(stdout, /loosened +The deny "deny" is no longer in force/);
+});
+
 Deno.test("sync names every change that loosens a rule, and no other", async () => {
   using box = sandbox({ "traps.json": { extends: ["go"], rules: [{ id: "ours", enabled: false }] } });
   const before = ["gone", "off", "soft", "narrow", "excused", "quiet", "reworded", "ours"]

@@ -152,6 +152,8 @@ Deno.test("globs take classes, nested braces and alternatives, and brackets in r
       ["app/(shop)/[...my-slug]/**", "app/(shop)/[...my-slug]/page.tsx", "app/shop/a/page.tsx"],
       ["src/**.ts", "src/a.ts src/a/b.ts", "lib/a.ts"],
       [".github", ".github/workflows/ci.yml", ".github-old/a"],
+      ["caf\u00e9/**", "cafe\u0301/a", "cafe/a"],
+      ["cafe\u0301/**", "caf\u00e9/a", "cafe/a"],
       ["../wiki/**", "/wiki/a.md ../wiki/a.md", "wiki/a.md"],
     ]
   ) condition({ path }, edits(fire), edits(silent));

@@ -12,7 +12,6 @@ import type { StackedRule } from "../../rules/stack.ts";
 import { type Problem, usageError } from "../../sys/errors.ts";
 import { isWithin } from "../../sys/paths.ts";
 import { namesIn } from "../../sys/read.ts";
-import { recordOf } from "../../sys/values.ts";
 import type { Workspace } from "../../workspace/locate.ts";
 import { renewSchemas } from "../create.ts";
 import { editedRuleFile, ruleFileToEdit } from "./edit-rule-file.ts";
@@ -34,14 +33,18 @@ export interface SyncOptions {
   dryRun?: boolean;
 }
 
-export interface Sync extends Partial<RuleChanges> {
-  /** The workspace's rule file. Absent, like the changes, when the incoming rules do not pass. */
-  file?: string;
-  packs: ({ name: string; commit?: string; pin?: string } & RuleChanges)[];
+/** What pulls do to the rules that were in force. */
+export interface PullEffects {
   /** Every change by which a call may now pass that did not before. */
   loosened: Loosening[];
   /** The team's denies that were packs' rules. The pull would have loosened them, so they are now the team's own. */
   made_own: string[];
+}
+
+export interface Sync extends Partial<RuleChanges>, PullEffects {
+  /** The workspace's rule file. Absent, like the changes, when the incoming rules do not pass. */
+  file?: string;
+  packs: ({ name: string; commit?: string; pin?: string } & RuleChanges)[];
   /** Rules for an arm that the manifest does not have. */
   skipped: { id: string; arm: string }[];
   examples: number;
@@ -67,12 +70,7 @@ export async function sync(workspace: Workspace, options: SyncOptions): Promise<
   if (report.problems.length + report.failures.length) {
     return { ...report, packs: [], loosened: [], made_own: [], converted: [], convertible: [], files: [] };
   }
-  const { loosened, endangered } = previewPulls(workspace, plans);
-  const files: string[] = [];
-  if (!options.dryRun) {
-    for (const entry of endangered) files.push(await makeOwn(workspace, entry));
-    files.push(...await applyPulls(workspace, plans));
-  }
+  const { files, ...effects } = await takeIn(workspace, plans, options.dryRun);
   if (files.length) files.push(...renewSchemas(workspace));
   const all = (outcome: keyof RuleChanges) => plans.flatMap(({ changes }) => changes[outcome]);
   const after = options.dryRun ? own : ruleFileToEdit(own.file);
@@ -84,19 +82,32 @@ export async function sync(workspace: Workspace, options: SyncOptions): Promise<
     unchanged: all("unchanged"),
     removed: all("removed"),
     ...report,
-    loosened,
-    made_own: endangered.map(({ rule }) => rule.id),
+    ...effects,
     converted: plans.flatMap(({ converted = [] }) => converted),
     convertible: options.convert ? [] : convertibleIn(after),
-    files: [...new Set(files)],
+    files,
   };
+}
+
+/** Carries out pulls, and keeps the team's denies as they are. Gives the files that it wrote or removed. */
+export async function takeIn(
+  workspace: Workspace,
+  plans: readonly PlannedPull[],
+  dryRun?: boolean,
+): Promise<PullEffects & { files: string[] }> {
+  const { loosened, endangered } = previewPulls(workspace, plans);
+  const files: string[] = [];
+  if (!dryRun) {
+    for (const entry of endangered) files.push(await makeOwn(workspace, entry));
+    files.push(...await applyPulls(workspace, plans));
+  }
+  return { loosened, made_own: endangered.map(({ rule }) => rule.id), files: [...new Set(files)] };
 }
 
 /** Writes a pack's rule out whole where it was made a deny, so that it no longer follows the pack. Gives that file. */
 async function makeOwn(workspace: Workspace, entry: StackedRule): Promise<string> {
-  const fields = Object.assign({}, ...[entry.written, ...entry.changes].map(({ value }) => recordOf(value)));
-  const { enabled: _, ...fieldsKept } = fields;
-  return (await amendRule(workspace, entry.rule.id, fieldsKept, entry.layerFile)).file;
+  const { enabled: _, ...fields } = Object.assign({}, ...[entry.written, ...entry.changes].map(({ value }) => value));
+  return (await amendRule(workspace, entry.rule.id, fields, entry.layerFile)).file;
 }
 
 async function planSync(workspace: Workspace, own: RuleFile, options: SyncOptions): Promise<PlannedPull[]> {
@@ -133,8 +144,7 @@ async function planPinned(workspace: Workspace): Promise<PlannedPull[]> {
   return plans;
 }
 
-/** Gives the files that it wrote or removed. */
-export async function applyPulls(workspace: Workspace, plans: readonly PlannedPull[]): Promise<string[]> {
+async function applyPulls(workspace: Workspace, plans: readonly PlannedPull[]): Promise<string[]> {
   const writerOf = ({ file, layer = "project" }: Pick<PlannedPull, "file" | "layer">) =>
     writerFor(workspace, { kind: layer, file });
   for (const plan of plans) [plan.file, plan.pin?.file ?? plan.file].forEach((path) => writerOf(plan).confine(path));

@@ -6,13 +6,13 @@ import { exists } from "../../sys/read.ts";
 import type { Workspace } from "../../workspace/locate.ts";
 import type { NewArm } from "../manifest/merge-arms.ts";
 import type { RuleChanges } from "../packs/pull.ts";
-import { applyPulls } from "../packs/sync.ts";
+import { type PullEffects, takeIn } from "../packs/sync.ts";
 import { type MergedArms, mergePresetArms } from "./arms.ts";
 import type { ChosenPreset } from "./choose.ts";
 
 export interface AppliedPreset extends MergedArms {
   name: string;
-  rules: RuleChanges & { file: string; pin?: string };
+  rules: RuleChanges & PullEffects & { file: string; pin?: string };
   scripts: { file: string; added: boolean }[];
 }
 
@@ -24,7 +24,7 @@ export async function applyPreset(
 ): Promise<AppliedPreset & { changed: NewArm[] }> {
   const project = new ProjectFiles(workspace.root);
   const { arms, bound, changed } = await mergePresetArms(workspace, manifest, servers, dryRun);
-  if (!dryRun) await applyPulls(workspace, [pull]);
+  const { loosened, made_own } = await takeIn(workspace, [pull], dryRun);
   const scripts = Object.entries(tools).map(([name, text]) => {
     const file = scriptFile(workspace, name);
     const added = !exists(file);
@@ -35,7 +35,7 @@ export async function applyPreset(
   return {
     name: manifest.name,
     arms,
-    rules: { file: pull.file, pin: pull.pin?.file, ...pull.changes },
+    rules: { file: pull.file, pin: pull.pin?.file, ...pull.changes, loosened, made_own },
     scripts,
     bound,
     changed,
