@@ -106,7 +106,7 @@ export function editJsonc(text: string, path: JsonPath, value: unknown): string 
   const source = inline ? stringify(value, { maxLength: Infinity }) : JSON.stringify(value, null, indent);
   if (existing) {
     const content = source.replaceAll("\n", newlineOf(text) + indent.repeat(path.length));
-    return jsonc.applyEdits(text, [{ ...existing, content }]);
+    return jsonc.applyEdits(text, [replacementOf(text, existing, content)]);
   }
   const entry = isIndex ? source : `${JSON.stringify(key)}: ${source}`;
   if (!inline) return withLines(text, parent, above.length, entry);
@@ -163,7 +163,8 @@ export function replaceInJsonc(text: string, path: JsonPath, values: ReadonlyMap
   entries.forEach((entry, index) => {
     if (isRemoved(index)) apply(removalOf(text, entry));
     else if (values.has(index)) {
-      apply({ ...entry, content: stringify(values.get(index), { indent, maxLength: WIDTH }).replaceAll("\n", margin) });
+      const content = stringify(values.get(index), { indent, maxLength: WIDTH }).replaceAll("\n", margin);
+      apply(replacementOf(text, entry, content));
     }
     const comma = isRemoved(index) || index === lastKept && isRemoved(index + 1) ? commaAfter(text, entry) : undefined;
     if (comma) apply(comma);
@@ -175,7 +176,7 @@ export function replaceInJsonc(text: string, path: JsonPath, values: ReadonlyMap
 export function setLineInJsonc(text: string, key: string, value: unknown, before: string): string {
   const content = stringify(value, { maxLength: Infinity });
   const existing = nodeAt(text, [key]);
-  if (existing) return jsonc.applyEdits(text, [{ ...existing, content }]);
+  if (existing) return jsonc.applyEdits(text, [replacementOf(text, existing, content)]);
   const next = nodeAt(text, [before])?.parent ?? nodeAt(text, [])?.children?.[0];
   if (!next) return editJsonc(text, [key], value);
   const gap = /\r?\n[ \t]*$/.exec(text.slice(0, next.offset))?.[0] ?? " ";
@@ -218,14 +219,34 @@ function remove(text: string, path: JsonPath): string {
   return rest.slice(0, inside) + rest.slice(inside).replace(/^\s+(?=[\]}])/, "");
 }
 
-/** Takes out an entry, with its line if it has one to itself, or else the space before it. Its comma stays. */
+/** Takes out an entry, with its line if it has one to itself, or else the space before it. Its comma and comments stay. */
 function removalOf(text: string, entry: jsonc.Node): jsonc.Edit {
   const end = entry.offset + entry.length;
   const endsLine = /^,?[ \t]*\r?\n/.test(text.slice(end, end + 80));
   const before = text.slice(Math.max(0, entry.offset - 200), entry.offset);
   const gap = (endsLine && /\r?\n[ \t]*$/.exec(before)) || /(?<=,)[ \t]+$/.exec(before);
   const start = entry.offset - (gap?.[0].length ?? 0);
-  return { offset: start, length: end - start, content: "" };
+  const comments = commentsWithin(text, entry);
+  const content = comments && (gap?.[0] ?? "") + (gap?.[0].includes("\n") ? comments.trimEnd() : comments);
+  return { offset: start, length: end - start, content };
+}
+
+function replacementOf(text: string, node: jsonc.Node, content: string): jsonc.Edit {
+  return { offset: node.offset, length: node.length, content: commentsWithin(text, node) + content };
+}
+
+/** The comments within a value, each ending its line. They are a person's words, and outlast the value. */
+function commentsWithin(text: string, { offset, length }: jsonc.Node): string {
+  const scanner = jsonc.createScanner(text.slice(offset, offset + length));
+  let comments = "";
+  while (scanner.getPosition() < length) {
+    scanner.scan();
+    const token = text.slice(offset + scanner.getTokenOffset(), offset + scanner.getPosition());
+    if (!token.startsWith("/")) continue;
+    const [margin] = /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset) + 1, offset)) ?? [];
+    comments += token + newlineOf(text) + margin;
+  }
+  return comments;
 }
 
 function segments(path: JsonPath): jsonc.JSONPath {

@@ -3,7 +3,7 @@ import { stampOf } from "../../rules/copies.ts";
 import { EMPTY_RULE_FILE } from "../../rules/edit.ts";
 import { Inputs } from "../../rules/inputs.ts";
 import { idOf, readRuleFile, type RuleFile, ruleFileFrom } from "../../rules/rule-file.ts";
-import { appendJsonc, editJsonc, parseJsonc, replaceInJsonc, setLineInJsonc } from "../../sys/jsonc.ts";
+import { appendJsonc, editJsonc, hasComment, parseJsonc, replaceInJsonc, setLineInJsonc } from "../../sys/jsonc.ts";
 import { readText } from "../../sys/read.ts";
 import { recordOf } from "../../sys/values.ts";
 
@@ -57,7 +57,7 @@ function withExtends(
   if (added.length === 0 && names.length === present.length) return text;
   if (names.length === 0) return editJsonc(text, ["extends"], undefined);
   // A list that the user has spread over lines may hold comments.
-  if (!isList || /"extends"\s*:\s*\[(?:"[^"\n]*"|[ ,])*\]/.test(text)) {
+  if (!isList || /"extends"\s*:\s*\[(?:"[^"\n]*"|[ ,])*\]/.test(text) && !hasComment(text, ["extends"])) {
     return setLineInJsonc(text, "extends", names, "rules");
   }
   const gone = new Map(present.flatMap((name, index) => unextend.includes(name) ? [[index, undefined]] : []));
