@@ -35,6 +35,15 @@ export function shellCall(command: string): ToolCall {
   return { tool: "Bash", input: { command } };
 }
 
+/**
+ * The call as this shell will read it. Many harnesses have one tool for commands, whichever shell runs them. The call
+ * keeps its name too, so a rule for `Bash` still holds. cmd.exe has no reader, and PowerShell's is the nearest.
+ */
+export function inShell(call: ToolCall, shell: string | undefined): ToolCall {
+  if (call.tool !== "Bash" || !/(?:^|[\\/])(?:pwsh|powershell|cmd)(?:\.exe)?$/i.test(shell ?? "")) return call;
+  return { ...call, tool: "PowerShell", aliases: ["Bash", ...call.aliases ?? []] };
+}
+
 /** The command line of a shell call. */
 export function commandLine(call: ToolCall): string | undefined {
   const { command } = call.input;

@@ -1,5 +1,5 @@
 // A rule's examples, run through the same judge as the live hook. Only the facts that an example states hold.
-import { commandLine, describeCall, shellCall, type ToolCall } from "../event/call.ts";
+import { commandLine, describeCall, inShell, shellCall, type ToolCall } from "../event/call.ts";
 import type { ToolEvent } from "../event/event.ts";
 import type { Rule } from "../rules/compiled.ts";
 import { exampleCall } from "../rules/example.ts";
@@ -45,7 +45,7 @@ export function judgeExample(rules: readonly Rule[], example: Example, context: 
   const { arms, programs } = context;
   const { facts: given = {}, result } = typeof example === "string" ? {} : example;
   const { harness, os, shell, branch, folder, exists, installed, background, earlier } = given;
-  const call = exampleCall(example, arms);
+  const call = inShell(exampleCall(example, arms), shell);
   const event: ToolEvent = {
     call: background ? { ...call, input: { ...call.input, run_in_background: true } } : call,
     cwd: folder,

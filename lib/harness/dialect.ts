@@ -1,11 +1,12 @@
 // How a harness talks to its hook, and the reading of a payload by that description. On the hook's path.
-import type { ToolCall } from "../event/call.ts";
+import { inShell, type ToolCall } from "../event/call.ts";
 import type { ToolEvent, ToolResult } from "../event/event.ts";
 import type { Caller, Decision } from "../gate/caller.ts";
 import type { StatedFacts } from "../guard/facts.ts";
 import { fingerprint } from "../sys/text.ts";
 import { isRecord, listOf, textOf } from "../sys/values.ts";
-import { callIn, type Tools } from "./tools.ts";
+import { shellOf, type Shells } from "./shell.ts";
+import { callIn, hasReadableArguments, type Tools } from "./tools.ts";
 
 export type Payload = Record<string, unknown>;
 
@@ -35,14 +36,15 @@ export interface Dialect {
   /** For a harness whose payload says more of a call than its name and arguments. */
   call?(tool: string, input: unknown, payload: Payload): ToolCall;
   result(payload: Payload, event: ToolEvent): ToolResult;
-  /** Undefined says nothing. */
-  reply(decision: Decision, eventName: string): object | undefined;
+  /** Undefined says nothing, and a list is a line of JSON for each item. */
+  reply(decision: Decision, eventName: string): object | object[] | undefined;
+  /** Whether a notice in this reply reaches the user. If not, it waits for a reply that does. By default it does. */
+  showsNotice?(decision: Decision, eventName: string): boolean;
   /** It drops advice that is given before a call, so the advice waits for the result. */
   advisesAfter?: boolean;
   /** A session that it resumes still holds its briefing. */
   resumesBriefed?: boolean;
-  /** It runs every command in bash, whichever shell the user has, except on Windows. */
-  usesBash?: boolean;
+  shells?: Shells;
 }
 
 export interface ParsedPayload {
@@ -53,8 +55,10 @@ export interface ParsedPayload {
   caller: Omit<Partial<Caller>, "source">;
   /** The folder that the agent is in. */
   cwd?: string;
-  /** None at a start, or where the payload's calls cannot be read. */
+  /** None for an event that is about no call, or where the payload's calls cannot be read. */
   events: ToolEvent[];
+  /** It should report a call, but one is missing from it, or has arguments that cannot be read. */
+  isUnreadable: boolean;
   /** A harness has really reported a call. A replay has not, nor has a payload typed by hand, which names no event. */
   showsLiveHook: boolean;
 }
@@ -68,27 +72,29 @@ export function readPayload(dialect: Dialect, payload: Payload): ParsedPayload |
   const fields: PayloadFields = { ...commonFields(payload), ...Object.fromEntries(own) };
   const eventName = textOf(fields.event) ?? "PreToolUse";
   const occasion = occasionOf(dialect, eventName, payload);
-  if (!occasion && !BEFORE.test(eventName) && !AFTER.test(eventName)) return undefined;
+  const isAboutCall = BEFORE.test(eventName) || AFTER.test(eventName);
+  if (!occasion && !isAboutCall && !dialect.showsNotice?.({}, eventName)) return undefined;
   const stated = isRecord(payload.facts) ? statedFacts(payload.facts) : undefined;
   const caller = {
     session: textOf(fields.session),
     agent: textOf(fields.agent),
     advisesAfter: dialect.advisesAfter,
-    shell: dialect.usesBash && Deno.build.os !== "windows" ? "bash" : undefined,
+    shell: shellOf(dialect.shells, stated),
     stated,
   };
   const cwd = textOf(fields.cwd);
-  const events = (occasion ? [] : callsOf(payload, fields)).flatMap(({ tool, input, id }) => {
+  const calls = isAboutCall ? callsOf(payload, fields) : [];
+  let readable = 0;
+  const events = calls.flatMap(({ tool, input, id }) => {
     if (typeof tool !== "string" || tool === "") return [];
-    const call = dialect.call?.(tool, input, payload) ?? callIn(dialect.tools, tool, input);
+    const call = inShell(dialect.call?.(tool, input, payload) ?? callIn(dialect.tools, tool, input), caller.shell);
+    if (hasReadableArguments(call, input)) readable++;
     const event = { call, id: textOf(id) ?? idByStamp(fields.stamp, call), cwd };
     return [AFTER.test(eventName) ? { ...event, result: resultOf(dialect, payload, event) } : event];
   });
-  // With no call, and with neither an event, a session nor any arguments, it is no harness's payload.
-  const isForeign = !fields.event && !fields.session && !Object.values(payload).some(isRecord);
-  if (events.length === 0 && isForeign) return undefined;
+  const isUnreadable = isAboutCall && readable < Math.max(calls.length, 1);
   const showsLiveHook = fields.event !== undefined && events.length > 0 && !stated;
-  return { occasion, eventName, caller, cwd, events, showsLiveHook };
+  return { occasion, eventName, caller, cwd, events, isUnreadable, showsLiveHook };
 }
 
 function occasionOf(dialect: Dialect, eventName: string, payload: Payload): string | undefined {

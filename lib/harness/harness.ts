@@ -13,8 +13,6 @@ export interface InstallOptions {
   matcher?: string;
   /** Ask the running `cocktail serve`, in place of a new process for each call. */
   resident?: boolean;
-  /** Write the command for PowerShell, where a harness's settings have room for one command only. */
-  windows?: boolean;
   /** The names in the environment, which show the harness that is running this command. */
   variables?: readonly string[];
   uninstall?: boolean;
@@ -26,6 +24,8 @@ export interface FileChange {
   file: string;
   before: string | undefined;
   after: string | undefined;
+  /** It is cocktail's, but a person has edited it, so it stays as it is. */
+  edited?: boolean;
 }
 
 export type Installation =
@@ -36,7 +36,7 @@ export type Installation =
     resident?: boolean;
     /** What it starts, where that is not the `cocktail` on the PATH. */
     program?: string;
-    /** An earlier release wrote it, and it lacks events that this one uses. */
+    /** It lacks events that this release uses, or has a form that does not run everywhere. */
     outdated: boolean;
     /** What the user is known not to have done yet, without which the harness skips it. */
     awaits?: string;
@@ -59,6 +59,8 @@ export interface Harness {
   title: string;
   /** Paths in a project or a home folder, and variables, which show that it is in use. */
   signs: { paths: readonly string[]; variables?: RegExp };
+  /** It expands a leading `~` in the variable that moves its folder. */
+  expandsTilde?: boolean;
   /** Absent for a client without hooks. This much of a harness is on the hook's path. */
   dialect?: Dialect;
   config(): Promise<{ default: HookConfig }>;

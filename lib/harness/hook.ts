@@ -3,12 +3,15 @@
 import type { Caller, Decision } from "../gate/caller.ts";
 import { afterFault, briefSession, passGate } from "../gate/gate.ts";
 import { recordRun } from "../gate/journal.ts";
+import { noticeText } from "../gate/wording.ts";
+import { guardIsOffByEnvironment } from "../sys/home.ts";
 import { printable } from "../sys/printable.ts";
-import { isRecord, textOf } from "../sys/values.ts";
+import { listOf, textOf } from "../sys/values.ts";
 import { chooseWorkspace, guardingWorkspace, type Workspace } from "../workspace/locate.ts";
 import { atOneMoment } from "../workspace/moment.ts";
 import { claude } from "./claude/mod.ts";
 import { type ParsedPayload, type Payload, readPayload } from "./dialect.ts";
+import { holdNotice, withHeldNotices } from "./held-notices.ts";
 import { type Hooked, WITH_HOOKS } from "./table.ts";
 
 export interface HookOptions {
@@ -21,13 +24,12 @@ export interface HookOptions {
 }
 
 /** The reply to print, or nothing. */
-export async function answerHook(payload: unknown, options: HookOptions = {}): Promise<string> {
-  if (!isRecord(payload)) return "";
-  const { name, dialect } = senderOf(payload, options.harness);
-  const reading = readPayload(dialect, payload);
+export async function answerHook(payload: Payload, options: HookOptions = {}): Promise<string> {
+  const sender = senderOf(payload, options.harness);
+  const reading = readPayload(sender.dialect, payload);
   if (!reading) return "";
   const session = reading.caller.session ?? (Deno.env.get("CLAUDE_SESSION_ID") || "nosession");
-  const caller = { ...reading.caller, session, source: name, began: options.began };
+  const caller = { ...reading.caller, session, source: sender.name, began: options.began };
   let workspace: Workspace | undefined;
   let decision: Decision;
   try {
@@ -38,10 +40,39 @@ export async function answerHook(payload: unknown, options: HookOptions = {}): P
   } catch (error) {
     decision = await afterFault(error, workspace, session);
   }
-  if (workspace && reading.showsLiveHook) recordRun(workspace, name);
-  const reply = dialect.reply(decision, reading.eventName);
+  if (workspace && reading.showsLiveHook) recordRun(workspace, sender.name);
+  return await replyText(sender, decision, reading.eventName, workspace);
+}
+
+/** The reply to input that is no payload at all. Its event is not known, so the user is told each time. */
+export async function answerUnreadable(why: string, options: HookOptions): Promise<string> {
+  let workspace: Workspace | undefined;
+  try {
+    workspace = workspaceOf(undefined, options.traps);
+  } catch {
+    // Without a workspace the notice cannot be held, but it is still given.
+  }
+  return await replyText(senderOf({}, options.harness), { notice: uncheckedNotice(why) }, "", workspace);
+}
+
+function uncheckedNotice(why: string): string | undefined {
+  return guardIsOffByEnvironment() ? undefined : noticeText([`A call was let through unchecked. ${why}`]);
+}
+
+async function replyText(
+  { name, dialect }: Hooked,
+  decision: Decision,
+  eventName: string,
+  workspace: Workspace | undefined,
+): Promise<string> {
+  let { notice } = decision;
+  // The reply stands even if the state cannot be saved.
+  if (workspace && dialect.showsNotice?.(decision, eventName)) {
+    notice = await withHeldNotices(workspace, name, notice).catch(() => notice);
+  } else if (workspace && dialect.showsNotice && notice) await holdNotice(workspace, name, notice).catch(() => {});
   // The harness shows a rule's message on its terminal.
-  return reply ? JSON.stringify(reply, (_, value) => typeof value === "string" ? printable(value) : value) : "";
+  return listOf(dialect.reply({ ...decision, notice }, eventName))
+    .map((line) => JSON.stringify(line, (_, value) => typeof value === "string" ? printable(value) : value)).join("\n");
 }
 
 /** The harness that the payload names; else the one that the entry names, unless another has loaded that entry. */
@@ -52,10 +83,11 @@ function senderOf(payload: Payload, entry: string | undefined): Hooked {
   return named(payload.harness) ?? possible.find(({ dialect }) => dialect.claims?.(payload)) ?? owner ?? claude;
 }
 
-async function decide(workspace: Workspace, { occasion, events }: ParsedPayload, caller: Caller): Promise<Decision> {
+async function decide(workspace: Workspace, reading: ParsedPayload, caller: Caller): Promise<Decision> {
+  const { occasion, events, isUnreadable } = reading;
   if (occasion) return await briefSession(workspace, caller, occasion);
-  if (events.length === 0) throw new Error(`It found no call that it can read in the payload from ${caller.source}.`);
-  const decisions: Decision[] = [];
+  const why = `cocktail found no call that it can read in the payload from ${caller.source}.`;
+  const decisions: Decision[] = isUnreadable ? [{ notice: uncheckedNotice(why) }] : [];
   for (const event of events) decisions.push(await passGate(workspace, event, caller));
   const all = (part: keyof Decision) => textOf(decisions.flatMap((decision) => decision[part] ?? []).join("\n\n"));
   return { refusal: all("refusal"), advice: all("advice"), notice: all("notice") };

@@ -17,3 +17,11 @@ export function hookSpecificReply({ refusal, advice, notice }: Decision, hookEve
 export function moduleReply({ refusal, advice, notice }: Decision): object | undefined {
   return refusal || advice || notice ? { refusal, advice, notice } : undefined;
 }
+
+export const PASS_ON = "Pass this on to the user, who cannot see it:\n";
+
+/** For a harness that cannot show the user a notice: the agent is asked to. */
+export function withNoticeForAgent({ refusal, advice, notice }: Decision): Decision {
+  const request = notice && PASS_ON + notice;
+  return { refusal, advice: [advice, request].filter(Boolean).join("\n\n") || undefined };
+}

@@ -1,7 +1,7 @@
 // A harness's own names for tools and their arguments, turned into the ones that rules use. On the hook's path.
 import { PATCHED_FILE, type ToolCall, toolCall } from "../event/call.ts";
 import { shellQuote } from "../sys/text.ts";
-import { listOf, recordOf, textOf, tryParseJson } from "../sys/values.ts";
+import { isRecord, listOf, recordOf, textOf, tryParseJson } from "../sys/values.ts";
 
 export type ToolInput = Record<string, unknown>;
 
@@ -36,6 +36,14 @@ const MAX_JOINED_NAME = 200;
 export function argumentsOf(input: unknown): ToolInput {
   const value = typeof input === "string" ? tryParseJson(input) : input;
   return recordOf(value);
+}
+
+/** False where the arguments that were given are cut short or of the wrong type, or a shell call has no command. */
+export function hasReadableArguments({ tool, input }: ToolCall, given: unknown): boolean {
+  if (tool === "Bash" || tool === "PowerShell") {
+    return typeof input.command === "string" || Array.isArray(input.command);
+  }
+  return "patch" in input || (given ?? "") === "" || isRecord(typeof given === "string" ? tryParseJson(given) : given);
 }
 
 /** The call that a harness means by this tool and these arguments. */

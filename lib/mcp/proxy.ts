@@ -45,7 +45,10 @@ export async function proxy(command: Argv, { workspace, name, signal, notify }: 
 
   const upstream = async () => {
     const lines = new LineSplitter(MAX_MESSAGE_BYTES);
+    let wasWhole = true;
     const send = async (bytes: Buffer, whole: boolean) => {
+      if (wasWhole && !whole) notify("cocktail: A message was let through unchecked. It is over the limit of 64 MB.");
+      wasWhole = whole || bytes.at(-1) === 0x0a;
       const replacement = whole ? await session.fromClient(bytes.toString()) : undefined;
       // A server that no longer reads is noticed when it exits.
       if (replacement !== "") await toServer.write(replacement ? Buffer.from(replacement) : bytes).catch(() => {});

@@ -1,8 +1,8 @@
 // A payload on stdin, and the reply on stdout. On the hook's path: no `node:` imports here.
-import { answerHook, type HookOptions } from "../harness/hook.ts";
+import { answerHook, answerUnreadable, type HookOptions } from "../harness/hook.ts";
 import { reasonForFault } from "../sys/permissions.ts";
 import { printable } from "../sys/printable.ts";
-import { tryParseJson } from "../sys/values.ts";
+import { isRecord, tryParseJson } from "../sys/values.ts";
 import { writeAll } from "../sys/write.ts";
 
 const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;
@@ -10,7 +10,7 @@ const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;
 /** Always 0: any other status can make a harness block the call. */
 export async function runHook(options: HookOptions): Promise<0> {
   try {
-    const reply = await answerHook(tryParseJson(readPayload()), options);
+    const reply = await answerStdin(options).catch((error) => answerUnreadable(reasonForFault(error), options));
     if (reply) writeAll(Deno.stdout, `${reply}\n`);
   } catch (error) {
     writeAll(Deno.stderr, printable(`cocktail: the call was not checked. ${reasonForFault(error)}\n`));
@@ -18,14 +18,26 @@ export async function runHook(options: HookOptions): Promise<0> {
   return 0;
 }
 
+async function answerStdin(options: HookOptions): Promise<string> {
+  // This also drops byte order marks, of which Cursor on Windows sends two.
+  const text = readStdin().trimStart();
+  const payload = tryParseJson(text);
+  if (isRecord(payload)) return await answerHook(payload, options);
+  throw new SyntaxError(`The hook's payload is ${text ? "cut short, or is not a JSON object" : "empty"}.`);
+}
+
 // Web streams would take longer to load than the rest of the run.
-function readPayload(): string {
+function readStdin(): string {
   const decoder = new TextDecoder();
   const buffer = new Uint8Array(64 * 1024);
-  let text = "";
-  for (let count = Deno.stdin.readSync(buffer); count !== null; count = Deno.stdin.readSync(buffer)) {
-    text += decoder.decode(buffer.subarray(0, count), { stream: true });
-    if (text.length > MAX_PAYLOAD_BYTES) throw new RangeError("The payload is over the limit of 64 MB");
+  let [text, size] = ["", 0];
+  // Too long a payload is still read, up to a point: a harness whose write fails may drop the reply.
+  while (size < 16 * MAX_PAYLOAD_BYTES) {
+    const count = Deno.stdin.readSync(buffer);
+    if (count === null) break;
+    size += count;
+    if (size <= MAX_PAYLOAD_BYTES) text += decoder.decode(buffer.subarray(0, count), { stream: true });
   }
+  if (size > MAX_PAYLOAD_BYTES) throw new RangeError("The hook's payload is over the limit of 64 MB.");
   return text;
 }

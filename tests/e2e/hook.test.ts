@@ -62,21 +62,6 @@ Deno.test("of 50 parallel calls, each agent is told once; a torn state file harm
   assert.equal((await ask(99)).advice, "LESSON slow");
 });
 
-Deno.test("input that is no tool call is let through in silence", async () => {
-  using box = withRules(rule("x", { action: "deny" }));
-  const inputs = [
-    "",
-    "[]",
-    "null",
-    "{",
-    "{}",
-    '{"tool_name":7}',
-    '{"tool_name":"Bash","tool_input":5}',
-    '{"toolName":"bash"}',
-  ];
-  for (const input of inputs) assert.equal((await hook(box, input)).reply, undefined, input);
-});
-
 Deno.test("a broken rule is off alone, and the user is told its place once", async () => {
   using box = withRules(
     { id: "regex", message: "m", target_matcher: "(" },

@@ -1,4 +1,4 @@
-import { type ToolCall, toolCall } from "../../event/call.ts";
+import { inShell, type ToolCall, toolCall } from "../../event/call.ts";
 import type { ToolEvent } from "../../event/event.ts";
 import { factsOf } from "../../gate/facts.ts";
 import { afterCommands } from "../../guard/examples.ts";
@@ -42,7 +42,7 @@ export default defineCommand({
     `cocktail rules explain --tool mcp__db__query '{"sql": "drop table t"}'`,
   ],
   run({ flags, args: [text = ""] }, io) {
-    const call = callIn(text, flags.tool);
+    const call = inShell(callIn(text, flags.tool), flags.shell);
     const workspace = chooseWorkspace(io.cwd, flags.traps);
     const loaded = loadRules(workspace);
     const event: ToolEvent = { call, cwd: io.cwd };

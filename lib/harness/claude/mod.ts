@@ -11,5 +11,12 @@ export const claude = {
   servers: () => import("./servers.ts"),
   headless: () => import("./headless.ts"),
   transcripts: () => import("./transcript.ts"),
-  dialect: { tools: { names: {} }, result: claudeResult, reply: hookSpecificReply, resumesBriefed: true },
+  dialect: {
+    tools: { names: {} },
+    result: claudeResult,
+    reply: hookSpecificReply,
+    resumesBriefed: true,
+    // On Windows, its tool Bash is Git Bash, and PowerShell has a tool of its own.
+    shells: { windows: () => "bash" },
+  },
 } satisfies Harness;

@@ -1,6 +1,6 @@
 import type { Payload } from "../dialect.ts";
 import type { Harness } from "../harness.ts";
-import { hookSpecificReply } from "../reply.ts";
+import { copilotReply } from "./reply.ts";
 import { copilotResult } from "./result.ts";
 import { tools } from "./tools.ts";
 
@@ -32,15 +32,7 @@ export const copilot = {
     }),
     tools,
     result: copilotResult,
-    // Which of the two shapes it heeds depends on the event and on the file that holds the hook.
-    reply(decision, eventName) {
-      const reply = hookSpecificReply(decision, eventName);
-      const { refusal, advice } = decision;
-      const own = refusal
-        ? { permissionDecision: "deny", permissionDecisionReason: refusal }
-        : { additionalContext: advice };
-      return reply && { ...own, ...reply };
-    },
-    usesBash: true,
+    reply: copilotReply,
+    shells: { posix: "bash" },
   },
 } satisfies Harness;

@@ -3,6 +3,7 @@ import { listOf, textOf } from "../../sys/values.ts";
 import type { Harness } from "../harness.ts";
 import { commandResult, contentText, mcpResult, timedOutResult } from "../result.ts";
 import { argumentsOf } from "../tools.ts";
+import { cursorReply, showsNotice } from "./reply.ts";
 
 export const cursor = {
   name: "cursor",
@@ -15,7 +16,8 @@ export const cursor = {
     loads: ["claude"],
     fields: ({ conversation_id, cwd, workspace_roots }) => ({
       session: conversation_id,
-      cwd: textOf(cwd) ?? listOf(workspace_roots)[0],
+      // On Windows it spells a root as in a URL, with a slash before the drive.
+      cwd: (textOf(cwd) ?? textOf(listOf(workspace_roots)[0]))?.replace(/^\/(?=[a-z]:[\\/])/i, ""),
     }),
     tools: {
       // It reports an edit as a Write.
@@ -37,11 +39,9 @@ export const cursor = {
       const output = [given.output, given.stdout, given.stderr].filter(textOf).join("\n");
       return commandResult(output || ("exitCode" in given ? "" : contentText(tool_output)), given.exitCode);
     },
-    reply({ refusal, advice }) {
-      // Reports differ on which of the two messages reaches the model.
-      if (refusal) return { permission: "deny", user_message: refusal, agent_message: refusal };
-      return advice ? { additional_context: advice } : undefined;
-    },
+    reply: cursorReply,
+    showsNotice,
+    shells: { posix: "any" },
     advisesAfter: true,
   },
 } satisfies Harness;

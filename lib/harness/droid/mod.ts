@@ -30,6 +30,7 @@ export const droid = {
         ? { outcome: "ok", output: contentText(response) }
         : footedResult(contentText(response), /\n{0,2}\[Process exited with code (\d+)\]$/),
     reply: hookSpecificReply,
+    showsNotice: (_, eventName) => eventName === "PostToolUse",
     advisesAfter: true,
   },
 } satisfies Harness;

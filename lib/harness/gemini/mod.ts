@@ -25,6 +25,6 @@ export const gemini = {
         ? { decision: "deny", reason: decision.refusal, systemMessage: decision.notice }
         : hookSpecificReply(decision, eventName),
     advisesAfter: true,
-    usesBash: true,
+    shells: { posix: "bash" },
   },
 } satisfies Harness;

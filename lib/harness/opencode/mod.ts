@@ -28,5 +28,6 @@ export const opencode = {
     tools,
     result: opencodeResult,
     reply: moduleReply,
+    shells: { posix: "any", windows: (variable) => variable("SHELL") ?? "powershell" },
   },
 } satisfies Harness;

@@ -10,6 +10,7 @@ export const pi = {
   name: "pi",
   title: "pi",
   signs: { paths: [".pi", ".pi/agent"], variables: /^PI_CODING_AGENT$/ },
+  expandsTilde: true,
   config: () => import("./config.ts"),
   servers: () => import("./servers.ts"),
   transcripts: () => import("./transcript.ts"),
@@ -18,6 +19,6 @@ export const pi = {
     tools,
     result: piResult,
     reply: moduleReply,
-    usesBash: true,
+    shells: { posix: "bash", windows: () => "bash" },
   },
 } satisfies Harness;

@@ -8,6 +8,7 @@ export const qwen = {
   name: "qwen",
   title: "Qwen Code",
   signs: { paths: [".qwen"], variables: /^QWEN_CODE$/ },
+  expandsTilde: true,
   config: () => import("./config.ts"),
   servers: () => import("./servers.ts"),
   transcripts: () => import("./transcript.ts"),
@@ -18,7 +19,14 @@ export const qwen = {
     tools,
     result: geminiResult,
     reply: hookSpecificReply,
+    showsNotice: (_, eventName) => eventName === "Stop",
     advisesAfter: true,
-    usesBash: true,
+    shells: {
+      posix: "bash",
+      windows: (variable) =>
+        /^(?:MINGW|MSYS)/.test(variable("MSYSTEM") ?? "") || /msys|cygwin/.test(variable("TERM") ?? "")
+          ? "bash"
+          : variable("ComSpec") ?? "cmd",
+    },
   },
 } satisfies Harness;

@@ -56,5 +56,6 @@ export const vscode = {
     },
     result: ({ tool_response: response }) => ({ outcome: "unknown", output: contentText(response) }),
     reply: hookSpecificReply,
+    shells: { posix: "any" },
   },
 } satisfies Harness;
