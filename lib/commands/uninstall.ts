@@ -23,8 +23,9 @@ export default defineCommand({
     const { files } = await installHooks(workspace, HARNESSES, { uninstall: true, global, dryRun });
     const hooks = new Map(files.filter(({ changed }) => changed).map(({ file, deleted = false }) => [file, deleted]));
     if (!dryRun) carryOut(workspace, removal, global ? [] : [...hooks.keys()]);
+    const edited = new Set(files.filter(({ edited }) => edited).map(({ file }) => file));
     const elsewhere = (await hookStatuses(workspace)).flatMap(({ file, state, title }) =>
-      file && state !== "absent" && !(dryRun && hooks.has(file))
+      file && state !== "absent" && !(dryRun && hooks.has(file)) && !edited.has(file)
         ? { file, what: `${title}'s hook${global ? "" : whyLeft(file, workspace.root)}` }
         : []
     );
@@ -32,7 +33,11 @@ export default defineCommand({
       ...[...hooks].map(([file, deleted]) => ({ file, what: "the hook", deleted })),
       ...removal.removed.map(({ file, what, after }) => ({ file, what, deleted: after === undefined })),
     ];
-    const left = [...elsewhere, ...removal.left];
+    const left = [
+      ...[...edited].map((file) => ({ file, what: "cocktail's entry, which has been edited" })),
+      ...elsewhere,
+      ...removal.left,
+    ];
     if (json) {
       io.json({ removed, left });
       return 0;

@@ -9,7 +9,7 @@ import { columns, wrap } from "../terminal/layout.ts";
 import { findWorkspace } from "../workspace/locate.ts";
 
 /** The first release that wrote today's hook entries. Raise it whenever a release changes them. */
-const ENTRIES_SINCE = "0.2.0";
+const ENTRIES_SINCE = "0.3.0";
 
 export default defineCommand({
   details: "The installers run this when they replace a cocktail. In a project, it also names the settings files " +
@@ -24,7 +24,7 @@ export default defineCommand({
     const hooks = workspace.found ? await hookStatuses(workspace, io.cwd) : [];
     const outdated = hooks.filter(({ outdated }) => outdated);
     // Other projects cannot be seen from here, so the version speaks for them.
-    const renew = lt(from, ENTRIES_SINCE) || outdated.length > 0;
+    const renew = lt(from, ENTRIES_SINCE) && from !== VERSION || outdated.length > 0;
     if (flags.json) {
       io.json({ from, to: VERSION, renew_hooks: renew, outdated });
       return 0;
@@ -32,7 +32,7 @@ export default defineCommand({
     io.out(lt(from, VERSION) ? `Upgraded from ${from} to ${VERSION}.` : `Replaced ${from} with ${VERSION}.`);
     io.out(wrap(
       renew
-        ? `Hook entries from before ${ENTRIES_SINCE} need renewing: they still guard, but report no results. ` +
+        ? `Hook entries from before ${ENTRIES_SINCE} need renewing: they do not run on every system. ` +
           'Run "cocktail install-hook" in each project, with --global if you installed them that way.'
         : `Hook entries that ${from} wrote need no renewing.`,
       io.width,

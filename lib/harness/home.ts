@@ -1,7 +1,8 @@
 // The harnesses' folders in the user's home.
 import { join } from "node:path";
 import { CocktailError } from "../sys/errors.ts";
-import { homeDir } from "../sys/home.ts";
+import { folderNamedBy, homeDir, startsWithTilde } from "../sys/home.ts";
+import { isWithin } from "../sys/paths.ts";
 
 /** The variable that names another place for each folder. */
 const MOVED_BY = {
@@ -26,9 +27,16 @@ const HELD_BY = {
 export function inHome(path: string): string {
   const [folder = "", variable] = Object.entries({ ...MOVED_BY, ...HELD_BY })
     .find(([folder]) => `${path}/`.startsWith(`${folder}/`)) ?? [];
-  const moved = variable && Deno.env.get(variable);
+  const moved = variable && folderNamedBy(variable);
   if (moved) return join(moved, folder in HELD_BY ? path : path.slice(folder.length));
   const home = homeDir();
   if (!home) throw new CocktailError("no_home", "There is no home folder", { hint: "Set HOME" });
   return join(home, path);
+}
+
+/** The variable that has led to this file only because cocktail has expanded its `~`. */
+export function tildeVariableOf(file: string): string | undefined {
+  return Object.entries({ ...MOVED_BY, ...HELD_BY }).find(([folder, variable]) =>
+    startsWithTilde(Deno.env.get(variable) ?? "") && homeDir() && isWithin(inHome(folder), file)
+  )?.[1];
 }

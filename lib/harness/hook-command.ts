@@ -12,7 +12,6 @@ export const HOW_TO_INSTALL = "To install it, run deno task install in a clone o
 export const MISSING_NOTICE = `The guard of this project is off: cocktail is not on PATH. ${HOW_TO_INSTALL}`;
 export const FAILED_NOTICE = "The guard is off: cocktail failed. It may be older than this hook.";
 export const HOOK_TIMEOUT_SECONDS = 10;
-const replyOf = (systemMessage: string) => `'${JSON.stringify({ systemMessage })}'`;
 
 /** A rule file's path, or a word of the user's that their shell turns into one, such as `~/traps.json`. */
 export type Traps = string | { word: string };
@@ -24,8 +23,8 @@ export interface CheckCommand {
   traps?: Traps;
   /** The variable in which the harness gives the project's root. */
   rootVariable?: string;
-  /** The harness has no way to show the user a message. */
-  mute?: boolean;
+  /** The reply that shows the user a notice, or undefined where none does. By default it is a `systemMessage`. */
+  tell?(notice: string): object | undefined;
 }
 
 /** A rule file inside the project is named from its root, so that the entry can be committed. */
@@ -39,82 +38,79 @@ function checkLine({ harness, traps }: CheckCommand, quote: (path: string) => st
   return `cocktail check --harness ${harness}${word ? ` --traps ${word}` : ""}`;
 }
 
+/** The replies for a cocktail that is missing and for one that has failed, as JSON. */
+function repliesOf({ tell = (systemMessage) => ({ systemMessage }) }: CheckCommand): (string | undefined)[] {
+  return [MISSING_NOTICE, FAILED_NOTICE].map((notice) => JSON.stringify(tell(notice)));
+}
+
 export function posixCommand(check: CheckCommand): string {
-  const { rootVariable, mute } = check;
+  const { rootVariable } = check;
   const quote = (path: string) =>
     rootVariable && !isAbsolute(path) ? `"$${rootVariable}/${path.replace(/["$`]/g, "\\$&")}"` : shellQuote(path);
+  const [missing, failed] = repliesOf(check);
   // With `set -C` the marker can be created only once, and so the notice is given only once.
-  const tell = `(set -C; : >"\${TMPDIR:-$HOME}/.cocktail-missing") 2>/dev/null && echo ${replyOf(MISSING_NOTICE)}`;
-  const [missing, failed] = mute ? ["exit 0", "exit 0"] : [`{ ${tell}; exit 0; }`, `echo ${replyOf(FAILED_NOTICE)}`];
-  return `command -v cocktail >/dev/null 2>&1 || ${missing}; ${checkLine(check, quote)} || ${failed}`;
+  const isFirstTime = '(set -C; : >"${TMPDIR:-$HOME}/.cocktail-missing") 2>/dev/null';
+  const ifMissing = missing ? `{ ${isFirstTime} && echo '${missing}'; exit 0; }` : "exit 0";
+  const ifFailed = failed ? `echo '${failed}'` : "exit 0";
+  return `command -v cocktail >/dev/null 2>&1 || ${ifMissing}; ${checkLine(check, quote)} || ${ifFailed}`;
 }
 
-/** `piped` is for a harness that puts the command at the end of a pipeline, where only a command may stand. */
-export function powerShellCommand(check: CheckCommand, { piped = false } = {}): string {
-  const line = checkLine(check, (path) => `'${path.replaceAll("'", "''")}'`);
-  const marker = "New-Item (Join-Path ([IO.Path]::GetTempPath()) .cocktail-missing) -ErrorAction Ignore";
-  const tell = check.mute ? "" : ` elseif (${marker}) { ${replyOf(MISSING_NOTICE)} }`;
-  const choice = `if (Get-Command cocktail -ErrorAction Ignore) { ${piped ? "$input | " : ""}${line} }${tell}`;
-  return `${piped ? `& { ${choice} }` : choice}; exit 0`;
+/** PowerShell takes each of these for a single quote. */
+const SINGLE_QUOTE = /['‘’‚‛]/g;
+
+/** It has no single quote, and nothing that Windows PowerShell 5.1 lacks, such as `||`. */
+function powerShellPart(check: CheckCommand): string {
+  const { traps, rootVariable } = check;
+  const quote = (path: string) => {
+    const root = rootVariable && !isAbsolute(path) ? `$env:${rootVariable}/` : "";
+    return `"${root}${path.replace(/["“”„'‘’‚‛$`]/g, (mark) => `$([char]${mark.charCodeAt(0)})`)}"`;
+  };
+  const hasQuote = typeof traps === "object" && traps.word.includes("'");
+  const line = checkLine(hasQuote ? { ...check, traps: traps.word } : check, quote);
+  const [missing, failed] = repliesOf(check).map((reply) => reply && `{ "${reply.replaceAll('"', '""')}" }`);
+  const run = `if ($payload) { $payload | ${line} } else { ${line} }${failed ? `; if ($LASTEXITCODE) ${failed}` : ""}`;
+  const isFirstTime = "New-Item (Join-Path ([IO.Path]::GetTempPath()) .cocktail-missing) -ErrorAction Ignore";
+  return `if (Get-Command cocktail -ErrorAction Ignore) { ${run} }${
+    missing ? ` elseif (${isFirstTime}) ${missing}` : ""
+  }`;
 }
 
-/** For a harness that may run it in either shell. This form cannot say that cocktail is missing. */
-export function portableCommand(check: CheckCommand): string {
-  return `${checkLine(check, (path) => path.includes("'") ? `"${path}"` : `'${path}'`)}; exit 0`;
+// A command for every shell is one line, in which each shell runs its own part and takes the others for text:
+//
+//   set payload -Description x='& CMD & exit 0 & rem '\''; POWERSHELL; exit 0; '\'; eval 'POSIX'
+//
+// - cmd.exe has no single quotes. It sets a variable, runs its part, and reads the rest as a remark.
+// - In PowerShell, `set` keeps a payload that is piped to the line, as Cursor does on Windows. A backslash escapes
+//   nothing there, so `\''` leaves no string open.
+// - In a POSIX shell, `\''` opens a string that lasts until `'\'`, and `set` only keeps its words. `eval` comes last,
+//   so that it gets a here-document that is appended to the line, as Cursor does elsewhere.
+const BEFORE_CMD = "set payload -Description x='& set NoDefaultCurrentDirectoryInExePath=1& ";
+const BEFORE_POWERSHELL = String.raw` & exit 0 & rem '\''; `;
+const BEFORE_POSIX = String.raw`; exit 0; '\'; eval '`;
+
+/** Text within single quotes, spelt so that both a POSIX shell and PowerShell can parse it. */
+const withinQuotes = (text: string) => text.replace(SINGLE_QUOTE, `'"$&"'`);
+
+/** One command that runs the hook in a POSIX shell, in PowerShell and in cmd.exe, and exits 0 in each. */
+export function commandForEveryShell(check: CheckCommand): string {
+  const { traps } = check;
+  // Qwen Code spoils double quotes on their way to cmd.exe, so a path gets them only if it must.
+  const quote = (path: string) => /^[\p{L}\w./:\\-]+$/u.test(path) ? path : `"${path}"`;
+  const cmd = checkLine({ ...check, traps: typeof traps === "object" ? traps.word : traps }, quote);
+  return BEFORE_CMD + withinQuotes(cmd) + BEFORE_POWERSHELL + powerShellPart(check) + BEFORE_POSIX +
+    `${withinQuotes(posixCommand(check))}'`;
 }
 
-const WORD = String.raw`(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^\s'"\\;&|<>()${"`"}])+`;
-/** cocktail or mcp-cocktail, also by a path or through Deno. */
-const PROGRAM = String.raw`(?<=^|[\s/\\"'@])(?:mcp-)?cocktail(?:\.\w+|/(?:dist/)?cli[^\s"']*)?["']?`;
-const RUNS_CHECK = new RegExp(`${PROGRAM} check(?![\\w-])`);
-const ONLY_CHECK = new RegExp(`^(?:\\S*deno run(?: -\\S+)* )?${WORD} check(?: --(?:traps|harness)[ =]${WORD})*$`);
-const ROOT_VARIABLE = /^"?\$\{?\w+_PROJECT_DIR\}?"?\//;
-/** What this release and earlier ones put around the command. */
-const WRAPPING = new RegExp(
-  [
-    /^command -v cocktail >\/dev\/null 2>&1 \|\| (?:exit 0|\{ \(set -C; [^;]*; exit 0; \}); /,
-    /^(?:& \{ )?if \(Get-Command cocktail -ErrorAction Ignore\) \{ (?:\$input \| )?/,
-    /(?: \}(?: elseif \(New-Item [^']*'[^']*' \})?(?: \})?)?; exit 0$/,
-    / \|\| (?:exit 0|echo '\{"systemMessage":"[^']*')$/,
-  ].map(({ source }) => source).join("|"),
-  "g",
-);
-
-/** Whether a command runs the hook, alone or among other things. */
-export function runsCheck(command: string): boolean {
-  return RUNS_CHECK.test(command);
-}
-
-/** Whether it does nothing else. Only such a command may be replaced or removed. */
-export function onlyRunsCheck(command: string): boolean {
-  return runsCheck(command) && ONLY_CHECK.test(command.trim().replace(WRAPPING, ""));
-}
-
-/** The rule file that a command names, without the quotes and the variable that were put around it. */
-export function trapsIn(command: string): Traps | undefined {
-  const [, word] = new RegExp(` --traps[ =](${WORD})`).exec(command) ?? [];
-  return word === undefined ? undefined : pathIn(word, command);
-}
-
-/** The program that a command starts in place of the `cocktail` on the PATH, such as `/opt/bin/cocktail`. */
-export function otherProgramIn(command: string): string | undefined {
-  const [, word] = new RegExp(`^(${WORD}) check\\b`).exec(command.trim()) ?? [];
-  if (word === undefined) return undefined;
-  const program = pathIn(word.replace(ROOT_VARIABLE, "$&./"), command);
-  return typeof program === "string" && program !== "cocktail" ? program : undefined;
-}
-
-function pathIn(word: string, command: string): Traps {
-  // What is left of the word for a shell to expand, once single quotes and escapes are taken out.
-  const expanded = word.replace(
-    /'[^']*'|\\.|"((?:[^"\\]|\\.)*)"/g,
-    (_, double = "") => `"${double.replace(/\\./g, "")}`,
-  );
-  if (/^~|[$`]/.test(expanded.replace(ROOT_VARIABLE, ""))) return { word };
-  if (command.includes("Get-Command cocktail")) return word.slice(1, -1).replaceAll("''", "'");
-  const unquoted = word.replace(
-    /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)/g,
-    (_, single, double, escaped) => single ?? double?.replace(/\\(["$`])/g, "$1") ?? escaped,
-  );
-  return unquoted.replace(ROOT_VARIABLE, "");
+/** Each shell's part of such a command. Undefined for any other command. */
+export function partsOf(command: string): { cmd: string; powerShell: string; posix: string } | undefined {
+  const [cmdEnd, powerShellEnd] = [command.indexOf(BEFORE_POWERSHELL), command.indexOf(BEFORE_POSIX)];
+  if (!command.startsWith(BEFORE_CMD) || cmdEnd < 0 || powerShellEnd < cmdEnd) return undefined;
+  const quoted = command.slice(powerShellEnd + BEFORE_POSIX.length);
+  const posix = quoted.slice(0, -1).replace(/'"(['‘’‚‛])"'/g, "$1");
+  if (quoted !== `${withinQuotes(posix)}'`) return undefined;
+  return {
+    cmd: command.slice(BEFORE_CMD.length, cmdEnd),
+    powerShell: command.slice(cmdEnd + BEFORE_POWERSHELL.length, powerShellEnd),
+    posix,
+  };
 }

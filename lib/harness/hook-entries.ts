@@ -2,8 +2,9 @@
 // In a flat file the handlers stand directly in the event's list, each with its own matcher.
 import * as z from "zod";
 import { editJsonc, hasComment, withoutEmpty } from "../sys/jsonc.ts";
-import { onlyRunsCheck, runsCheck } from "./hook-command.ts";
+import { textOf } from "../sys/values.ts";
 import { OUR_SERVER_NAMES } from "./own-server.ts";
+import { onlyRunsCheck, runsCheck } from "./read-command.ts";
 import { checkedSettings } from "./settings.ts";
 import { lineOf } from "./tools.ts";
 
@@ -11,6 +12,7 @@ const handlerSchema = z.looseObject({});
 const groupSchema = z.looseObject({ matcher: z.string().nullish(), hooks: z.array(handlerSchema).optional() });
 
 export type Handler = z.output<typeof handlerSchema>;
+type Group = z.output<typeof groupSchema>;
 
 /** One event's list in a settings file. */
 export interface EventList {
@@ -18,6 +20,8 @@ export interface EventList {
   event: string;
   /** The events stand at the top of the file, and not under `hooks`. */
   topLevel?: boolean;
+  /** The harness knows each hook by its place in the list, so a group that others follow is emptied and not removed. */
+  keepsPlaces?: boolean;
 }
 
 export interface Wanted {
@@ -38,19 +42,10 @@ export interface HookEntry {
   isOurs: boolean;
 }
 
+/** The fields that hold a command for one system or shell, beside `command`. */
+const OTHER_COMMANDS = ["commandWindows", "windows", "linux", "osx", "bash", "powershell"];
 /** The fields that cocktail decides. Any other, such as a longer timeout, stays as the user set it. */
-const OUR_FIELDS = [
-  "type",
-  "command",
-  "commandWindows",
-  "windows",
-  "bash",
-  "powershell",
-  "args",
-  "server",
-  "tool",
-  "input",
-];
+const OUR_FIELDS = ["type", "command", ...OTHER_COMMANDS, "args", "server", "tool", "input"];
 
 export function commandOf({ command, bash, args }: Handler): string {
   return lineOf(command ?? bash, args);
@@ -60,10 +55,14 @@ function pathOf({ event, topLevel }: EventList): string[] {
   return topLevel ? [event] : ["hooks", event];
 }
 
-function groupsIn(text: string, { file, event, topLevel }: EventList): z.output<typeof groupSchema>[] {
+function listedIn(text: string, { file, event, topLevel }: EventList): Group[] | undefined {
   const events = z.looseObject({ [event]: z.array(groupSchema).optional() });
-  if (topLevel) return checkedSettings(text, file, events)[event] ?? [];
-  return checkedSettings(text, file, z.looseObject({ hooks: events.optional() })).hooks?.[event] ?? [];
+  if (topLevel) return checkedSettings(text, file, events)[event];
+  return checkedSettings(text, file, z.looseObject({ hooks: events.optional() })).hooks?.[event];
+}
+
+function groupsIn(text: string, list: EventList): Group[] {
+  return listedIn(text, list) ?? [];
 }
 
 /** The entries for an event that run the hook. */
@@ -73,14 +72,15 @@ export function entriesIn(text: string, list: EventList): HookEntry[] {
       const isResident = handler.type === "mcp_tool" && OUR_SERVER_NAMES.includes(String(handler.server));
       if (!isResident && !runsCheck(commandOf(handler))) return [];
       const place: HookEntry["place"] = group.hooks ? [first, "hooks", second] : [first];
-      return [{
-        matcher: group.matcher ?? "",
-        handler,
-        place,
-        isOurs: isResident || onlyRunsCheck(commandOf(handler)),
-      }];
+      const commands = [commandOf(handler), ...OTHER_COMMANDS.flatMap((field) => textOf(handler[field]) ?? [])];
+      return [{ matcher: group.matcher ?? "", handler, place, isOurs: isResident || commands.every(onlyRunsCheck) }];
     })
   );
+}
+
+/** How many hooks of any kind the event's list holds. Undefined if the file does not have the event. */
+export function hookCount(text: string, list: EventList): number | undefined {
+  return listedIn(text, list)?.flatMap((group) => group.hooks ?? [group]).length;
 }
 
 /** Leaves exactly `wanted` as cocktail's entry for the event, or none. Everything else in the text stays. */
@@ -102,7 +102,11 @@ export function withEntry(text: string, list: EventList, wanted?: Wanted): strin
   const usersFields = Object.entries(ours[0]?.handler ?? {}).filter(([field]) =>
     ![...OUR_FIELDS, "matcher"].includes(field)
   );
-  const handler = { ...wanted.handler, ...Object.fromEntries(usersFields) };
+  const handler = {
+    ...wanted.handler,
+    ...Object.fromEntries(usersFields),
+    ...mendedTimeout(ours[0]?.handler, wanted.handler),
+  };
   const scope = matcher ? { matcher } : {};
   const group = groupsIn(text, list).findIndex((group) => group.hooks && (group.matcher ?? "") === matcher);
   if (!flat && group >= 0) return editJsonc(text, [...pathOf(list), group, "hooks", -1], handler);
@@ -114,17 +118,33 @@ function isAlone(text: string, list: EventList, { place: [group] }: HookEntry): 
   return (groupsIn(text, list)[group]?.hooks?.length ?? 1) === 1;
 }
 
-function renewed(text: string, path: (string | number)[], old: Handler, wanted: Handler): string {
+/** The fields in which an entry differs from the one that is wanted, with their new values. */
+export function renewalOf(old: Handler, wanted: Handler): [field: string, value: unknown][] {
   const fields = new Set([...Object.keys(wanted).filter((field) => !(field in old)), ...OUR_FIELDS]);
-  return [...fields].filter((field) => JSON.stringify(old[field]) !== JSON.stringify(wanted[field]))
-    .reduce((text, field) => editJsonc(text, [...path, field], wanted[field]), text);
+  return [
+    ...[...fields].map((field): [string, unknown] => [field, wanted[field]]),
+    ...Object.entries(mendedTimeout(old, wanted)),
+  ]
+    .filter(([field, value]) => JSON.stringify(old[field]) !== JSON.stringify(value));
+}
+
+/** Where the timeout is in milliseconds, one of less than a second was meant as seconds, and would end every run. */
+function mendedTimeout({ timeout }: Handler = {}, wanted: Handler): Handler {
+  return typeof timeout === "number" && timeout < 1000 && Number(wanted.timeout) >= 1000
+    ? { timeout: timeout * 1000 }
+    : {};
+}
+
+function renewed(text: string, path: (string | number)[], old: Handler, wanted: Handler): string {
+  return renewalOf(old, wanted).reduce((text, [field, value]) => editJsonc(text, [...path, field], value), text);
 }
 
 /** Removes an entry, and then its group, its event and `hooks`, as far as they held nothing else, not even a comment. */
 function without(text: string, list: EventList, entry: HookEntry): string {
   const event = pathOf(list);
   const group = [...event, entry.place[0]];
-  const takesGroup = isAlone(text, list, entry) && !hasComment(text, group);
+  const holdsPlace = list.keepsPlaces && entry.place[0] < groupsIn(text, list).length - 1;
+  const takesGroup = isAlone(text, list, entry) && !hasComment(text, group) && !holdsPlace;
   const takesEvent = takesGroup && groupsIn(text, list).length === 1 && !hasComment(text, event);
   const path = takesEvent ? event : takesGroup ? group : [...event, ...entry.place];
   return withoutEmpty(editJsonc(text, path, undefined), ["hooks"]);

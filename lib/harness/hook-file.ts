@@ -1,31 +1,22 @@
 // The hook of a harness that runs commands from a settings file, installed and inspected by its description.
-import { basename, dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import * as z from "zod";
-import { editJsonc, readJsonc } from "../sys/jsonc.ts";
+import { editJsonc } from "../sys/jsonc.ts";
 import { exists } from "../sys/read.ts";
 import { recordOf, textOf } from "../sys/values.ts";
 import { which } from "../sys/which.ts";
 import type { Workspace } from "../workspace/locate.ts";
+import { entriesAt, type EventFiles, inForce, listIn, overrideOf, targetFor } from "./event-files.ts";
 import type { FileChange, HookConfig, Installation, InstallOptions } from "./harness.ts";
 import {
   type CheckCommand,
+  commandForEveryShell,
   HOOK_TIMEOUT_SECONDS,
-  otherProgramIn,
-  portableCommand,
-  posixCommand,
   type Traps,
-  trapsIn,
   trapsPath,
 } from "./hook-command.ts";
-import {
-  commandOf,
-  entriesIn,
-  type EventList,
-  type Handler,
-  type HookEntry,
-  type Wanted,
-  withEntry,
-} from "./hook-entries.ts";
+import { commandOf, type Handler, type HookEntry, renewalOf, type Wanted, withEntry } from "./hook-entries.ts";
+import { otherProgramIn, trapsIn } from "./read-command.ts";
 import {
   bothFiles,
   changeSettings,
@@ -37,7 +28,7 @@ import {
   type SettingsPaths,
 } from "./settings.ts";
 
-export interface HookFile extends Omit<CheckCommand, "traps"> {
+export interface HookFile extends Omit<CheckCommand, "traps" | "tell">, EventFiles {
   places: SettingsPaths;
   /** A file in the project that git ignores, and that it takes hooks from too. */
   local?: string;
@@ -45,15 +36,15 @@ export interface HookFile extends Omit<CheckCommand, "traps"> {
   files?(workspace: Workspace): string[];
   /** It reads the project's file only when it starts in the root. */
   rootOnly?: boolean;
-  events: { before: string; after: string[]; start: string[] };
+  events: { before: string; after: string[]; start: string[]; end?: string[] };
   /** Matches the shell, MCP and skill calls. Absent where advice on any call has to wait for the after-call event. */
   followed?: string;
   /** By default, one command with a timeout in seconds. */
-  handler?(check: CheckCommand, options: InstallOptions): Handler;
+  handler?(check: CheckCommand): Handler;
+  /** The reply that shows the user a notice at an event, or undefined where none does. By default a `systemMessage`. */
+  tell?(notice: string, event: string): object | undefined;
   /** Handlers stand directly in an event's list. */
   flat?: boolean;
-  /** A file beside the settings that, where it exists, is read in their place. Its events stand at its top. */
-  override?: string;
   /** The file must say `"version": 1`. */
   versioned?: boolean;
   resident?: Resident;
@@ -88,54 +79,45 @@ export function hookFile(description: HookFile): HookConfig {
   };
 }
 
-export function commandHandler(command: string): Handler {
-  return { type: "command", command, timeout: HOOK_TIMEOUT_SECONDS };
+export function commandHandler(check: CheckCommand): Handler {
+  return { type: "command", command: commandForEveryShell(check), timeout: HOOK_TIMEOUT_SECONDS };
 }
 
-/** On Windows, a harness may use Git Bash where that is installed, and PowerShell otherwise. */
-function usualHandler(check: CheckCommand, { windows }: InstallOptions): Handler {
-  return commandHandler(windows ? portableCommand(check) : posixCommand(check));
+function handlerFor(description: HookFile, event: string, traps: Traps | undefined): Handler {
+  const { harness, rootVariable, tell, handler = commandHandler } = description;
+  return handler({ harness, rootVariable, traps, tell: tell && ((notice) => tell(notice, event)) });
 }
 
-function eventsOf({ events: { before, after, start } }: HookFile): string[] {
-  return [before, ...after, ...start];
-}
-
-function listIn({ override }: HookFile, file: string, event: string): EventList {
-  return { file, event, topLevel: basename(file) === override };
-}
-
-function inForce({ override }: HookFile, file: string): string {
-  const beside = override && join(dirname(file), override);
-  return beside && exists(beside) ? beside : file;
+function eventsOf({ events: { before, after, start, end = [] } }: HookFile): string[] {
+  return [before, ...after, ...start, ...end];
 }
 
 function localFiles({ local }: HookFile, { root }: Workspace): string[] {
   return local ? [join(root, local)] : [];
 }
 
-function entriesAt(description: HookFile, file: string, event: string): HookEntry[] {
-  return entriesIn(readJsonc(file)?.text ?? "", listIn(description, file, event));
-}
-
 function plan(description: HookFile, workspace: Workspace, options: InstallOptions): FileChange[] {
   const usual = chosenFile(description.places, workspace, options);
-  const target = options.settings ?? inForce(description, usual);
+  const targetOf = (event: string) => options.settings ?? targetFor(description, usual, event);
+  const targets = eventsOf(description).map(targetOf);
+  const override = options.settings ? undefined : overrideOf(description, usual);
   const leavesProject = options.uninstall && !options.global && !options.settings;
-  const files = [...new Set([target, usual, ...leavesProject ? localFiles(description, workspace) : []])];
+  const files = [
+    ...new Set([...targets, override ?? usual, usual, ...leavesProject ? localFiles(description, workspace) : []]),
+  ];
   const old = files.flatMap((file) => entriesAt(description, file, description.events.before))
     .filter(({ isOurs }) => isOurs);
   const choices = choicesOf(old, workspace, options);
   const changes = files.flatMap((file) =>
     changeSettings(file, (text) => {
-      const isWanted = file === target && !options.uninstall;
-      if (description.versioned && isWanted) text = withVersion(text, file);
+      const isWanted = (event: string) => file === targetOf(event) && !options.uninstall;
+      if (description.versioned && isWanted(description.events.before)) text = withVersion(text, file);
       return eventsOf(description).reduce((text, event) => {
-        const wanted = isWanted ? wantedFor(event, description, choices, workspace, options) : undefined;
+        const wanted = isWanted(event) ? wantedFor(event, description, choices, workspace, options) : undefined;
         return withEntry(text, listIn(description, file, event), wanted);
       }, text);
     })
-  ).filter(({ file, before, after }) => file === target || before !== after);
+  ).filter(({ file, before, after }) => targets.includes(file) || before !== after);
   const usesServer = options.uninstall ? old.some(({ handler }) => handler.type === "mcp_tool") : options.resident;
   return [...changes, ...usesServer ? description.resident?.register(workspace, options) ?? [] : []];
 }
@@ -193,12 +175,12 @@ function wantedFor(
 ): Wanted {
   const { harness, events, followed, flat, resident } = description;
   const tools = events.after.includes(event) && followed || chosen;
-  const matcher = events.start.includes(event) || flat && tools === "*" ? "" : tools;
+  const isAboutCall = event === events.before || events.after.includes(event);
+  const matcher = !isAboutCall || flat && tools === "*" ? "" : tools;
   const fields = options.resident && resident?.fields[event];
   // Only a command has a shell to expand the user's word.
   if (!fields || typeof traps === "object") {
-    const check = { ...description, traps };
-    return { matcher, flat, spares, handler: (description.handler ?? usualHandler)(check, options) };
+    return { matcher, flat, spares, handler: handlerFor(description, event, traps) };
   }
   const sent = Object.fromEntries([...RESIDENT_FIELDS, ...fields].map((field) => [field, `\${${field}}`]));
   const [server, input] = [resident.serverName(workspace, options), { harness, ...sent, ...(traps && { traps }) }];
@@ -225,8 +207,12 @@ function flawOf(
 
 function inspect(description: HookFile, workspace: Workspace, cwd: string): Installation {
   const { places, events, rootOnly } = description;
-  const files = description.files?.(workspace) ??
-    [...localFiles(description, workspace), ...bothFiles(places, workspace).map((file) => inForce(description, file))];
+  const filesFor = (event: string) =>
+    description.files?.(workspace) ?? [
+      ...localFiles(description, workspace),
+      ...bothFiles(places, workspace).map((file) => inForce(description, file, event)),
+    ];
+  const files = filesFor(events.before);
   const found = files.flatMap((file) =>
     entriesAt(description, file, events.before).map((entry) => {
       const why = flawOf(description, workspace, file, entry);
@@ -239,8 +225,10 @@ function inspect(description: HookFile, workspace: Workspace, cwd: string): Inst
   if (!file) return found[0]?.obstacle ? { state: "inactive", ...found[0].obstacle } : { state: "absent" };
   const switchedOff = description.obstacle?.(workspace, files);
   if (switchedOff) return { state: "inactive", ...switchedOff };
-  const isHooked = (event: string) => files.some((file) => entriesAt(description, file, event).length > 0);
-  const outdated = working !== undefined && !eventsOf(description).every(isHooked);
+  const isHooked = (event: string) => filesFor(event).some((file) => entriesAt(description, file, event).length > 0);
   const program = working && otherProgramIn(commandOf(working.handler));
+  const hasOldForm = working?.isOurs && working.handler.type !== "mcp_tool" && !program &&
+    renewalOf(working.handler, handlerFor(description, events.before, keptTraps(working, workspace))).length > 0;
+  const outdated = working !== undefined && (hasOldForm || !eventsOf(description).every(isHooked));
   return { state: "installed", file, resident: working?.handler.type === "mcp_tool", outdated, program };
 }

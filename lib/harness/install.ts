@@ -13,6 +13,8 @@ export interface InstalledFile {
   changed: boolean;
   /** On a removal: the file held nothing else. */
   deleted?: boolean;
+  /** A person has edited what cocktail wrote there, so it was left as it is. */
+  edited?: boolean;
   /** On a dry run: the lines that would be new. The rest of a settings file may hold secrets. */
   added?: string;
 }
@@ -47,9 +49,15 @@ export async function installHooks(
   // The links in the user's own settings may lead anywhere.
   const writer = options.global ? { remove, write: writeAtomic } : project;
   if (!options.global) changes.forEach(({ file }) => project.confine(file));
-  const files = changes.map(({ name, file, before, after }) => {
+  const files = changes.map(({ name, file, before, after, edited }) => {
     const changed = after !== before;
-    const outcome = { harness: name, file, changed, ...changed && after === undefined && { deleted: true } };
+    const outcome = {
+      harness: name,
+      file,
+      changed,
+      ...edited && { edited },
+      ...changed && after === undefined && { deleted: true },
+    };
     if (options.dryRun) return { ...outcome, added: newLines(before, after) };
     if (changed) after === undefined ? writer.remove(file) : writer.write(file, after);
     return outcome;

@@ -1,9 +1,11 @@
 import { CocktailError } from "../sys/errors.ts";
+import { isWithin } from "../sys/paths.ts";
 import { which } from "../sys/which.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { lastRun } from "../gate/journal.ts";
 import type { Harness, Installation } from "./harness.ts";
 import { hasOurServer } from "./configured-servers.ts";
+import { tildeVariableOf } from "./home.ts";
 import { WITH_HOOKS } from "./table.ts";
 
 export interface HookStatus {
@@ -13,7 +15,7 @@ export interface HookStatus {
   state: Installation["state"] | "unreadable";
   file: string | null;
   why: string | null;
-  /** An earlier release wrote the entry. It works, but lacks events; `install-hook` renews it. */
+  /** The entry lacks events, or has a form that does not run everywhere. `install-hook` renews it. */
   outdated: boolean;
   /** The harness skips it until the user gives this. */
   awaits?: string;
@@ -51,7 +53,9 @@ async function installation(
     if (found.resident && !await hasOurServer(harness, workspace)) {
       return inactive("the MCP server that it calls is not registered");
     }
-    return found.program || which("cocktail") ? found : inactive("cocktail is not on PATH");
+    if (!found.program && !which("cocktail")) return inactive("cocktail is not on PATH");
+    const variable = !harness.expandsTilde && !isWithin(workspace.root, found.file) && tildeVariableOf(found.file);
+    return variable ? { ...found, awaits: `a full path in ${variable}, in place of ~` } : found;
   } catch (error) {
     if (!(error instanceof CocktailError)) throw error;
     return { state: "unreadable", file: error.at ?? null, why: error.message };

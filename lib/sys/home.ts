@@ -4,16 +4,28 @@ export function homeDir(): string | undefined {
   return Deno.env.get(Deno.build.os === "windows" ? "USERPROFILE" : "HOME") || undefined;
 }
 
+/** The folder that a variable names. A leading `~` is the home: a `.env` file or a quoted value leaves it unexpanded. */
+export function folderNamedBy(variable: string): string | undefined {
+  const folder = Deno.env.get(variable) || undefined;
+  if (!folder || !startsWithTilde(folder)) return folder;
+  const home = homeDir();
+  return home && home + folder.slice(1);
+}
+
+export function startsWithTilde(path: string): boolean {
+  return /^~(?:[\\/]|$)/.test(path);
+}
+
 /** The way to one of the user's own settings files: a folder that should exist, and then each name below it. */
 export function userConfigPath(file: string): string[] | undefined {
-  const [config, home] = [Deno.env.get("XDG_CONFIG_HOME"), homeDir()];
+  const [config, home] = [folderNamedBy("XDG_CONFIG_HOME"), homeDir()];
   return config ? [config, "cocktail", file] : home ? [home, ".config", "cocktail", file] : undefined;
 }
 
 /** Where cocktail keeps what must stay out of git: the journal, lessons, sessions and caches. */
 export function userStateDir(): string {
   const home = homeDir();
-  const base = Deno.env.get("XDG_STATE_HOME") || Deno.env.get("LOCALAPPDATA") ||
+  const base = folderNamedBy("XDG_STATE_HOME") || Deno.env.get("LOCALAPPDATA") ||
     (home ? `${home}/.local/state` : Deno.env.get("TMPDIR") || "/tmp");
   return `${base}/cocktail`;
 }

@@ -76,6 +76,6 @@ function describeHook({ state, file, why, outdated, awaits, last_ran }: HookStat
     absent: "hook not installed",
   }[state];
   const ran = last_ran ? `last ran ${last_ran.replace(/T(.{8}).*/, " $1 UTC")}` : "never seen to run";
-  const renew = outdated ? '; it does not learn from results until you renew it with "cocktail install-hook"' : "";
+  const renew = outdated ? '; it is outdated: renew it with "cocktail install-hook"' : "";
   return `${installed}; ${ran}${renew}`;
 }

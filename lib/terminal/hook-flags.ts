@@ -22,7 +22,7 @@ export const HOOK_FLAGS = {
   global: { type: "boolean", help: "Use the user's settings, for every project" },
   settings: { type: "string", value: "PATH", help: "The settings file to edit" },
   resident: { type: "boolean", help: "Claude Code and Codex: ask a running server, so that a call starts no process" },
-  windows: { type: "boolean", help: "Write a form that PowerShell can run, as is done on Windows" },
+  windows: { type: "boolean", help: "Changes nothing: every entry runs on Windows too" },
   uninstall: { type: "boolean", help: "Remove the hook" },
   "dry-run": { type: "boolean", help: "Show what would be written, and write nothing" },
 } as const;
@@ -30,14 +30,18 @@ export const HOOK_FLAGS = {
 export function hookOptionsOf(flags: Input<typeof HOOK_FLAGS>["flags"], io: Io): InstallOptions {
   const { global, resident, uninstall, "dry-run": dryRun } = flags;
   const settings = flags.settings && resolve(io.cwd, flags.settings);
-  const windows = flags.windows || Deno.build.os === "windows";
-  return { global, resident, uninstall, dryRun, settings, windows, variables: Object.keys(io.env) };
+  return { global, resident, uninstall, dryRun, settings, variables: Object.keys(io.env) };
 }
 
 export function printInstalled(installed: Installed, { uninstall, dryRun }: InstallOptions, io: Io): void {
   const { files, guarded, inactive, unguarded } = installed;
-  if (uninstall && !files.some(({ changed }) => changed)) return io.out("No hook to remove.");
-  for (const { harness, file, changed, added } of files) {
+  if (uninstall && !files.some(({ changed, edited }) => changed || edited)) return io.out("No hook to remove.");
+  for (const { harness, file, changed, edited, added } of files) {
+    if (edited) {
+      const next = uninstall ? "Remove cocktail from it by hand." : "To renew it, move it away and install again.";
+      io.out(wrap(`Left ${shown(file, io)} as it is, since it has been edited. ${next}`, io.width));
+      continue;
+    }
     const isDead = inactive.some((status) => status.harness === harness);
     const done = uninstall ? "Removed from" : isDead ? "Wrote" : "Installed in";
     const planned = uninstall ? "Would remove from" : "Would write";

@@ -1,15 +1,10 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import {
-  onlyRunsCheck,
-  portableCommand,
-  posixCommand,
-  powerShellCommand,
-  runsCheck,
-  trapsIn,
-} from "../../lib/harness/hook-command.ts";
+import { commandForEveryShell, posixCommand } from "../../lib/harness/hook-command.ts";
+import { onlyRunsCheck, runsCheck, trapsIn } from "../../lib/harness/read-command.ts";
 import { SEEDED } from "../support/property.ts";
 
+const EVERY_SHELL = commandForEveryShell({ harness: "claude" });
 const COMMANDS = {
   ours: [
     "cocktail check",
@@ -18,6 +13,8 @@ const COMMANDS = {
     '"C:\\My Tools\\cocktail.exe" check',
     "deno run -A jsr:@cocktail/cli check",
     "command -v cocktail >/dev/null 2>&1 || exit 0; cocktail check",
+    "cocktail check --harness claude; exit 0",
+    "& { if (Get-Command cocktail -ErrorAction Ignore) { $input | cocktail check --harness cursor } }; exit 0",
   ],
   shared: [
     "./audit.sh && cocktail check",
@@ -26,6 +23,10 @@ const COMMANDS = {
     "DEBUG=1 cocktail check",
     "timeout 3 cocktail check",
     `${posixCommand({ harness: "claude" })} && ./audit.sh`,
+    `${EVERY_SHELL}; ./audit.sh 'all'`,
+    EVERY_SHELL.replace("eval '", "eval './audit.sh; "),
+    EVERY_SHELL.replace("; exit 0; '", "; ./audit.ps1; exit 0; '"),
+    EVERY_SHELL.replace(" & exit 0", " & audit.cmd & exit 0"),
   ],
   foreign: ["bin/mycocktail check", "bar-cocktail check", "cocktail check-stock", "cocktail doctor"],
 };
@@ -39,19 +40,12 @@ Deno.test("only a command that does nothing but run the hook is cocktail's to re
 });
 
 Deno.test("each form of the command is recognised again, with its rule file", () => {
-  const path = fc.string({ unit: fc.constantFrom(..."aé '\"$`;&|(}-"), minLength: 1 });
+  const path = fc.string({ unit: fc.constantFrom(..."aé '’\"$`;&|(}-"), minLength: 1 });
   fc.assert(
     fc.property(path, fc.boolean(), fc.boolean(), (traps, mute, isRooted) => {
-      const check = { harness: "claude", traps, mute, rootVariable: isRooted ? "CLAUDE_PROJECT_DIR" : undefined };
-      const portable = /["$`]/.test(traps) ? [] : [portableCommand(check)];
-      for (
-        const command of [
-          posixCommand(check),
-          powerShellCommand(check),
-          powerShellCommand(check, { piped: true }),
-          ...portable,
-        ]
-      ) {
+      const tell = mute ? () => undefined : undefined;
+      const check = { harness: "claude", traps, tell, rootVariable: isRooted ? "CLAUDE_PROJECT_DIR" : undefined };
+      for (const command of [posixCommand(check), commandForEveryShell(check)]) {
         assert.deepEqual([onlyRunsCheck(command), trapsIn(command)], [true, traps], command);
       }
     }),
@@ -62,7 +56,8 @@ Deno.test("each form of the command is recognised again, with its rule file", ()
 Deno.test("a rule file that the user's shell works out is kept as it is spelt", () => {
   for (const word of ["~/t.json", '"$HOME/a b.json"', "${RULES}", '"$(git rev-parse --show-toplevel)/t.json"']) {
     const traps = trapsIn(`cocktail check --traps ${word}`);
-    assert.ok(posixCommand({ harness: "codex", traps }).includes(`--traps ${word} ||`), word);
+    const command = commandForEveryShell({ harness: "codex", traps });
+    assert.deepEqual([onlyRunsCheck(command), trapsIn(command)], [true, { word }], word);
   }
   assert.equal(trapsIn('cocktail check --traps "$CLAUDE_PROJECT_DIR"/t.json'), "t.json");
 });

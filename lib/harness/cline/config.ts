@@ -27,15 +27,15 @@ export default {
       const payload = payloadOf("agent_start", snapshot);
       if (briefed.has(payload.taskId)) return;
       briefed.add(payload.taskId);
-      return context((await ask(payload, console.warn)).advice);
+      return context((await ask(payload, throughAgent)).advice);
     },
     async beforeTool({ snapshot, toolCall: { toolCallId: id, toolName: name }, input }) {
-      const reason = await before(id, payloadOf("tool_call", snapshot, { tool_call: { id, name, input } }), console.warn);
+      const reason = await before(id, payloadOf("tool_call", snapshot, { tool_call: { id, name, input } }), throughAgent);
       if (reason) return { skip: true, reason };
     },
     async afterTool({ snapshot, toolCall: { toolCallId: id, toolName: name }, input, result }) {
       const tool_result = { id, name, input, output: result?.output, error: result?.isError && result.output?.error };
-      return context(await after(id, name, payloadOf("tool_result", snapshot, { tool_result }), console.warn));
+      return context(await after(id, name, payloadOf("tool_result", snapshot, { tool_result }), throughAgent));
     },
   }),
 };

@@ -8,10 +8,10 @@ import { listOf, recordOf } from "../../sys/values.ts";
 import type { Workspace } from "../../workspace/locate.ts";
 import { checkoutOf } from "../../workspace/repository.ts";
 import type { FileChange, HookConfig } from "../harness.ts";
-import { posixCommand, powerShellCommand } from "../hook-command.ts";
+import { commandForEveryShell, posixCommand } from "../hook-command.ts";
 import { entriesIn, type HookEntry } from "../hook-entries.ts";
 import { commandHandler, hookFile } from "../hook-file.ts";
-import { OUR_SERVER, ourServerName } from "../own-server.ts";
+import { isAdapted, OUR_SERVER, ourServerName } from "../own-server.ts";
 import { bothFiles, chosenFile, disablingSetting, libertyIn, places, pluginFile } from "../settings.ts";
 import { withApproval } from "./approval.ts";
 import { parseToml } from "./servers.ts";
@@ -34,7 +34,13 @@ const hooks = hookFile({
   files: hookFiles,
   events: { before: "PreToolUse", after: ["PostToolUse"], start: ["SessionStart", "SubagentStart"] },
   followed: "^(Bash|mcp__.*)$",
-  handler: (check) => ({ ...commandHandler(posixCommand(check)), commandWindows: powerShellCommand(check) }),
+  // A change to `command` would switch the hook off until each user had approved it again.
+  handler: (check) => ({
+    ...commandHandler(check),
+    command: posixCommand(check),
+    commandWindows: commandForEveryShell(check),
+  }),
+  keepsPlaces: true,
   resident: {
     fields: { PreToolUse: ["transcript_path"], PostToolUse: ["transcript_path", "tool_response"] },
     serverName: (workspace, { global }) =>
@@ -108,11 +114,11 @@ function changeOurServer(file: string, wanted: boolean): FileChange[] {
     ];
     return [{ file, before, after: [...(text.trim() ? [text.trimEnd(), ""] : []), ...table, ""].join(newline) }];
   }
+  if (!wanted && isAdapted(ours)) return [{ file, before, after: before, edited: true }];
   const servers = wanted ? { ...others, [name]: OUR_SERVER } : others;
   const { mcp_servers: _, ...rest } = settings;
-  return [{
-    file,
-    before,
-    after: patch(text, Object.keys(servers).length ? { ...settings, mcp_servers: servers } : rest),
-  }];
+  const after = patch(text, Object.keys(servers).length ? { ...settings, mcp_servers: servers } : rest);
+  // The library takes a table's comments away with it.
+  const losesComment = !wanted && after.split("#").length < text.split("#").length;
+  return [losesComment ? { file, before, after: before, edited: true } : { file, before, after }];
 }

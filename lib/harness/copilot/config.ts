@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import { HOOK_TIMEOUT_SECONDS, posixCommand, powerShellCommand } from "../hook-command.ts";
+import { commandForEveryShell, HOOK_TIMEOUT_SECONDS } from "../hook-command.ts";
 import { hookFile } from "../hook-file.ts";
 import { bothFiles, disablingSetting, places, pluginFile } from "../settings.ts";
+import { progressLine } from "./reply.ts";
 
 const SETTINGS = places(".github/copilot/settings.json", ".copilot/settings.json");
 
@@ -16,12 +17,8 @@ export default hookFile({
   followed: "bash|powershell|skill|.+-.+",
   flat: true,
   versioned: true,
-  handler: (check) => ({
-    type: "command",
-    command: posixCommand(check),
-    powershell: powerShellCommand(check),
-    timeoutSec: HOOK_TIMEOUT_SECONDS,
-  }),
+  handler: (check) => ({ type: "command", command: commandForEveryShell(check), timeoutSec: HOOK_TIMEOUT_SECONDS }),
+  tell: progressLine,
   plugin: (workspace) => pluginFile(bothFiles(SETTINGS, workspace)),
   obstacle: ({ root }) =>
     disablingSetting(

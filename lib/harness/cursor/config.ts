@@ -1,6 +1,7 @@
-import { HOOK_TIMEOUT_SECONDS, posixCommand, powerShellCommand } from "../hook-command.ts";
+import { commandForEveryShell, HOOK_TIMEOUT_SECONDS } from "../hook-command.ts";
 import { hookFile } from "../hook-file.ts";
 import { places } from "../settings.ts";
+import { cursorReply } from "./reply.ts";
 
 export default hookFile({
   harness: "cursor",
@@ -8,10 +9,7 @@ export default hookFile({
   events: { before: "preToolUse", after: ["postToolUse", "postToolUseFailure"], start: ["sessionStart"] },
   flat: true,
   versioned: true,
-  mute: true,
-  handler: (check, { windows }) => ({
-    command: windows ? powerShellCommand(check, { piped: true }) : posixCommand(check),
-    timeout: HOOK_TIMEOUT_SECONDS,
-  }),
+  tell: (notice, event) => cursorReply({ notice }, event),
+  handler: (check) => ({ command: commandForEveryShell(check), timeout: HOOK_TIMEOUT_SECONDS }),
   trust: { project: "Trust the workspace when Cursor asks." },
 });

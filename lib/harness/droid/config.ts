@@ -1,12 +1,22 @@
+import { overrideOf } from "../event-files.ts";
 import { hookFile } from "../hook-file.ts";
-import { disablingSetting, places } from "../settings.ts";
+import { bothFiles, disablingSetting, libertyIn, places } from "../settings.ts";
+
+const SETTINGS = places(".factory/settings.json");
+const OVERRIDES = ["hooks.json", "hooks/hooks.json"];
 
 export default hookFile({
   harness: "droid",
-  places: places(".factory/settings.json"),
-  override: "hooks.json",
+  places: SETTINGS,
+  overrides: OVERRIDES,
   events: { before: "PreToolUse", after: ["PostToolUse"], start: ["SessionStart"] },
-  obstacle: (_, files) =>
-    disablingSetting(files.filter((file) => file.endsWith("hooks.json")), "hooksDisabled", true) ??
-      disablingSetting(files, "hooks.hooksDisabled", true),
+  // It shows a hook's message only after a call.
+  tell: (systemMessage, event) => event === "PostToolUse" ? { systemMessage } : undefined,
+  rejects: (file) => libertyIn(file, ["a comment"]),
+  obstacle(workspace) {
+    const settings = bothFiles(SETTINGS, workspace);
+    const overrides = settings.flatMap((file) => overrideOf({ overrides: OVERRIDES }, file) ?? []);
+    return disablingSetting(overrides, "hooksDisabled", true) ??
+      disablingSetting(settings, "hooks.hooksDisabled", true);
+  },
 });

@@ -1,5 +1,5 @@
-import { HOOK_TIMEOUT_SECONDS, posixCommand, powerShellCommand } from "../hook-command.ts";
-import { hookFile } from "../hook-file.ts";
+import { HOOK_TIMEOUT_SECONDS } from "../hook-command.ts";
+import { commandHandler, hookFile } from "../hook-file.ts";
 import { disablingSetting, libertyIn, places } from "../settings.ts";
 import { extensionHooks } from "./extension.ts";
 
@@ -8,12 +8,7 @@ export default hookFile({
   places: places(".gemini/settings.json"),
   rootOnly: true,
   events: { before: "BeforeTool", after: ["AfterTool"], start: ["SessionStart", "BeforeAgent"] },
-  handler: (check, { windows }) => ({
-    name: "cocktail",
-    type: "command",
-    command: windows ? powerShellCommand(check) : posixCommand(check),
-    timeout: HOOK_TIMEOUT_SECONDS * 1000,
-  }),
+  handler: (check) => ({ name: "cocktail", ...commandHandler(check), timeout: HOOK_TIMEOUT_SECONDS * 1000 }),
   plugin: extensionHooks,
   rejects: (file) => libertyIn(file, ["a comment"]),
   obstacle: (_, files) =>

@@ -13,7 +13,7 @@ async function briefing(session_id, cwd, notify) {
 }
 
 function version1({ directory: cwd, client }) {
-  const notify = (message) => client.tui.showToast({ body: { message, variant: "warning" } });
+  const notify = (message) => client.tui.showToast({ body: { message, variant: "warning", duration: 20000 } });
   return harmless({
     async "tool.execute.before"(input, output) {
       const reason = await before(input.callID, { input, output, cwd }, notify);
@@ -31,31 +31,35 @@ function version1({ directory: cwd, client }) {
     },
     async "experimental.chat.system.transform"(input, output) {
       const text = await briefing(input?.sessionID, cwd, notify);
-      if (text) output.system?.push(text);
+      // Some servers refuse a second system message.
+      if (text && output.system) output.system[0] = [output.system[0], text].filter(Boolean).join("\\n\\n");
     },
   });
 }
 
 async function version2(context) {
   const cwd = context.location?.directory;
+  // It shows a message's description to the user, and gives the text to the model.
+  const notifier = ({ sessionID }) => (description) =>
+    context.session.synthetic({ sessionID, description, text: "cocktail has shown the user a notice.", resume: false });
   // The calls that a script makes share its id. Their results do not reach the model, so their advice goes with its own.
   const scripts = new Set();
   const handlers = harmless({
     async before(event) {
       if (event.tool === "execute") return void scripts.add(event.id);
-      const reason = await before(event.id, { ...event, cwd }, console.warn);
+      const reason = await before(event.id, { ...event, cwd }, notifier(event));
       if (reason) throw new Refusal(reason);
     },
     async after(event) {
       if (event.tool === "execute") scripts.delete(event.id);
-      const text = await after(event.id, event.tool, { ...event, cwd }, console.warn);
+      const text = await after(event.id, event.tool, { ...event, cwd }, notifier(event));
       if (!text) return;
       if (scripts.has(event.id)) hold(event.id, text);
       else if (event.error) event.error.message += "\\n\\n" + text;
       else event.result = { ...event.result, content: [event.result.content ?? [], { type: "text", text }].flat() };
     },
     async context(event) {
-      const text = await briefing(event.sessionID, cwd, console.warn);
+      const text = await briefing(event.sessionID, cwd, notifier(event));
       if (text) event.system.push({ type: "text", text });
     },
   });

@@ -1,4 +1,5 @@
-import { hookFile } from "../hook-file.ts";
+import { HOOK_TIMEOUT_SECONDS } from "../hook-command.ts";
+import { commandHandler, hookFile } from "../hook-file.ts";
 import { disablingSetting, libertyIn, places } from "../settings.ts";
 
 export default hookFile({
@@ -9,7 +10,12 @@ export default hookFile({
     before: "PreToolUse",
     after: ["PostToolUse", "PostToolUseFailure"],
     start: ["SessionStart", "SubagentStart"],
+    end: ["Stop"],
   },
+  // It shows a hook's message only at the end of a turn.
+  tell: (systemMessage, event) => event === "Stop" ? { systemMessage } : undefined,
+  // Before 0.24 it reads every timeout as milliseconds. Later versions do so from 1000 up.
+  handler: (check) => ({ ...commandHandler(check), timeout: HOOK_TIMEOUT_SECONDS * 1000 }),
   rejects: (file) => libertyIn(file, ["a comment", "a byte order mark"]),
   obstacle: (_, files) => disablingSetting(files, "disableAllHooks", true),
 });

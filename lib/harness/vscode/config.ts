@@ -1,5 +1,4 @@
-import { posixCommand, powerShellCommand } from "../hook-command.ts";
-import { commandHandler, hookFile } from "../hook-file.ts";
+import { hookFile } from "../hook-file.ts";
 import { places } from "../settings.ts";
 
 const PREVIEW = "Its agent hooks are a preview, which an organisation may switch off.";
@@ -10,6 +9,5 @@ export default hookFile({
   // It heeds no matcher, so the hook runs after every call.
   events: { before: "PreToolUse", after: ["PostToolUse"], start: ["SessionStart", "SubagentStart"] },
   flat: true,
-  handler: (check) => ({ ...commandHandler(posixCommand(check)), windows: powerShellCommand(check) }),
   trust: { project: `Trust the workspace when VS Code asks. ${PREVIEW}`, user: PREVIEW },
 });

@@ -13,7 +13,7 @@ export async function provide(box: Sandbox, name: PackageName, command: string):
 }
 
 /** The same for a package that needs a new Node.js. */
-async function provideOnNewNode(box: Sandbox, name: PackageName, command: string): Promise<void> {
+export async function provideOnNewNode(box: Sandbox, name: PackageName, command: string): Promise<void> {
   box.program(command, `exec ${[newNode(), await packageBin(name, command)].map(shellQuote).join(" ")} "$@"`);
 }
 

@@ -30,6 +30,7 @@ export const PACKAGES = {
   "jest": "30.5.2",
   "mcp-postgres-server": "0.3.1",
   "opencode-linux-x64": "1.19.5",
+  "qwen-code-older": "npm:@qwen-code/qwen-code@0.23.3",
   "typescript": "5.9.3",
   "vitest": "3.2.4",
   "cc-safety-net": "2.4.5",
@@ -41,7 +42,7 @@ const TOOLS = Deno.env.get("COCKTAIL_TEST_TOOLS") ?? join(REPO, ".cache/tools");
 
 /** The folder whose `node_modules` holds the package, installed on first use. */
 export async function installed(name: PackageName): Promise<string> {
-  const folder = join(TOOLS, `${name.replace("/", "+")}@${PACKAGES[name]}`);
+  const folder = join(TOOLS, `${name}@${PACKAGES[name]}`.replace("/", "+").replace(":", "+"));
   const done = join(folder, ".installed");
   await withLock(`${folder}.lock`, async () => {
     if (exists(done)) return;

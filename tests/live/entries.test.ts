@@ -1,0 +1,97 @@
+// The committed hook entries, started in each way that a harness starts them.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { payload, rule } from "../support/hook.ts";
+import { REPO, type Sandbox, sandbox } from "../support/sandbox.ts";
+import { required } from "./support/packages.ts";
+import { powerShell } from "./support/powershell.ts";
+
+const CALL = JSON.stringify(payload("x"));
+const RULES = { rules: [rule("x", { action: "deny" })] };
+const env = (box: Sandbox) => ({ CLAUDE_PROJECT_DIR: box.project });
+const inShell = (shell: string) => (box: Sandbox, command: string) =>
+  box.exec([required(shell), "-c", command], { stdin: CALL, env: env(box) });
+
+const WAYS = {
+  sh: inShell("sh"),
+  bash: inShell("bash"),
+  zsh: inShell("zsh"),
+  "sh, with a here-document as Cursor adds it": (box: Sandbox, command: string) =>
+    box.exec(["sh", "-c", `${command} <<'END'\n${CALL}\nEND`], { env: env(box) }),
+  "PowerShell, with the ending that Gemini CLI adds": (box: Sandbox, command: string) =>
+    powerShell(box, ["-Command", `${command}; if ($LASTEXITCODE -ne 0) { exit $LASTEXITCODE }`], {
+      stdin: CALL,
+      env: env(box),
+    }),
+  "PowerShell, in Cursor's pipeline": (box: Sandbox, command: string) => {
+    box.write("payload.json", CALL);
+    const line = `$OutputEncoding = [Text.Encoding]::UTF8; Get-Content payload.json -Raw | & { $input | ${command} }`;
+    return powerShell(box, ["-Command", line], { env: env(box) });
+  },
+};
+
+/** The command that each harness runs before a call, where it may be given any shell. */
+const ENTRIES = {
+  claude: (box) => box.readJson(".claude/settings.json").hooks.PreToolUse[0].hooks[0].command,
+  codex: (box) => box.readJson(".codex/hooks.json").hooks.PreToolUse[0].hooks[0].commandWindows,
+  copilot: (box) => box.readJson(".github/hooks/cocktail-copilot.json").hooks.preToolUse[0].command,
+  cursor: (box) => box.readJson(".cursor/hooks.json").hooks.preToolUse[0].command,
+  droid: (box) => box.readJson(".factory/settings.json").hooks.PreToolUse[0].hooks[0].command,
+  gemini: (box) => box.readJson(".gemini/settings.json").hooks.BeforeTool[0].hooks[0].command,
+  qwen: (box) => box.readJson(".qwen/settings.json").hooks.PreToolUse[0].hooks[0].command,
+  vscode: (box) => box.readJson(".github/hooks/cocktail.json").hooks.PreToolUse[0].command,
+};
+/** These show the user nothing before a call that goes through. */
+const MUTE = ["cursor", "droid"];
+
+for (const [way, start] of Object.entries(WAYS)) {
+  /** What the command prints. Any other status than 0, and any text on stderr, stops or disturbs some harness. */
+  const printed = async (box: Sandbox, command: string) => {
+    const { code, stdout, stderr } = await start(box, command);
+    assert.deepEqual([code, stderr], [0, ""], command);
+    return stdout && JSON.stringify(stdout.trim().split("\n").map((line) => JSON.parse(line)));
+  };
+
+  Deno.test(`in ${way}, each entry denies, and tells of a cocktail that is too old or missing`, async () => {
+    using box = sandbox({ "traps.json": RULES });
+    await box.run(["install-hook", ...Object.keys(ENTRIES).flatMap((name) => ["--harness", name])]);
+    const entries = Object.entries(ENTRIES).map(([name, commandIn]) => [MUTE.includes(name), commandIn(box)]);
+    for (const [, command] of entries) assert.match(await printed(box, command), /"deny".*LESSON x/);
+    // 0.1.0 does this when it meets --harness.
+    box.program("cocktail", "cat >/dev/null; exit 2");
+    for (const [isMute, command] of entries) assert.match(await printed(box, command), isMute ? /^$/ : /guard is off/);
+    Deno.removeSync(join(box.bin, "cocktail"));
+    for (const [isMute, command] of entries) {
+      assert.match(await printed(box, command), isMute ? /^$/ : /not on PATH/);
+      if (isMute) continue;
+      if (command === entries[0][1]) assert.equal(await printed(box, command), "", "it is told once");
+      Deno.removeSync(join(box.env.TMPDIR, ".cocktail-missing"));
+    }
+  });
+
+  Deno.test(`in ${way}, the entry names a rule file whose path is full of quotes`, async () => {
+    const file = 'it\'s ’a’ "$b" `c` & (d)/t.json';
+    using box = sandbox({ [file]: RULES });
+    await box.run(["install-hook", "--harness", "claude", "--harness", "gemini", "--traps", file]);
+    for (const name of ["claude", "gemini"]) assert.match(await printed(box, ENTRIES[name](box)), /LESSON x/);
+  });
+
+  Deno.test(`in ${way}, the plugin's entries deny`, async () => {
+    using box = sandbox({ "traps.json": RULES });
+    for (const [folder, event] of [["", "PreToolUse"], ["extension", "BeforeTool"]]) {
+      const { hooks } = box.readJson(join(REPO, "presets/plugin", folder, "hooks/hooks.json"));
+      assert.match(await printed(box, hooks[event][0].hooks[0].command), /LESSON x/);
+    }
+  });
+}
+
+Deno.test("the entry has none of the syntax that Windows PowerShell 5.1 lacks", async () => {
+  using box = sandbox();
+  await box.run(["install-hook", "--harness", "claude"]);
+  const script = "$tokens = $errors = $null; " +
+    "$null = [Management.Automation.Language.Parser]::ParseInput($env:ENTRY, [ref]$tokens, [ref]$errors); " +
+    "$errors.Count; $tokens.Kind";
+  const { stdout } = await powerShell(box, ["-Command", script], { env: { ENTRY: ENTRIES.claude(box) } });
+  assert.match(stdout, /^0\n[^]*^ElseIf$/m);
+  assert.doesNotMatch(stdout, /^(?:AndAnd|OrOr|Question\w*|Ampersand)$/m);
+});
