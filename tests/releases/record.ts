@@ -23,9 +23,6 @@ const LEFT_OUT = new RegExp(
   ].map(({ source }) => source).join("|"),
 );
 
-/** What these files hold expires, so their times are stored as distances from the present. */
-const EXPIRING = /\/(?:lessons|switches|health)\.json$/;
-
 await using scene = world();
 const { box } = scene;
 
@@ -33,12 +30,18 @@ function save(path: string, content: unknown): void {
   const hidden = (text: string) =>
     Object.entries(placesOf(scene)).reduce((text, [name, place]) => text.replaceAll(place, name), text);
   const written = typeof content === "string" ? content : `${JSON.stringify(content, null, 1)}\n`;
-  const now = Date.now();
-  const text = EXPIRING.test(path) ? written.replace(/\b\d{13}\b/g, (time) => `{{now ${+time - now}}}`) : written;
+  const text = path.includes("/.local/state/") ? withRelativeTimes(written) : written;
   // Under their own names, the settings and ignore files would act on this repository.
   const file = join(RELEASES, version, hidden(path).replace(/(?<=\/)\./g, "dot-"));
   Deno.mkdirSync(dirname(file), { recursive: true });
   Deno.writeTextFileSync(file, hidden(text).replace(`"host": "${Deno.hostname()}"`, '"host": "laptop"'));
+}
+
+/** What the state folder holds expires, so its times are stored as distances from the present. */
+function withRelativeTimes(text: string): string {
+  const now = Date.now();
+  return text.replace(/(?<=:\s?)\d{13}\b/g, (time) => `{{now ${Number(time) - now}}}`)
+    .replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, (time) => `{{date ${Date.parse(time) - now}}}`);
 }
 
 function snapshot(folder: string): Map<string, string> {

@@ -35,7 +35,10 @@ export function placesOf({ box, origin }: World): Record<string, string> {
 
 const filled = (text: string, places: Record<string, string>) =>
   text.replace(/\{\{\w+\}\}/g, (name) => places[name] ?? name)
-    .replace(/\{\{now (-?\d+)\}\}/g, (_, distance) => `${Date.now() + Number(distance)}`);
+    .replace(/\{\{(now|date) (-?\d+)\}\}/g, (_, form, distance) => {
+      const time = Date.now() + Number(distance);
+      return form === "now" ? `${time}` : new Date(time).toISOString();
+    });
 
 export function filesIn(folder: string): string[] {
   return [...Deno.readDirSync(folder)].flatMap(({ name, isDirectory }) =>

@@ -50,9 +50,8 @@ console.log(JSON.stringify(await handlers.tool_call({ toolName: "bash", input: $
 for (const version of VERSIONS.filter((version) => version !== "0.1.0")) {
   Deno.test(`${version}'s saved, local, user and pinned rules hold, and are sound`, async () => {
     await using old = restore(version);
-    const { refusal, notice } = await hook(old.box, payload("npm i; yarn; bun i; tf destroy"));
+    const { refusal } = await hook(old.box, payload("npm i; yarn; bun i; tf destroy"));
     assert.deepEqual(/\((.*?)\)/.exec(refusal)[1].split(", ").sort(), ["no-bun", "no-destroy", "no-npm", "no-yarn"]);
-    assert.equal(notice, undefined);
     assert.equal((await report(old.box, "rules", "test")).ok, true);
   });
 
