@@ -12,6 +12,8 @@ const VARIABLE = /\$(?:\{[^}]*\}|[\w:]+)/y;
 const BARE = /[^\s;|&,(){}'"`$>]+/y;
 const IN_QUOTES = /[^"`$]+/y;
 const ASSIGNMENT = /\$([\w:]+)[ \t]*\+?=(?!=)/y;
+/** `-Path:a.txt` is `-Path a.txt`. */
+const PATH_PARAMETER = /(-(?:Literal|File)?Path|-Destination):/iy;
 const KEYWORD =
   /(?:if|elseif|else|foreach(?=\s*\()|for|while|do|switch|try|catch|finally|return|[&.](?=\s))(?![\w.-])/iy;
 
@@ -79,6 +81,11 @@ export function readPowerShell(source: string, session: ShellState, outer: Setti
       const redirect = take(REDIRECT)?.[0];
       if (redirect?.includes("&")) continue;
       if (redirect) take(SKIPPED);
+      const parameter = redirect ? undefined : take(PATH_PARAMETER)?.[1];
+      if (parameter) {
+        words.push(word(parameter));
+        continue;
+      }
       const next = nextWord();
       if (!next) break;
       const splatted = /^@\w+$/.test(next.typed) && session.variable(next.typed.slice(1).toLowerCase());

@@ -48,6 +48,10 @@ Deno.test("the rules for bash's tool hold on PowerShell, and the presets' rules 
   const cases = {
     "Set-Content -Path src\\generated\\a.ts -Value x": "generated",
     "'x' | Out-File .\\src\\generated\\a.ts": "generated",
+    "Set-Content -Encoding utf8 src\\generated\\a.ts x": "generated",
+    "new-item -itemtype File -Force src\\generated\\a.ts": "generated",
+    "Remove-Item -Path:src\\generated\\a.ts": "generated",
+    "Set-Content -Value src\\generated\\a.ts list.txt": "",
     "cd src; del generated\\a.ts": "generated",
     "Copy-Item a.ts src\\generated\\a.ts": "generated",
     "if ($?) { git push `\n  --force }": "force",

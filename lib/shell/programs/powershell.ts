@@ -2,7 +2,10 @@
 import { each, type Program, type Programs, type RunPlace } from "../program.ts";
 
 const COMMAND: RunPlace = { from: "marker", flags: "-c -command", as: "powershell" };
+const NO_FILES = "-Encoding -Value -InputObject -ItemType -Type -Width";
 const WRITES: Program = {
+  one_dash: true,
+  value_flags: `${NO_FILES} ${NO_FILES.toLowerCase()}`,
   first_operand: "changed",
   operands: "text",
   flag_roles: { "-Path -LiteralPath -FilePath": "changed" },
