@@ -1,6 +1,7 @@
 // The committed hook entries, started in each way that a harness starts them.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { restore } from "../releases/release.ts";
 import { payload, rule } from "../support/hook.ts";
 import { REPO, type Sandbox, sandbox } from "../support/sandbox.ts";
 import { required } from "./support/packages.ts";
@@ -41,8 +42,12 @@ const ENTRIES = {
   qwen: (box) => box.readJson(".qwen/settings.json").hooks.PreToolUse[0].hooks[0].command,
   vscode: (box) => box.readJson(".github/hooks/cocktail.json").hooks.PreToolUse[0].command,
 };
-/** These show the user nothing before a call that goes through. */
-const MUTE = ["cursor", "droid"];
+/** For those that show the user nothing before a call that goes through, the entry that gives a notice. */
+const TELLING = {
+  cursor: (box) => box.readJson(".cursor/hooks.json").hooks.postToolUse[0].command,
+  droid: (box) => box.readJson(".factory/settings.json").hooks.PostToolUse[0].hooks[0].command,
+  qwen: (box) => box.readJson(".qwen/settings.json").hooks.Stop[0].hooks[0].command,
+};
 
 for (const [way, start] of Object.entries(WAYS)) {
   /** What the command prints. Any other status than 0, and any text on stderr, stops or disturbs some harness. */
@@ -55,16 +60,21 @@ for (const [way, start] of Object.entries(WAYS)) {
   Deno.test(`in ${way}, each entry denies, and tells of a cocktail that is too old or missing`, async () => {
     using box = sandbox({ "traps.json": RULES });
     await box.run(["install-hook", ...Object.keys(ENTRIES).flatMap((name) => ["--harness", name])]);
-    const entries = Object.entries(ENTRIES).map(([name, commandIn]) => [MUTE.includes(name), commandIn(box)]);
-    for (const [, command] of entries) assert.match(await printed(box, command), /"deny".*LESSON x/);
+    const commandsOf = (entries: object) => Object.values(entries).map((commandIn) => commandIn(box));
+    const telling = commandsOf({ ...ENTRIES, ...TELLING });
+    const mute = Object.keys(TELLING).map((name) => ENTRIES[name](box));
+    for (const command of commandsOf(ENTRIES)) assert.match(await printed(box, command), /"deny".*LESSON x/);
+
     // 0.1.0 does this when it meets --harness.
     box.program("cocktail", "cat >/dev/null; exit 2");
-    for (const [isMute, command] of entries) assert.match(await printed(box, command), isMute ? /^$/ : /guard is off/);
+    for (const command of mute) assert.equal(await printed(box, command), "");
+    for (const command of telling) assert.match(await printed(box, command), /guard is off/);
+
     Deno.removeSync(join(box.bin, "cocktail"));
-    for (const [isMute, command] of entries) {
-      assert.match(await printed(box, command), isMute ? /^$/ : /not on PATH/);
-      if (isMute) continue;
-      if (command === entries[0][1]) assert.equal(await printed(box, command), "", "it is told once");
+    for (const command of mute) assert.equal(await printed(box, command), "");
+    for (const command of telling) {
+      assert.match(await printed(box, command), /not on PATH/);
+      if (command === telling[0]) assert.equal(await printed(box, command), "", "it is told once");
       Deno.removeSync(join(box.env.TMPDIR, ".cocktail-missing"));
     }
   });
@@ -84,6 +94,17 @@ for (const [way, start] of Object.entries(WAYS)) {
     }
   });
 }
+
+Deno.test("the entries that 0.2.0 wrote for Windows still deny in PowerShell", async () => {
+  await using old = restore("0.2.0", "windows");
+  old.box.write("traps.json", RULES);
+  for (const name of ["claude", "codex", "cursor", "droid", "gemini", "qwen"]) {
+    const way = name === "cursor"
+      ? "PowerShell, in Cursor's pipeline"
+      : "PowerShell, with the ending that Gemini CLI adds";
+    assert.match((await WAYS[way](old.box, ENTRIES[name](old.box))).stdout, /"deny".*LESSON x/, name);
+  }
+});
 
 Deno.test("the entry has none of the syntax that Windows PowerShell 5.1 lacks", async () => {
   using box = sandbox();
