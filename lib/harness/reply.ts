@@ -18,7 +18,8 @@ export function moduleReply({ refusal, advice, notice }: Decision): object | und
   return refusal || advice || notice ? { refusal, advice, notice } : undefined;
 }
 
-export const PASS_ON = "Pass this on to the user, who cannot see it:\n";
+/** It also stands in a hook entry, where `echo` would spoil an escaped line break. */
+export const PASS_ON = "Pass this on to the user, who cannot see it: ";
 
 /** For a harness that cannot show the user a notice: the agent is asked to. */
 export function withNoticeForAgent({ refusal, advice, notice }: Decision): Decision {
