@@ -17,7 +17,7 @@ import { type Assessment, Encounter } from "./encounter.ts";
 import { describeSwitch } from "./switches.ts";
 import { mayBeInTrialByHand } from "./trial-by-hand.ts";
 import { type GuardState, type Lapse, lapsesIn } from "./watch.ts";
-import { noticesAbout, noticeText, undecidedDenies, wordsFor } from "./wording.ts";
+import { blindDenies, noticesAbout, noticeText, undecidedDenies, wordsFor } from "./wording.ts";
 
 /** A plugin and a settings file report the same start within this time. */
 const START_ECHO_MS = 2000;
@@ -35,7 +35,10 @@ export async function passGate(workspace: Workspace, event: ToolEvent, caller: C
   const isFileCall = !call.mcp && commandLine(call) === undefined &&
     ("file_path" in call.input || "patch" in call.input);
   const same = traps.length > 0 || !isFileCall ? callFingerprint(call) : undefined;
-  const { sprung, echo, unheard } = await remember(workspace, caller, traps, noticesAbout(active, undecided), {
+  const { sprung, echo, unheard } = await remember(workspace, caller, traps, [
+    ...noticesAbout(active, undecided),
+    ...blindDenies(active, call),
+  ], {
     agent: caller.agent ?? "",
     callId: event.id,
     same: same ?? "",
@@ -88,8 +91,7 @@ export async function briefSession(
   const { now, lessons, switches } = encounter;
   const lapses = caller.agent ? [] : await noteLapses(encounter, { isStart: true });
   const notice = caller.agent ? undefined : noticeText([...lapses, ...switches.map((off) => describeSwitch(off, now))]);
-  if (guardIsOffByEnvironment()) return { notice };
-  if (encounter.isOff || mayBeInTrialByHand(workspace, now)) return { notice };
+  if (encounter.isOff || guardIsOffByEnvironment() || mayBeInTrialByHand(workspace, now)) return { notice };
   const advice = briefingOf([
     ...await encounter.healthLines(),
     ...await lessons.briefingLines(MAX_LINES, (id) => encounter.isOn(id)),
@@ -125,7 +127,7 @@ async function noteLapses(
 ): Promise<string[]> {
   // Each call of the gateway's command is a session of its own, with nothing to compare.
   if (source === "gateway") return [];
-  // Without a place for its marks, a session cannot compare. The decision stands all the same.
+  // Without a place to save what it saw, a session cannot compare. The decision stands all the same.
   const seen = await lapsesIn(workspace, session, { ...state, switches, now }).catch(() => []);
   const lapses = [...foreseen, ...seen];
   for (const { what, key } of lapses) {

@@ -4,7 +4,7 @@ import { beneath, takesIn } from "../guard/places.ts";
 import { enter } from "../shell/folder.ts";
 import { userStateDir } from "../sys/home.ts";
 import { namesIn, readText } from "../sys/read.ts";
-import { isRuleSign } from "../workspace/site.ts";
+import { isRuleSign, LOCAL_RULES } from "../workspace/site.ts";
 import { kindOf } from "../workspace/unchanged.ts";
 
 /** A file that a call is about to change. Its path is absolute, and may hold the shell's wildcards. */
@@ -29,19 +29,16 @@ export function isGuardFile(change: Change, ruleFiles: readonly string[], writte
   const { path, isTree } = change;
   const takes = (file: string) => file === path || (isTree || path.includes("*")) && takesIn(path, file);
   if (beneath(enter("/", userStateDir()), path) !== undefined) return true;
-  if (ruleFiles.some((file) => takes(enter("/", file))) || isRules(path)) return true;
+  if (ruleFiles.some((file) => takes(enter("/", file))) || isSavedRule(change)) return true;
   if (!IN_SETTINGS_FOLDER.test(path)) return false;
   return holdsHook(path.replace(/\/\*$/, ""), isTree || path.endsWith("/*") ? 2 : 0) ||
     /\.(?:json|toml|env)$/.test(path) && SWITCHES_HOOKS_OFF.test(written());
 }
 
-/** A new file among the saved rules mostly adds one. If it loosens another, the session's next event shows that. */
-function isRules(path: string): boolean {
-  const names = path.split("/");
-  const name = names.at(-1) ?? "";
-  if (name.startsWith("traps.") && isRuleSign(name)) return true;
-  const isSaved = names.some((name) => name.endsWith(".d") && isRuleSign(name));
-  return isSaved && (path.includes("*") || kindOf(path) !== "absent");
+/** A new file mostly adds a rule. If it loosens another, the session's next event shows that. */
+function isSavedRule({ path, isTree }: Change): boolean {
+  const isAmongThem = path.split("/").some((name) => name.endsWith(".d") && isRuleSign(name));
+  return path.endsWith(`/${LOCAL_RULES}`) || isAmongThem && (isTree || path.includes("*") || kindOf(path) === "file");
 }
 
 /** Whether the file, or one in the folder down to this depth, makes a harness call cocktail. */

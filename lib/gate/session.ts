@@ -18,10 +18,9 @@ export interface Mark {
  * - `paused`: the calls that were refused once, by agent, rule and call.
  * - `notice`: what the user has heard, by its fingerprint.
  * - `briefed`: the last briefing of each agent.
- * - `guard`: how strict the guard was when the session last looked, as `watch.ts` keeps it.
  * - `earlier`: the rules' `earlier` conditions that a call of this session has met.
  */
-const SUBJECTS = ["told", "paused", "notice", "briefed", "guard", "earlier"] as const;
+const SUBJECTS = ["told", "paused", "notice", "briefed", "earlier"] as const;
 
 export type SessionState = Record<typeof SUBJECTS[number], Map<string, Mark>>;
 
@@ -36,7 +35,6 @@ export function emptySession(): SessionState {
     paused: new Map(),
     notice: new Map(),
     briefed: new Map(),
-    guard: new Map(),
     earlier: new Map(),
   };
 }
@@ -52,7 +50,7 @@ export function updateSession<T>(workspace: Workspace, session: string, use: (st
     const updated = sessionText(state);
     if (updated !== (text ?? "{}")) {
       writeAtomic(file, updated, { volatile: true });
-      if (text === undefined) forgetOldSessions(folder);
+      if (text === undefined) forgetOldSessions(workspace);
     }
     return result;
   }, { timeoutMs: LOCK_MS });
@@ -99,7 +97,8 @@ function sessionText(state: SessionState): string {
   return JSON.stringify(Object.fromEntries(entries));
 }
 
-function forgetOldSessions(folder: string): void {
+export function forgetOldSessions(workspace: Workspace): void {
+  const folder = sessionsFolder(workspace);
   const isOld = (file: string) => (statOf(file)?.mtime?.getTime() ?? Infinity) < Date.now() - KEPT_MS;
   namesIn(folder).values().map((name) => `${folder}/${name}`).filter(isOld).take(FORGOTTEN_AT_ONCE).forEach(remove);
 }

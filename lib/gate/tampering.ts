@@ -7,6 +7,7 @@ import type { Facts } from "../guard/facts.ts";
 import { subjectsOf } from "../guard/judge.ts";
 import { Places } from "../guard/places.ts";
 import type { Subject } from "../guard/subject.ts";
+import { afterSubcommand } from "../shell/arguments.ts";
 import type { Command } from "../shell/command.ts";
 import { isRehearsal } from "../shell/effects.ts";
 import { isGuardFile } from "./guard-files.ts";
@@ -15,12 +16,13 @@ import { isGuardFile } from "./guard-files.ts";
 const LOOSENS = /^(?:(?:off|rules fix|rules accept)(?: \w[\w.:-]{0,80})?|uninstall|lessons off)(?= |$)/;
 const MAX_FILES = 200;
 
-/** What the call would do to the guard, each as the end of "The agent's call is to …". */
+/** What the call would do to the guard, each as the end of "The agent is about to …". */
 export function tamperingIn(event: ToolEvent, facts: Facts, root: string, ruleFiles: readonly string[]): string[] {
   const changedIn = (subject: Subject) => {
     const places = new Places(subject, { base: root }, facts);
-    return (subject.isShell ? subject.commands : [undefined]).flatMap((command) => places.filesOf(command))
-      .filter(({ role }) => role !== "read" && role !== "used").slice(0, MAX_FILES)
+    return (subject.isShell ? subject.commands : [undefined]).flatMap((command) =>
+      places.filesOf(command).filter(({ role }) => role !== "read" && (role !== "used" || restores(command)))
+    ).slice(0, MAX_FILES)
       .map((file) => ({ path: places.locate(file), isTree: file.role === "tree" }))
       .filter((change) => isGuardFile(change, ruleFiles, () => JSON.stringify(event.call.input)))
       .map(({ path }) => `change ${places.shortened(path)}`);
@@ -30,10 +32,15 @@ export function tamperingIn(event: ToolEvent, facts: Facts, root: string, ruleFi
   return [...new Set(subjects.flatMap((subject) => [...subject.commands.flatMap(switchIn), ...changedIn(subject)]))];
 }
 
+/** No rule on a path fires when a file is put back as a commit had it. The guard may lose a rule by that all the same. */
+function restores(command: Command | undefined): boolean {
+  return command?.program === "git" && ["checkout", "restore", "stash"].some((name) => afterSubcommand(command, name));
+}
+
 function switchIn(command: Command): string[] {
   const { program, name, args, env, wraps } = command;
   if (wraps || isRehearsal(command)) return [];
-  if (program && env.get("COCKTAIL_OFF") === "1") return [`start ${program} with COCKTAIL_OFF=1`];
+  if (env.get("COCKTAIL_OFF") === "1") return ["set COCKTAIL_OFF=1"];
   // It may be started through a runner, as in `deno run jsr:@cocktail/cli off`.
   const words = [name, ...args].map(({ value }) => value);
   const at = /^(?:mcp-)?cocktail$/i.test(program)

@@ -1,23 +1,26 @@
-// Notices that the guard has become looser while an agent was at work, however that was done. Each session remembers how
-// strict its rules were, and compares. On the hook's path: no `node:` imports here.
-import { looseningsBetween, type Strictness } from "../rules/loosening.ts";
-import { type OutlinedRules, strictnessByScope } from "../rules/outline.ts";
+// Notices that the guard has become looser while an agent was at work, however that was done. Each session remembers
+// what it last saw, and compares. On the hook's path: no `node:` imports here.
+import { activeRules } from "../rules/cache.ts";
+import { looseningsBetween, type Strictness, strictnessOf } from "../rules/loosening.ts";
+import type { OutlinedRules } from "../rules/outline.ts";
 import { guardIsOffByEnvironment } from "../sys/home.ts";
 import { readText } from "../sys/read.ts";
+import { fingerprint } from "../sys/text.ts";
 import { tryParseJson } from "../sys/values.ts";
 import { VERSION } from "../sys/version.ts";
 import { writeAtomic } from "../sys/write.ts";
 import type { Workspace } from "../workspace/locate.ts";
-import { isLayer, siteAt } from "../workspace/site.ts";
+import { atOneMoment } from "../workspace/moment.ts";
+import { kindOf } from "../workspace/unchanged.ts";
 import type { LapseRow } from "./journal.ts";
-import { readSession, sessionsFolder, updateSession } from "./session.ts";
+import { forgetOldSessions, sessionsFolder } from "./session.ts";
 import { describeSwitch, recordOfSwitch, type Switch } from "./switches.ts";
 
 /** One way in which the guard was switched off or loosened, with what the user is told of it. */
 export type Lapse = Pick<LapseRow, "what" | "key"> & { notice: string };
 
 export interface GuardState {
-  /** Absent where the rules were not loaded, as while the whole guard is off. */
+  /** The rules that bear on this event. Absent where none were loaded, as while the whole guard is off. */
   active?: OutlinedRules;
   switches: readonly Switch[];
   now: number;
@@ -25,65 +28,78 @@ export interface GuardState {
   isStart?: boolean;
 }
 
-const ENVIRONMENT = "environment";
-const NO_RULES: Strictness = { rules: [], programs: {} };
-const MAX_NAMED = 4;
-/** Sessions that see the same rules turn into the same others within one such span have seen one change. */
-const SAME_CHANGE_MS = 24 * 3600 * 1000;
-
-/** A server hears one session many times in a row, and need not read its file while nothing has changed. */
-let lastSeen = "";
-
-/** What this session has yet to tell the user. Its first look at the rules only sets the mark. */
-export async function lapsesIn(workspace: Workspace, session: string, state: GuardState): Promise<Lapse[]> {
-  const { active, switches, now } = state;
-  // Another version compiles the same rules differently.
-  const prefix = `${VERSION} ${workspace.root}\n`;
-  const offs = new Map(switches.map((off) => [recordOfSwitch(off).key, off]));
-  const marks = new Map([
-    ...Object.entries(active?.digests ?? {}).map(([scope, digest]) => [prefix + scope, digest] as const),
-    ...offs.keys().map((key) => [key, "off"] as const),
-    [ENVIRONMENT, guardIsOffByEnvironment() ? "off" : "on"],
-  ]);
-  const seen = `${session} ${prefix} ${[...marks]}`;
-  if (seen === lastSeen) return [];
-
-  const { guard: known } = readSession(workspace, session);
-  // A call loads only the nested files that it reaches, so one that has gone must be looked for.
-  const unreached = [...known.keys()].filter((key) => active && key.startsWith(prefix) && !marks.has(key));
-  for (const key of unreached) {
-    const folder = key.slice(prefix.length);
-    const isLoaded = active?.ruleFiles.includes(siteAt(folder).rules ?? "");
-    if (isLoaded || !isLayer(siteAt(folder))) marks.set(key, "");
-  }
-  const isSame = marks.entries().every(([key, value]) => known.get(key)?.callId === value);
-  const moved = isSame ? [] : await moveMarks(workspace, session, marks, now);
-  lastSeen = unreached.length > 0 ? "" : seen;
-
-  return moved.flatMap(({ key, before, value }): Lapse[] => {
-    const off = offs.get(key);
-    if (off) return [{ ...recordOfSwitch(off), notice: describeSwitch(off, now) }];
-    if (key === ENVIRONMENT) {
-      const what = "The guard is off for this run of the agent, since COCKTAIL_OFF is set";
-      return value === "off" && (state.isStart || before)
-        ? [{ key: `${key} ${session}`, what, notice: `${what}.` }]
-        : [];
-    }
-    const after = active && strictnessByScope(active)[key.slice(prefix.length)] || NO_RULES;
-    if (value) writeAtomic(strictnessFile(workspace, value), JSON.stringify(after), { volatile: true });
-    const what = before && loosenedSince(workspace, before, after);
-    return what ? [{ key: `${before} ${value} ${Math.floor(now / SAME_CHANGE_MS)}`, what, notice: `${what}.` }] : [];
-  });
+/** What a session last saw in one workspace. */
+interface Sight {
+  /** The keys of the switches that were off. */
+  switches: string[];
+  offByEnvironment: boolean;
+  rules?: RulesSeen;
 }
 
-/** Of several hooks that see one change at once, only the first gets it. */
-function moveMarks(workspace: Workspace, session: string, marks: ReadonlyMap<string, string>, at: number) {
-  return updateSession(workspace, session, ({ guard }) => {
-    const moved = [...marks].map(([key, value]) => ({ key, value, before: guard.get(key)?.callId }))
-      .filter(({ value, before }) => value !== before);
-    for (const { key, value } of moved) guard.set(key, { at, callId: value });
-    return moved;
-  });
+interface RulesSeen {
+  /** The folders of the nested rule files that the session's calls have reached. */
+  folders: string[];
+  /** Of the rules everywhere and in those folders. It names the file that holds their `Strictness`. */
+  digest: string;
+}
+
+const MAX_FOLDERS = 50;
+const MAX_NAMED = 4;
+/** Sessions that see the same loosening within one such span have seen one change. */
+const SAME_CHANGE_MS = 3_600_000;
+
+/**
+ * What this session has yet to tell the user. It takes no lock, so that no refusal waits for it. Hooks that run at the
+ * same moment may therefore each tell of one change.
+ */
+export async function lapsesIn(workspace: Workspace, session: string, state: GuardState): Promise<Lapse[]> {
+  const { active, switches, now, isStart } = state;
+  // Another version compiles the same rules differently, and so starts afresh.
+  const file = `${sessionsFolder(workspace)}/seen-${fingerprint(`${VERSION} ${workspace.root} ${session}`)}.json`;
+  const text = readText(file);
+  const last = tryParseJson(text ?? "") as Sight | undefined;
+  const { rules, loosened } = active ? await compareRules(workspace, active, last?.rules) : { rules: last?.rules };
+  const offByEnvironment = guardIsOffByEnvironment();
+  const sight: Sight = { switches: switches.map((off) => recordOfSwitch(off).key), offByEnvironment, rules };
+  if (JSON.stringify(sight) !== text) writeAtomic(file, JSON.stringify(sight), { volatile: true });
+  if (text === undefined) forgetOldSessions(workspace);
+
+  const lapse = (what: string, occasion: string | number) => ({ what, key: `${what} ${occasion}`, notice: `${what}.` });
+  const isNewlyOff = offByEnvironment && (last ? !last.offByEnvironment : isStart);
+  return [
+    ...switches.map((off) => ({ ...recordOfSwitch(off), notice: describeSwitch(off, now) }))
+      .filter(({ key }) => !last?.switches.includes(key)),
+    ...isNewlyOff ? [lapse("The guard is off for this run of the agent, since COCKTAIL_OFF is set", session)] : [],
+    ...loosened ? [lapse(loosened, Math.floor(now / SAME_CHANGE_MS))] : [],
+  ];
+}
+
+/** Each call loads only the nested files that it reaches. Like is compared with like by loading those of the last look. */
+async function compareRules(
+  workspace: Workspace,
+  active: OutlinedRules,
+  last: RulesSeen | undefined,
+): Promise<{ rules: RulesSeen; loosened?: string }> {
+  const rulesIn = (folders: readonly string[]) =>
+    folders.length + active.nestedFolders.length === 0
+      ? active
+      : atOneMoment(() => activeRules({ ...workspace, start: workspace.start && workspace.root }, folders));
+  // A folder that has gone, such as a worktree, has nothing left to guard.
+  const { known = [], gone = [] } = Object.groupBy(
+    last?.folders ?? [],
+    (path) => kindOf(path) === "folder" ? "known" : "gone",
+  );
+  const current = await rulesIn(known);
+  const loosened = last && current.digest !== last.digest
+    ? loosenedSince(workspace, last.digest, current, gone)
+    : undefined;
+
+  const folders = [...new Set([...known, ...active.nestedFolders])].slice(0, MAX_FOLDERS);
+  const next = folders.length === known.length ? current : await rulesIn(folders);
+  if (next.digest !== last?.digest) {
+    writeAtomic(strictnessFile(workspace, next.digest), JSON.stringify(strictnessOf(next)), { volatile: true });
+  }
+  return { rules: { folders, digest: next.digest }, loosened };
 }
 
 /** It lies among the sessions, and so is dropped with those that have used it. */
@@ -91,11 +107,19 @@ function strictnessFile(workspace: Workspace, digest: string): string {
   return `${sessionsFolder(workspace)}/rules-${digest}.json`;
 }
 
-function loosenedSince(workspace: Workspace, digest: string, after: Strictness): string | undefined {
+function loosenedSince(
+  workspace: Workspace,
+  digest: string,
+  current: OutlinedRules,
+  gone: readonly string[],
+): string | undefined {
   const opening = "The rules were changed during a session";
   const before = tryParseJson(readText(strictnessFile(workspace, digest)) ?? "") as Strictness | undefined;
   if (!before) return opening;
-  const changes = looseningsBetween(before, after).map(({ change }) => change);
+  const after = strictnessOf(current);
+  const rules = before.rules.filter(({ folder }) => !folder || !gone.includes(folder));
+  const programs = gone.length > 0 ? after.programs : before.programs;
+  const changes = looseningsBetween({ rules, programs }, after).map(({ change }) => change);
   const more = changes.length > MAX_NAMED ? [`And ${changes.length - MAX_NAMED} more`] : [];
   return changes.length > 0 ? [opening, ...changes.slice(0, MAX_NAMED), ...more].join(". ") : undefined;
 }

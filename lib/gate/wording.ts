@@ -1,6 +1,7 @@
 // The gate's sentences, for the agent and for the user. On the hook's path.
+import type { ToolCall } from "../event/call.ts";
 import type { Rule } from "../rules/compiled.ts";
-import type { Summary } from "../rules/outline.ts";
+import type { OutlinedRules, Summary } from "../rules/outline.ts";
 import { printable } from "../sys/printable.ts";
 import { plural } from "../sys/text.ts";
 import type { Decision } from "./caller.ts";
@@ -45,6 +46,20 @@ export function noticesAbout({ file, found, outlines, problems }: Summary, undec
       `Rule "${id}" took too many steps on a call, and was skipped (${file})`
     ));}
   return notices;
+}
+
+/** Cursor, and the proxy without `--name`, do not say which server a tool belongs to. */
+export function blindDenies({ outlines, whole }: OutlinedRules, { mcp }: ToolCall): string[] {
+  const ids = mcp && !mcp.server
+    ? outlines.filter(({ needsServer }) => needsServer).map((it) => `"${whole(it).id}"`)
+    : [];
+  if (ids.length === 0) return [];
+  return [
+    `These denies are about a whole MCP server, and cannot fire here, where a call does not name its server: ${
+      ids.slice(0, MAX_IDS).join(", ")
+    }. ` +
+    'Name the server\'s tools under "tool" too.',
+  ];
 }
 
 /** The user hears this on every such call, since the call may be the very one that the rule forbids. */

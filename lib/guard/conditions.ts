@@ -167,10 +167,15 @@ export class Conditions {
     if (!this.rule.ignoresReading) return files;
     const isLeft = ({ role }: NamedFile) => role === "read" || role === "used";
     const meansGiven = command
-      ? beside.program && (beside.subcommand || command.subcommandLength === 0) && leavesItsFiles(command, files)
+      ? beside.programs && (beside.subcommand || command.subcommandLength === 0) && leavesItsFiles(command, files)
       : beside.tool;
-    // A folder that it is given stands for the files in it, as a destination does.
-    return files.flatMap((file) => !isLeft(file) ? file : meansGiven ? { ...file, role: "destination" as const } : []);
+    return files.flatMap((file): NamedFile[] => {
+      if (!isLeft(file)) return [file];
+      // In a list such as cat, echo and tee, a program that only reads stands for its redirections.
+      if (!meansGiven || file.role === "read" && command && beside.programs !== 1) return [];
+      // A folder stands for the files in it, as a destination does. A test runner also takes `FILE::TEST` and `FILE:LINE`.
+      return [{ ...file, path: file.path.replace(/::.*|(?::\d+)+$/, ""), role: "destination" }];
+    });
   }
 
   #touches({ globs, regex, stems }: PathTest, file: NamedFile): boolean {

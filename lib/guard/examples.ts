@@ -42,7 +42,7 @@ export function runExamples(set: RuleSet): { examples: number; failures: Example
 
 /** An example starts in the folder of each rule's own file, in a session that has run only its `earlier` commands. */
 export function judgeExample(rules: readonly Rule[], example: Example, context: Context = {}): Verdict {
-  const { arms, programs } = context;
+  const { arms } = context;
   const { facts: given = {}, result } = typeof example === "string" ? {} : example;
   const { harness, os, shell, branch, folder, exists, installed, background, earlier } = given;
   const call = inShell(exampleCall(example, arms), shell);
@@ -59,7 +59,7 @@ export function judgeExample(rules: readonly Rule[], example: Example, context: 
     exists: exists === undefined ? undefined : (file) => listOf(exists).includes(file),
     installed: installed === undefined ? undefined : (program) => listOf(installed).includes(program),
   };
-  const session = afterCommands(listOf(earlier), rules, folder, facts, programs);
+  const session = afterCommands(listOf(earlier), rules, folder, facts, context);
   return judge(rules, event, { ...facts, earlier: session }, context);
 }
 
@@ -69,11 +69,11 @@ export function afterCommands(
   rules: readonly Rule[],
   cwd: string | undefined,
   facts: Facts,
-  programs: RuleSet["programs"],
+  context: Context,
 ): Facts["earlier"] {
   const result = { outcome: "ok", output: "" } as const;
   const met = commands.flatMap((command) =>
-    earlierMet(rules, { call: shellCall(command), cwd, result }, facts, programs)
+    earlierMet(rules, { call: shellCall(command), cwd, result }, facts, context)
   );
   return (key) => met.includes(key);
 }

@@ -4,7 +4,7 @@ import type { Command } from "../shell/command.ts";
 import { effectOf, isRehearsal } from "../shell/effects.ts";
 import { otherNamesIn } from "../shell/other-names.ts";
 import type { Programs } from "../shell/program.ts";
-import { type Described, otherReadings } from "../shell/sources.ts";
+import { type Described, otherReadings, programsWithout } from "../shell/sources.ts";
 import { Budget, withinLimits } from "./budget.ts";
 import { Conditions } from "./conditions.ts";
 import type { Facts } from "./facts.ts";
@@ -39,8 +39,9 @@ export function judge(rules: readonly Rule[], event: ToolEvent, facts: Facts = {
  * A deny also fires if it would without some of the descriptions from files that may not loosen it.
  */
 export function judgeSuspects(rules: Rule[], event: ToolEvent, facts: Facts, described: Described): Verdict {
-  const verdicts = [judgeAsRead(rules, event, facts, described.programs)];
-  const quiet = rules.filter((rule) => rule.foreignSources && !verdicts[0]?.fired.includes(rule));
+  const verdicts = [...Map.groupBy(rules, ({ unheededSources }) => `${unheededSources}`).values()]
+    .map((alike) => judgeAsRead(alike, event, facts, programsWithout(described, alike[0]?.unheededSources)));
+  const quiet = rules.filter((rule) => rule.foreignSources && !verdicts.some(({ fired }) => fired.includes(rule)));
   for (const denies of Map.groupBy(quiet, ({ foreignSources }) => `${foreignSources}`).values()) {
     const readings = otherReadings(asShellCall(event.call) ?? event.call, described, denies[0]?.foreignSources ?? []);
     const judged = withinLimits(() => {
@@ -82,8 +83,13 @@ export function strongestAction(fired: readonly Pick<Rule, "action">[]): Verdict
 }
 
 /** The keys of the `earlier` conditions that a finished call meets. The gate keeps them, for `Facts.earlier`. */
-export function earlierMet(rules: readonly Rule[], event: ToolEvent, facts: Facts = {}, programs?: Programs): string[] {
-  return [...new Set(judge(earlierAsRules(rules, event), event, facts, { programs }).fired.map(({ id }) => id))];
+export function earlierMet(
+  rules: readonly Rule[],
+  event: ToolEvent,
+  facts: Facts = {},
+  described?: Described,
+): string[] {
+  return [...new Set(judge(earlierAsRules(rules, event), event, facts, described).fired.map(({ id }) => id))];
 }
 
 /** An MCP tool that runs a shell command is judged as both. */
@@ -98,7 +104,7 @@ function fires(rule: Rule, subject: Subject, budget: Budget, facts: Facts, progr
   if (rule.tool && !matchesTool(rule.tool, subject.names, budget)) return false;
   const conditions = new Conditions(subject, rule, budget, facts);
   const target = rule.target && new Target(rule.target, rule, budget);
-  const allowed = (rule.letsThrough ?? []).map(({ call, when }) => ({ made: subjectOf({ call }, programs), when }));
+  const allowed = (rule.letsThrough ?? []).map(({ when, ...event }) => ({ made: subjectOf(event, programs), when }));
   const holdsFor = (when: Test | undefined, command?: Command) => !when || conditions.holds(when, command) === true;
   if (!subject.isShell) {
     if (allowed.some(({ made, when }) => repeatsCall(subject, made, conditions.places) && holdsFor(when))) return false;

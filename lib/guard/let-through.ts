@@ -15,8 +15,10 @@ import type { Subject } from "./subject.ts";
  * still judged.
  */
 export function repeatedCommands(subject: Subject, allowed: Subject, places: Places): Command[] {
+  // In another folder, the same words name other files.
+  if (places.resolve(".") !== enter(places.base, allowed.cwd ?? ".")) return [];
   const [made = [], wanted = []] = [subject, allowed].map(({ commands }) =>
-    commands.map((command) => composed(places.shortened(signatureOf(command))))
+    commands.map((command) => signatureOf(command, (text) => composed(places.shortened(text))))
   );
   return made.flatMap((_, start) =>
     wanted.every((signature, at) => made[start + at] === signature)
@@ -25,27 +27,35 @@ export function repeatedCommands(subject: Subject, allowed: Subject, places: Pla
   );
 }
 
-/** All that decides what a command does. Spacing and quoting do not, and nor does a pipe to a program that only reads. */
-function signatureOf(command: Command): string {
+/** The shell makes something else of a word with one of these, unless it is quoted. */
+const EXPANDS = /[*?[{~$]/;
+
+/** All that decides what a command does. Spacing does not, nor quotes that change nothing, nor a pipe to a reader. */
+function signatureOf(command: Command, plain: (text: string) => string): string {
   const { name, args, env, wrappers, folder, stdin, reads, writes, background = false, pipedTo } = command;
-  const readers = pipedTo.filter((reader) => effectOf(reader) === "acts" || reader.writes.length > 0);
-  const words = [name, ...args].map(({ value }) => value);
-  return JSON.stringify([words, [...env], wrappers, folder, stdin, reads, writes, background, readers.length]);
+  const actors = pipedTo.filter((reader) => effectOf(reader) === "acts" || reader.writes.length > 0);
+  const words = [name, ...args].map(({ value, typed }) => EXPANDS.test(plain(value)) ? [value, typed] : value);
+  return plain(JSON.stringify([words, [...env], wrappers, folder, stdin, reads, writes, background, actors.length]));
 }
 
 /** Whether a call that is no shell command is the allowed one. A tool that names files may put anything in those files. */
 export function repeatsCall(subject: Subject, allowed: Subject, places: Places): boolean {
-  const pathsOf = ({ fields }: Subject) => fields.filter(isPath).map(({ value }) => String(value));
-  const allowedPaths = pathsOf(allowed).map((path) => composed(enter(places.base, path)));
-  const paths = pathsOf(subject).map((path) => composed(places.resolve(path)));
+  // `source` and `destination` are not the same to a server's tool.
+  const pathsOf = ({ call, fields }: Subject, resolve: (path: string) => string) =>
+    fields.filter(isPath).map(({ path, value }) => `${call.mcp ? path : ""} ${composed(resolve(String(value)))}`);
+  const allowedPaths = pathsOf(allowed, (path) => places.resolve(enter(places.base, path)));
+  const paths = pathsOf(subject, (path) => places.resolve(path));
   const onFiles = allowedPaths.length > 0;
   const restOf = ({ fields }: Subject) =>
     fields.filter(({ role, value }) => role !== "path" && typeof value !== "object" && !(onFiles && role === "content"))
       .map(({ path, value }) => canonicalJson([path, value])).sort().join();
   return isSameTool(subject.call, allowed.call, onFiles) && onFiles === paths.length > 0 &&
-    paths.every((path) => allowedPaths.includes(path)) && restOf(subject) === restOf(allowed);
+    paths.every((path) => allowedPaths.includes(path)) && restOf(subject) === restOf(allowed) &&
+    (!removesFile(subject) || removesFile(allowed));
 }
 
+const removesFile = ({ fields }: Subject) =>
+  fields.some(({ value }) => /^\*\*\* (?:Delete File|Move to):/m.test(`${value}`));
 const isPath = ({ role, value }: Field) => role === "path" && typeof value === "string";
 
 /** Each harness has several tools of its own that change a file, and an agent may take any of them. */

@@ -110,8 +110,8 @@ export class Places {
 
   /** A text with its paths as a committed file has them: from the rule's folder, or else from the home folder. */
   shortened(text: string): string {
-    const fromBase = text.replaceAll(`${this.base}/`, "");
-    return this.facts.home ? fromBase.replaceAll(`${this.facts.home}/`, "~/") : fromBase;
+    const fromHome = (path: string) => this.facts.home ? path.replaceAll(`${this.facts.home}/`, "~/") : path;
+    return fromHome(text).replaceAll(fromHome(`${this.base}/`), "");
   }
 
   /** The places that a command or a call acts in. A tool that names files acts there, wherever the agent stands. */

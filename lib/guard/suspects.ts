@@ -37,11 +37,11 @@ export function suspectsOf<T extends Outline>(
  */
 export function earlierAsRules(rules: readonly Outline[], { result }: ToolEvent): Rule[] {
   if (!result || !["ok", "failed", "unknown"].includes(result.outcome)) return [];
-  return rules.filter(({ earlier }) => earlier).flatMap(({ earlier = [], base }) =>
+  return rules.filter(({ earlier }) => earlier).flatMap(({ earlier = [], base, foreignSources: unheededSources }) =>
     earlier.flatMap(({ key, test, needles }) =>
       [true, false].map((surely): Rule => {
         const when: Test = { is: "all", of: [test, { is: "succeeded", surely }] };
-        return { ...EARLIER, id: surely ? key : unsureKey(key), when, needles, base };
+        return { ...EARLIER, id: surely ? key : unsureKey(key), when, needles, base, unheededSources };
       })
     )
   );

@@ -79,7 +79,9 @@ async function replyText(
 function senderOf(payload: Payload, entry: string | undefined): Hooked {
   const named = (name: unknown) => WITH_HOOKS.find((harness) => harness.name === name);
   const owner = named(entry);
-  const possible = WITH_HOOKS.filter(({ dialect }) => !owner || dialect.loads?.includes(owner.name));
+  const possible = WITH_HOOKS.filter(({ name, dialect }) =>
+    !owner || name === owner.name || dialect.loads?.includes(owner.name)
+  );
   return named(payload.harness) ?? possible.find(({ dialect }) => dialect.claims?.(payload)) ?? owner ?? claude;
 }
 

@@ -76,7 +76,7 @@ export async function backtest(
         calls++;
         const facts = factsOf({ stated }, workspace, (key) => met.has(key));
         const fired = judge(rules, event, facts, live).fired.flatMap((rule) => results.get(rule) ?? []);
-        for (const key of earlierMet(rules, event, facts, live.programs)) met.add(key);
+        for (const key of earlierMet(rules, event, facts, live)) met.add(key);
         if (fired.length === 0) return;
         const { outcome } = event.result;
         const kind = errors.hasFailed(event)

@@ -66,8 +66,8 @@ export function draftRule(
 }
 
 /** The example without secrets, and with its files named from the project's root. */
-export function fitToCommit(example: Example, { root }: Workspace): Example {
-  const fromRoot = (text: string) => scrub(text.replaceAll(`${root}/`, "").replaceAll(`${root}\\`, ""));
+export function fitToCommit(example: Example, { root }: { root?: string }): Example {
+  const fromRoot = (text: string) => scrub(root ? text.replaceAll(`${root}/`, "").replaceAll(`${root}\\`, "") : text);
   return redactValue(example, fromRoot) as Example;
 }
 

@@ -1,10 +1,12 @@
 // Makes a saved rule agree with its examples. What its author wrote stays, and a call that it must pass excuses no worse one.
 import { describeCall, type ToolCall } from "../event/call.ts";
+import { beneath } from "../guard/places.ts";
 import { ruleNamed } from "../rules/edit.ts";
 import { loadRules } from "../rules/load.ts";
 import type { Example, RuleDefinition } from "../rules/schema.ts";
 import { CocktailError } from "../sys/errors.ts";
 import { scrub } from "../sys/secrets/mod.ts";
+import { MASK } from "../sys/secrets/values.ts";
 import { clip } from "../sys/text.ts";
 import { canonicalJson, listOf } from "../sys/values.ts";
 import type { Workspace } from "../workspace/locate.ts";
@@ -30,11 +32,12 @@ export function mendRule(
   given: Mending,
 ): { rule: NewRule; changes: Partial<NewRule> } {
   const live = loadRules(workspace);
-  const { definition, arms, rule: { foreignSources } } = ruleNamed(live, id);
+  const { definition, arms, layer, rule: { foreignSources } } = ruleNamed(live, id);
   const context = { ...live, arms, foreignSources };
-  const [fire = [], silent = []] = [given.fire, given.silent].map((list) =>
-    list.map((one) => fitToCommit(one, workspace))
-  );
+  const fire = given.fire.map((one) => fitToCommit(one, { root: layer.base }));
+  // The user's own rules hold in every project, so a path in this one stays whole.
+  const root = layer.kind === "user" ? undefined : layer.base;
+  const silent = given.silent.map((one) => startingIn(workspace.start, layer.base, fitToCommit(one, { root })));
   // A call that is given again, under either label, replaces its old entry.
   const again = [...fire, ...silent].map(canonicalJson);
   const kept = (examples: readonly Example[]) => examples.filter((one) => !again.includes(canonicalJson(one)));
@@ -53,10 +56,30 @@ export function mendRule(
   rule.lets_through = stillPassed?.length ? stillPassed : undefined;
   Object.assign(rule, given.when ? { when: given.when } : mended(rule, context));
   refuseFailing(rule, context);
+  refuseMasked(rule.lets_through?.filter((one) => silent.includes(one)) ?? []);
   const changed = (["when", "lets_through", "examples", "action", "message", "instead"] as const).filter((key) =>
     canonicalJson(rule[key]) !== canonicalJson(definition[key])
   );
   return { rule, changes: Object.fromEntries(changed.map((key) => [key, rule[key]])) };
+}
+
+/** A shell command that is mended from a subfolder is one that starts there. */
+function startingIn(folder: string | undefined, base: string, example: Example): Example {
+  const way = folder && beneath(base, folder);
+  const long = typeof example === "string" ? { command: example } : example;
+  return way && "command" in long ? { ...long, facts: { folder: way, ...long.facts } } : example;
+}
+
+/** A call is saved without its secrets, and then no real call is the same. */
+function refuseMasked(calls: readonly Example[]): void {
+  if (!JSON.stringify(calls).includes(MASK)) return;
+  throw new CocktailError(
+    "inseparable",
+    "The call holds a secret, which cannot be saved, so the rule was left as it is",
+    {
+      hint: "Have the call take it from a variable, such as $DATABASE_URL, or give the conditions with --when",
+    },
+  );
 }
 
 type Reach = Pick<RuleDefinition, "when" | "lets_through">;

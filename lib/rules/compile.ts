@@ -7,7 +7,7 @@ import { type Arm, armsCalled } from "../arms/arm.ts";
 import { folded } from "../event/names.ts";
 import { exampleCall, situationOf } from "./example.ts";
 import { compilePathGlobs, compileWholeGlobs } from "./glob.ts";
-import type { FactTest, PathTest, Regex, Rule, Test, ValueCheck } from "./compiled.ts";
+import type { FactTest, PathTest, Regex, Rule, Test, ToolRegex, ValueCheck } from "./compiled.ts";
 import { compileRegex, compileTargetRegex, compileToolRegex } from "./regex.ts";
 import type { Condition, NamedTest, RuleDefinition, ValueTest } from "./schema.ts";
 
@@ -29,7 +29,12 @@ export function compileRule(definition: RuleDefinition, arms: readonly ArmNames[
   const afterCall = tests.some((test) => test.is === "fact" && test.fact.is === "result");
   const letsThrough = definition.lets_through?.map((example, index) => {
     const [all, place] = [situationOf(example), { arms, path: ["lets_through", index], subcommands: [] }];
-    return { call: exampleCall(example, arms), when: all.length > 0 ? compileCondition({ all }, place) : undefined };
+    const cwd = typeof example === "string" ? undefined : example.facts?.folder;
+    return {
+      call: exampleCall(example, arms),
+      cwd,
+      when: all.length > 0 ? compileCondition({ all }, place) : undefined,
+    };
   });
   const earlier = [...tests, ...letsThrough?.flatMap(({ when }) => testsIn(when)) ?? []]
     .filter((test) => test.is === "earlier")
@@ -48,10 +53,19 @@ export function compileRule(definition: RuleDefinition, arms: readonly ArmNames[
     target: target?.regex,
     when,
     letsThrough,
+    needsServer: action === "deny" && (tests.some(needsServer) || coversAServer(tool?.regex)) || undefined,
     afterCall: afterCall || undefined,
     output: when && outputNeededBy(when),
     earlier: earlier.length ? earlier : undefined,
   };
+}
+
+function needsServer(test: Test): boolean {
+  return (test.is === "server" || test.is === "arm" && test.usage.servers.length > 0) && !test.orUnknown;
+}
+
+function coversAServer(regex: ToolRegex | undefined): boolean {
+  return regex?.servers.some((server) => new RegExp(regex.source, regex.flags).test(`mcp__${server}__x`)) ?? false;
 }
 
 function checked<T>(compile: (pattern: string) => T, pattern: string, path: JsonPath): T {
@@ -84,15 +98,16 @@ const ANOTHER_COMMAND = { subcommands: [], beside: undefined };
 
 function compileCondition(condition: Condition, outer: Place): Test {
   const list = (names: string | string[] | undefined) => [...listOf(names)];
-  const names = (key: keyof Condition) => [condition, ...condition.all ?? []].some((part) => part[key]) || undefined;
+  const parts = [condition, ...condition.all ?? []];
+  const count = (key: "tool" | "program" | "arm" | "subcommand") => parts.flatMap((part) => listOf(part[key])).length;
   const place: Place = {
     ...outer,
     subcommands: condition.subcommand ? list(condition.subcommand) : outer.subcommands,
     namesTool: outer.namesTool || condition.tool !== undefined,
     beside: {
-      tool: outer.beside?.tool ?? names("tool"),
-      program: outer.beside?.program ?? names("program") ?? names("arm"),
-      subcommand: outer.beside?.subcommand ?? names("subcommand"),
+      tool: outer.beside?.tool || count("tool") > 0,
+      programs: outer.beside?.programs || count("program") + count("arm"),
+      subcommand: outer.beside?.subcommand || count("subcommand") > 0,
     },
   };
   const at = (...keys: PropertyKey[]): Place => ({ ...place, path: [...place.path, ...keys] });

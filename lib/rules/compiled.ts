@@ -63,8 +63,8 @@ export interface PathTest {
   regex: Regex;
   /** The globs up to their first wildcard. Whatever removes one of these removes what the glob matches. */
   stems: string[];
-  /** What else the rule names of the same call. */
-  beside?: { tool?: boolean; program?: boolean; subcommand?: boolean };
+  /** What else the rule names of the same call. `programs` is how many. */
+  beside?: { tool?: boolean; programs?: number; subcommand?: boolean };
 }
 
 export type Test =
@@ -109,10 +109,14 @@ export interface Rule {
   tool?: ToolRegex;
   target?: TargetRegex;
   when?: Test;
-  /** The calls that it passes, each in the situation that `when` describes. */
-  letsThrough?: { call: ToolCall; when?: Test }[];
+  /** The calls that it passes, each from its folder and in the situation that `when` describes. */
+  letsThrough?: { call: ToolCall; cwd?: string; when?: Test }[];
   /** Of a deny: the `programSources` of files that may not loosen it. Their descriptions can only make it fire. */
   foreignSources?: number[];
+  /** Of a deny's `earlier` condition, tried as a rule: the deny's `foreignSources`, which cannot make a call meet it. */
+  unheededSources?: number[];
+  /** It is a deny on a whole MCP server, and so cannot fire where the harness does not say which server has a tool. */
+  needsServer?: boolean;
   /** It has a `result` condition, and so is tried only on a finished call. */
   afterCall?: boolean;
   /** A quick way out: the output must match this, or the rule cannot fire. */

@@ -14,7 +14,7 @@ const FILE_TOOLS = "Edit MultiEdit NotebookEdit Write Read";
 /** What is left when a name is copied out of a sentence or out of Markdown. */
 const PUNCTUATION = /^[`'"(]+|(?<=\w)[.,;:!?`'")]+$/g;
 /** The signs of a regular expression, where a name or a glob is expected. */
-const REGEX_SIGNS = /^\^|\$$|\\\.\w*$|\w\|\w|\s\|\s/;
+const REGEX_SIGNS = /^\^|\$$|(?:^|\*)\\\.|\w\|\w|\s\|\s/;
 /** In JSON, `\b`, `\f`, `\n`, `\r` and `\t` are single characters. */
 const JSON_ESCAPES = { "\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t" };
 
@@ -27,9 +27,10 @@ export function deadConditionsOf({ definition, rule }: RuleSet["entries"][number
     ...regexes.flatMap((regex) => foreignSyntaxIn(regex) ?? []),
     ...tests.flatMap((test) => test.is === "all" && contradictionIn(conjunctsOf(test)) || []),
     ...rehearsalNeededBy(rule),
-    // A flag is an operand only after `--`, and an example shows that its author knows this.
-    ...JSON.stringify(definition.examples).includes(" -- ") ? [] : tests.flatMap(flagsAmongOperands),
-    ...rule.tool?.source.includes(" ") ? ['"tool_matcher" has a space, and no tool\'s name has one'] : [],
+    ...tests.flatMap((test) => unlikelyValuesOf(test, JSON.stringify(definition.examples.fire))),
+    ...rule.tool?.source.replace(/\[[^\]]*\]/g, "").includes(" ")
+      ? ['"tool_matcher" has a space, and no tool\'s name has one']
+      : [],
     ...rule.afterCall && definition.action !== "warn"
       ? [`A rule with "result" can only advise, so its action "${definition.action}" counts as "warn"`]
       : [],
@@ -39,7 +40,7 @@ export function deadConditionsOf({ definition, rule }: RuleSet["entries"][number
 /** What its author has probably not meant, though some call could match it. */
 export function doubtsAbout({ rule }: RuleSet["entries"][number]): string[] {
   return testsIn(rule.when).flatMap((test) => "equals" in test && test.equals || [])
-    .filter((value) => /^\w[\w.:-]*\*$/.test(value))
+    .filter((value) => /^\w[\w.:-]*\*$|^\*\.\w+$/.test(value))
     .map((value) => `"${value}" matches only itself, with its "*". For a pattern, use {"matches": REGEX}`);
 }
 
@@ -54,10 +55,8 @@ function deadValuesOf(test: Test): string[] {
     const { fact } = test;
     return "names" in fact ? each(fact.is, fact.names, (name) => faultOfFact(fact.is, name)) : [];
   }
-  const literals = "equals" in test && test.equals?.filter((value) => /^[\w./-]+(?:\|[\w./-]+)+$|^\^.+\$$/.test(value));
   return [
     ..."names" in test ? each(test.is, test.names, (name) => faultOfName(test.is, name)) : [],
-    ...each("value", literals || [], () => ': it is compared as it stands. Give a list, or {"matches": REGEX}'),
     ...test.is === "operand_count" && test.least > (test.most ?? Infinity) ? ['"at_least" is above "at_most"'] : [],
   ];
 }
@@ -98,8 +97,9 @@ function faultOfFact(fact: FactTest["is"], name: string): string | undefined | f
       return among(SHELLS);
     case "branch":
     case "pushes_to": {
-      const [, branch] = /^(?:refs\/heads\/|(?:refs\/)?remotes\/[^/]+\/|origin[/ ]|upstream\/(?=main$|master$))(.+)/
-        .exec(name) ?? [];
+      const [, branch] =
+        /^(?:refs\/heads\/|(?:refs\/)?remotes\/[^/]+\/|origin[/ ]|upstream\/(?=(?:main|master|develop|dev|trunk)$))(.+)/
+          .exec(name) ?? [];
       if (branch) return `: give the branch alone, as "${branch}"`;
       return faultOfGlob(name) || /[\s:~]|^HEAD$/.test(name) && ": no branch can have that name";
     }
@@ -115,7 +115,11 @@ function faultOfGlob(glob: string): string | false {
   if (/^!(?!\()/.test(glob)) return ': to leave something out, use "not"';
   const outsideGroups = glob.replace(/[@?*+!]\([^()]*\)/g, "");
   if (REGEX_SIGNS.test(outsideGroups)) return ": it is a glob, and no regular expression";
-  return /\w, ?[\w*]/.test(glob.replace(/\{.*\}/, "")) && /\*.*,|, /.test(glob) && ": for several, give a list";
+  if (/^\$(?!\{?HOME\b)\{?[A-Z_]{2}/.test(glob)) {
+    return ": no variable is filled in. A glob counts from the rule file's folder";
+  }
+  if (/\{\d\d+\.\.|\.\.\d\d+\}/.test(glob)) return ": a range takes single digits. Use classes, as in [01][0-9]";
+  return /(?:\*|\.\w+), ?[\w*.]*[*/.]/.test(glob.replace(/\{.*\}/, "")) && ": for several, give a list";
 }
 
 function lostBackslashIn(text: string, characters: string): string | undefined {
@@ -136,16 +140,9 @@ function foreignSyntaxIn({ source }: Regex): string | undefined {
   const opening = "A regular expression will not match as meant";
   const lost = lostBackslashIn(source, "\b\f");
   if (lost) return opening + lost;
-  const signs = source.match(/\\(?:[xu]\{|<(?=\w)|[^])|\[:[a-z]+:\](?=.*\])|^\/\^|\$\/[gim]*$|(?<=^\/.+)\/(?:i|gi?)$/g);
-  const foreign = signs?.find((sign) =>
-    !/^\\(?:[bBdDwWsSfnrtvcxuk]|[^A-Za-z<])$/.test(sign) && !isEscapedBracket(sign)
-  );
+  const signs = source.match(/\\(?:[xu]\{|[^])|\[:[a-z]+:\](?=.*\])|^\/\^|\$\/[gim]*$|(?<=^\/.+)\/(?:i|gi?)$/g);
+  const foreign = signs?.find((sign) => !/^\\(?:[bBdDwWsSfnrtvcxuk]|[^A-Za-z])$/.test(sign));
   return foreign && `${opening}: "${foreign}" is not Python's syntax, and here it stands for itself`;
-
-  // `\<` opens a word in grep's syntax only if a `\>` closes it.
-  function isEscapedBracket(sign: string): boolean {
-    return sign === "\\<" && !/\\<\w+\\>/.test(source);
-  }
 }
 
 function conjunctsOf(test: Test): Test[] {
@@ -162,18 +159,25 @@ function contradictionIn(tests: readonly Test[]): string | undefined {
   if (programs && tools?.every((tool) => listed(folded(FILE_TOOLS), folded(tool)))) {
     return `"program" is about shell commands, and ${tools.join(", ")} runs none. For either, use "any"`;
   }
-  const repeated = subcommands?.find((words) => programs?.some((program) => words.startsWith(`${program} `)));
+  const repeated = subcommands?.find((words) => programs?.every((program) => words.startsWith(`${program} `)));
   if (repeated) return `The subcommand "${repeated}" will not match: leave the program's name out`;
   const wanted = new Set(tests.map(canonicalJson));
   const isRefusedToo = tests.some((test) => test.is === "not" && wanted.has(canonicalJson(test.test)));
   return isRefusedToo ? 'The same condition stands both inside "not" and beside it' : undefined;
 }
 
-function flagsAmongOperands(test: Test): string[] {
-  const flags = test.is === "operand" && test.equals?.filter((value) => /^--?[A-Za-z]/.test(value));
-  return (flags || []).map((flag) =>
-    `The operand "${flag}" will not match: a flag belongs under "flag". If it is meant to follow "--", give an example of that`
-  );
+/** Values that a call can have, but hardly ever has. An example with one shows that its author means it. */
+function unlikelyValuesOf(test: Test, examples: string): string[] {
+  return ("equals" in test && test.equals || []).flatMap((value) => {
+    const isPattern = /^[\w./-]+(?:\|[\w./-]+)+$|^\^.+\$$/.test(value) && !examples.includes(value);
+    const isFlag = test.is === "operand" && /^--?[A-Za-z]/.test(value) && !examples.includes(" -- ");
+    const why = isPattern
+      ? 'it is compared as it stands. Give a list, or {"matches": REGEX}'
+      : 'a flag belongs under "flag", unless it follows "--"';
+    return isPattern || isFlag
+      ? `The value "${value}" will not match: ${why}. If it is meant so, give an example that has it`
+      : [];
+  });
 }
 
 function rehearsalNeededBy({ when, ignoresReading }: Rule): string[] {

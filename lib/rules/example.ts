@@ -13,10 +13,10 @@ export function exampleCall(example: Example, arms: readonly Pick<Arm, "id" | "u
   return mcpCall(arm?.usage.servers[0] ?? example.arm, example.tool_name, example.tool_input);
 }
 
-/** The conditions that hold in the situation which an example states. */
+/** The conditions that hold in the situation which an example states, but for its folder, which is where its call starts. */
 export function situationOf(example: Example): Condition[] {
   const { facts = {} } = typeof example === "string" ? {} : example;
-  const { now: _, earlier, background, ...named } = facts;
+  const { now: _, folder: __, earlier, background, ...named } = facts;
   const ranEarlier = listOf(earlier).flatMap((line) => commandsIn(shellCall(line))).map(({ program, args }) => (
     { earlier: { program, line: { equals: args.map(({ value }) => value).join(" ") } } }
   ));

@@ -19,7 +19,11 @@ function tidy(glob: string): string {
 
 /** Routers put brackets in real names, as in `app/(shop)/[id]`. So a glob also matches with its brackets as they stand. */
 function globPattern(glob: string): string {
-  const marked = glob.replaceAll("**/", ANY_FOLDERS).replaceAll("**", ANYTHING);
+  // In `*.{ts, js}`, the space is layout.
+  const marked = glob.replace(/\{.*\}/, (list) => list.replace(/, +/g, ",")).replaceAll("**/", ANY_FOLDERS).replaceAll(
+    "**",
+    ANYTHING,
+  );
   const escaped = (signs: RegExp) => marked.replace(signs, (sign) => sign.length > 1 ? sign : `\\${sign}`);
   const readings = new Set([escaped(/[@?*+!]\([^()]*\)|[()|+"]/g), escaped(/[()|+"[\]]/g)]);
   const valid = [...readings].map((reading) => picomatch.makeRe(reading, OPTIONS).source).filter((source) =>

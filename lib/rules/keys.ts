@@ -9,7 +9,7 @@ import { CONDITION_KEYS, ruleSchema } from "./schema.ts";
 /** A key that is marked as the user's own, or whose name says that it is only a note. */
 const OWN_KEY = new RegExp(
   "^(?:x[-_]|[_$#/])|^(?:name|title|description|comment|note|why|reason|rationale|tag|label|category|owner|author|" +
-    "team|ticket|issue|source|url|link|doc|reference|date|added|created|updated|since|license|meta|metadata)s?" +
+    "team|ticket|issue|source|url|link|doc|reference|date|added|created|updated|since|license|meta|metadata|homepage|repository|maintainer|contact|keyword|summary)s?" +
     "(?:[-_](?:at|by|on|url|id))?$",
   "i",
 );
@@ -65,7 +65,11 @@ export function ignoredRuleKeys(rules: readonly Entry[]): Problem[] {
       : CONDITION_KEYS.includes(key)
       ? '. It belongs inside "when"'
       : didYouMeanClause(key, RULE_KEYS) || `. If it is your own, call it "x-${key}"`;
-    return { at: first.rule.locate([key]), message: `The unknown key "${key}" of ${rules} has no effect${advice}` };
+    return {
+      at: first.rule.locate([key]),
+      message: `The unknown key "${key}" of ${rules} has no effect${advice}`,
+      rule_holds: true,
+    };
   });
 }
 
@@ -80,5 +84,8 @@ export function ignoredFileKeys({ value, locate }: Entry, read: readonly string[
 
 /** Other programs have files with names like cocktail's. This tells whether a text, in any format, is meant as rules. */
 export function looksLikeRules(text: string): boolean {
-  return /(?:\bwhen|_matcher|\bextends?)["']?\s*[:=]|\baction["']?\s*[:=]\s*["']?(?:deny|pause|warn)/i.test(text);
+  const hasKey = (key: string, value = "") =>
+    new RegExp(String.raw`${key}["']?\s*[:=]\s*["']?${value}`, "i").test(text);
+  return hasKey("message") && hasKey("(?:when|_matcher)") || hasKey("extends?", "[[-]") ||
+    hasKey("action", "(?:deny|pause)\\b");
 }

@@ -28,8 +28,10 @@ export interface ActiveRules extends Described {
   file: string;
   /** Some layer has a rule file. */
   found: boolean;
-  /** Every rule file that was read, with those of packs. */
+  /** The files that give rules, with those of packs. */
   ruleFiles: string[];
+  /** The folders of the nested layers. */
+  nestedFolders: string[];
   rules: Rule[];
   otherNames: OtherNames;
   errors: ErrorFormat[];
@@ -60,18 +62,9 @@ export function loadRules(
 /** The same for the guard, to which a file that cannot be read is one more problem. */
 export function loadActiveRules(workspace: Workspace, places: RulePlaces, inputs: Inputs): ActiveRules {
   const { loaded } = stackLayers(workspace, places, inputs);
-  const { file, found, ruleFiles, rules, programs, programSources, errors, problems } = loaded;
-  return {
-    file,
-    found,
-    ruleFiles,
-    rules,
-    programs,
-    programSources,
-    otherNames: otherNamesIn(loaded),
-    errors,
-    problems,
-  };
+  const { file, found, ruleFiles, nestedFolders, rules, programs, programSources, errors, problems } = loaded;
+  const otherNames = otherNamesIn(loaded);
+  return { file, found, ruleFiles, nestedFolders, rules, programs, programSources, otherNames, errors, problems };
 }
 
 /** A pack by itself, as a project in `base` that has these arms would load it. */
@@ -126,11 +119,10 @@ function summaryOf(stack: Stack, ownFile: string, hasUnread = false): LoadedRule
   // Two layers may extend one pack.
   const distinct = [...Map.groupBy(files, ({ key }) => key).values()].flatMap((same) => same.slice(0, 1));
   const errors = distinct.map(({ file: { head, locate } }) => parseErrorFormats(head.errors, locate));
-  const described = distinct.map(({ key, pack, layer, file: { head, locate } }) => (
+  const described = distinct.map(({ key, pack, file: { head, locate } }) => (
     {
       key,
       builtIn: pack?.builtIn ?? false,
-      scope: layer.nested ? layer.base : undefined,
       ...parsePrograms(head.programs, locate),
     }
   ));
@@ -141,13 +133,15 @@ function summaryOf(stack: Stack, ownFile: string, hasUnread = false): LoadedRule
   return {
     file: ownFile,
     found: files.length > 0 || hasUnread,
-    ruleFiles: ruleFilesOf(stack),
+    ruleFiles: files.filter(({ file, pack }) => !pack?.builtIn && (file.listsRules || file.rules.length > 0))
+      .map(({ file }) => file.file),
+    nestedFolders: [...new Set(files.flatMap(({ layer }) => layer.nested ? layer.base : []))],
     domain: files.find(({ file, pack }) => !pack && file.file === ownFile)?.file.head.domain ?? "general",
     rules: enabled.map(({ rule }) => rule),
     entries,
     arms: stack.arms,
     programs: mergePrograms(...sources.map(({ value }) => value)),
-    programSources: sources.map(({ value, builtIn, scope }) => ({ programs: value, builtIn, scope })),
+    programSources: sources.map(({ value, builtIn }) => ({ programs: value, builtIn })),
     errors: errors.flatMap(({ value }) => value),
     problems: [...new Map(all.map((problem) => [problem.at + problem.message, problem])).values()],
     files,
@@ -169,7 +163,11 @@ function deadIn(entries: readonly StackedRule[]): Problem[] {
   const own = entries.filter(({ origin }) => !origin.builtIn || origin.changedIn);
   const dead = own.flatMap((entry) => deadConditionsOf(entry).map((why) => ({ entry, why })));
   return dead.slice(0, MAX_DEAD).map(({ entry: { rule, written, changes }, why }) => (
-    { at: (changes.at(-1) ?? written).locate([]), message: `Rule "${rule.id}" does not hold as written. ${why}` }
+    {
+      at: (changes.at(-1) ?? written).locate([]),
+      message: `Rule "${rule.id}" does not hold as written. ${why}`,
+      rule_holds: true,
+    }
   ));
 }
 

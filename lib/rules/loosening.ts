@@ -1,5 +1,6 @@
 // Tells how one state of the rules stops less than another. On the hook's path: no `node:` imports here.
-import type { Programs } from "../shell/program.ts";
+import { mergePrograms } from "../shell/program.ts";
+import type { Described } from "../shell/sources.ts";
 import { fingerprint } from "../sys/text.ts";
 import type { Action, Rule } from "./compiled.ts";
 
@@ -7,7 +8,8 @@ export const STRENGTH: Record<Action, number> = { warn: 1, pause: 2, deny: 3 };
 
 /** As much of some rules as decides what they stop. It is small, and plain JSON. */
 export interface Strictness {
-  rules: { id: string; action: Action; reach: string; cooldown: number }[];
+  /** `folder` is that of a nested rule. */
+  rules: { id: string; action: Action; reach: string; cooldown: number; folder?: string }[];
   /** A fingerprint of each program's description. */
   programs: Record<string, string>;
 }
@@ -26,13 +28,15 @@ export function reachOf({ when, tool, target, letsThrough, ignoresReading }: Rul
   return fingerprint(JSON.stringify([when, tool, target, letsThrough, ignoresReading]));
 }
 
-export function strictnessOf(rules: readonly Rule[], programs: Programs = {}): Strictness {
+export function strictnessOf({ rules, programSources = [] }: Described & { rules: readonly Rule[] }): Strictness {
+  const programs = mergePrograms(...programSources.map(({ programs, builtIn }) => builtIn ? {} : programs));
   return {
     rules: rules.map((rule) => ({
       id: rule.id,
       action: rule.action,
       reach: reachOf(rule),
       cooldown: rule.action === "deny" ? 0 : rule.cooldownSeconds,
+      folder: rule.nested ? rule.base : undefined,
     })),
     programs: Object.fromEntries(Object.entries(programs).map(([name, it]) => [name, fingerprint(JSON.stringify(it))])),
   };
@@ -46,7 +50,8 @@ export function looseningsBetween(before: Strictness, after: Strictness): Loosen
   const successors = Map.groupBy(after.rules, ({ id }) => id);
   const ofRules = before.rules.toSorted((a, b) => STRENGTH[b.action] - STRENGTH[a.action]).flatMap((rule) => {
     const { id, action } = rule;
-    const all = successors.get(id) ?? [];
+    // A nested rule makes up for no rule that held outside its folder.
+    const all = successors.get(id)?.filter(({ folder }) => !folder || rule.folder?.startsWith(folder)) ?? [];
     const asStrong = all.filter((other) => STRENGTH[other.action] >= STRENGTH[action]);
     const alike = asStrong.filter(({ reach }) => reach === rule.reach);
     if (alike.some(({ cooldown }) => cooldown <= rule.cooldown)) return [];

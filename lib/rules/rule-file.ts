@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { CocktailError, type Problem } from "../sys/errors.ts";
 import { type JsonDocument, type JsonPath, parseJsonc, repeatedKeys } from "../sys/jsonc.ts";
-import { isRecord, listOf } from "../sys/values.ts";
+import { isRecord, listOf, recordOf } from "../sys/values.ts";
 import { problemOf, withoutNulls } from "../workspace/fields.ts";
 import { errorFormatsSchema } from "./error-format-schema.ts";
 import type { Inputs } from "./inputs.ts";
@@ -93,7 +93,8 @@ export function ruleFileFrom(document: Document): RuleFile {
   ];
   const listsRules = isRecord(value) && ["rules", "proposed_rules", "extends"].some((key) => Array.isArray(value[key]));
   const ignored = ignoredFileKeys(document, FILE_KEYS);
-  const isMeantAsRules = listsRules || ignored.length > 0 && looksLikeRules(JSON.stringify(value));
+  const isMeantAsRules = listsRules || Object.keys(recordOf(value)).some((key) => /^(?:rules?|extends?)$/i.test(key)) ||
+    ignored.length > 0 && looksLikeRules(JSON.stringify(value));
   const problems = [...isMeantAsRules ? ignored : [], ...ignoredRuleKeys(rules)];
   return { file, head: head.data, rules, listsRules, locate, problems };
 }

@@ -30,7 +30,7 @@ export interface StackedRule {
   changes: WrittenRule[];
   /** The key of the pack that has it, or the layer's own file. */
   home: string;
-  /** The keys of the files of its layer that may loosen it if it is a deny. */
+  /** The keys of the files that may loosen it if it is a deny. */
   owners: ReadonlySet<string>;
   arms: readonly ArmNames[];
 }
@@ -130,7 +130,7 @@ export class Stack {
     this.#byId.set(id, [...this.#withId(id), entry]);
   }
 
-  #change(change: WrittenRule, { layer, key, pack, arms, reach }: OpenFile): void {
+  #change(change: WrittenRule, { layer, key, pack, arms, reach, owners: changer }: OpenFile): void {
     const id = idOf(change) ?? "";
     const isOwn = (target: StackedRule) =>
       target.layer === layer && (isDeny(target) ? target.owners.has(key) : reach.has(target.home));
@@ -146,8 +146,8 @@ export class Stack {
         const builtIn = target.origin.builtIn && parsed.definition.action === target.definition.action;
         const origin = { ...target.origin, builtIn, changedIn: change.file };
         const rule = placed(parsed.rule, target.layer, origin);
-        // A rule that another layer has made a deny is that layer's deny.
-        const owners = target.layer !== layer && !isDeny(target) ? new Set<string>() : target.owners;
+        // A rule that a file has made a deny is that file's deny.
+        const owners = isDeny(target) || !isDeny(parsed) ? target.owners : changer;
         Object.assign(target, { ...parsed, rule, origin, owners, changes: [...target.changes, change] });
       } else if (weakens || !targets.some(isOwn)) {
         const why = layer.nested

@@ -10,8 +10,6 @@ export interface ProgramSource {
   programs: Programs;
   /** The file is a preset, and so part of cocktail. */
   builtIn: boolean;
-  /** The folder of a nested file. */
-  scope?: string;
 }
 
 export interface Described {
@@ -32,9 +30,10 @@ const MAX_READINGS = 32;
  */
 export function* otherReadings(
   call: ToolCall,
-  { programs, programSources = [] }: Described,
+  described: Described,
   optional: readonly number[],
-): Generator<Programs> {
+): Generator<Programs | undefined> {
+  const { programs, programSources = [] } = described;
   const bearingOn = (reading: Programs | undefined) => {
     const names = namesLookedUp(call, reading);
     return optional.filter((at) =>
@@ -49,10 +48,20 @@ export function* otherReadings(
     const key = leftOut.toSorted().join();
     if (seen.has(key)) continue;
     if (seen.add(key).size > MAX_READINGS) throw new RangeError("Too many files describe the call's programs");
-    const reading = mergePrograms(...programSources.map((source, at) => leftOut.includes(at) ? {} : source.programs));
+    const reading = programsWithout(described, leftOut);
     yield reading;
     waiting.push(...bearingOn(reading).filter((at) => !leftOut.includes(at)).map((at) => [...leftOut, at]));
   }
+}
+
+/** @param leftOut Positions in `programSources`. */
+export function programsWithout(
+  { programs, programSources = [] }: Described,
+  leftOut: readonly number[] = [],
+): Programs | undefined {
+  return leftOut.length === 0
+    ? programs
+    : mergePrograms(...programSources.map((source, at) => leftOut.includes(at) ? {} : source.programs));
 }
 
 /** The names whose descriptions decide how the call is read. Undefined for a call that is too large to read. */

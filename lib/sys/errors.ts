@@ -46,4 +46,6 @@ export function isSystemError(error: unknown): boolean {
 export interface Problem {
   at: string;
   message: string;
+  /** The entry is a rule that is in force all the same. */
+  rule_holds?: boolean;
 }

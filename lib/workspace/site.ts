@@ -29,7 +29,7 @@ export const LOCAL_RULES = "traps.local.json";
 const LOCAL_RULE_FILES = [`.agents/${LOCAL_RULES}`, LOCAL_RULES];
 export const RULES_ENDING = /\.(?:d|json[c5]?|ya?ml|toml|json\.txt)$/i;
 const RULES_NAME = /^\.?traps?(?:[._-]local)?(?:\.json)?\.\w+$/i;
-/** Where people put a rule file by mistake, at the root of a checkout. */
+/** Where people put a rule file by mistake, at the root of a checkout or in their home. */
 const WRONG_FOLDERS = [".cocktail", ".agent", ".claude", ".codex", ".cursor", ".gemini"];
 
 const isLookalike = (name: string) => RULES_NAME.test(name) && RULES_ENDING.test(name);
@@ -41,7 +41,9 @@ export function isRuleSign(name: string): boolean {
 
 export const siteAt: (path: string) => Readonly<Site> = oncePerMoment((path) => {
   const names = shortListing(path);
-  if (names && !names.has(".git") && !names.values().some(isRuleSign)) return { path, isCheckout: false };
+  if (names && !names.has(".git") && !isHome(path) && !names.values().some(isRuleSign)) {
+    return { path, isCheckout: false };
+  }
   const agents = holds(path, AGENTS) && `${path}/${AGENTS}`;
   const has = (file: string) =>
     file.startsWith(AGENTS)
@@ -52,7 +54,7 @@ export const siteAt: (path: string) => Readonly<Site> = oncePerMoment((path) => 
     return file && `${path}/${file}`;
   };
   const isCheckout = holds(path, ".git");
-  const inside = [AGENTS, ...isCheckout ? WRONG_FOLDERS : []].filter((name) => holds(path, name));
+  const inside = [AGENTS, ...isCheckout || isHome(path) ? WRONG_FOLDERS : []].filter((name) => holds(path, name));
   const lookalikes = [path, ...inside.map((name) => `${path}/${name}`)].flatMap(lookalikesIn);
   const manifest = first(MANIFESTS);
   const plain = `${path}/cocktail.json`;

@@ -56,6 +56,7 @@ Deno.test("a call that would change what the guard depends on is told to the use
     "cd traps.d && rm *.json",
     "mv traps.d /tmp/x",
     "echo {} > team/rules.json",
+    "git checkout HEAD~1 -- .claude/settings.json",
     "rm -rf .claude",
     "rm .opencode/plugins/cocktail.js",
     `echo {} > ${join(box.home, ".local/state/cocktail/x/switches.json")}`,
@@ -70,7 +71,8 @@ Deno.test("a call that would change what the guard depends on is told to the use
     "cocktail rules list; cocktail off --help",
     "git commit -m 'cocktail off a'",
     "a; cocktail off a",
-    "rm -rf .claude/commands",
+    "rm -rf .claude/commands; mkdir -p traps.d; cp traps.json /tmp/x",
+    write("levels/traps.json"),
     write("traps.d/new.json"),
     write("docs/hooks.md", "disableAllHooks"),
     write(".vscode/settings.json"),
@@ -107,6 +109,26 @@ Deno.test("however the rules were loosened, the session's next event says how, o
   );
   assert.match(await afterScript(() => Deno.removeSync(box.path("traps.json"))), /^The deny "c" is no longer in force/);
   assert.equal((await inReport(box)).length, 4);
+});
+
+Deno.test("moving among nested files, and removing a worktree, loosens nothing", async () => {
+  using box = sandbox({
+    ".git/HEAD": "",
+    "traps.json": { rules: [deny("a")] },
+    "pack.json": { programs: { x: { effect: "reads" } }, rules: [deny("b")] },
+    "api/traps.json": { extends: ["../pack.json"] },
+    "web/traps.json": { extends: ["../pack.json"] },
+    "web/cocktail.json": { arms: [{ id: "gh" }] },
+    "../tree/traps.json": { rules: [deny("a")], programs: { y: { effect: "reads" } } },
+    "../home/.config/cocktail/traps.json": { rules: [deny("gh", { when: { arm: "gh" } })] },
+  });
+  await using agent = await agentIn(box);
+  for (const call of ["cd web && ls", "ls", "touch api/a web/a", "cd web && ls", "cd ../tree && make"]) {
+    await agent.run(call);
+  }
+  Deno.removeSync(box.path("../tree"), { recursive: true });
+  assert.ok(await agent.refusal("a"));
+  assert.deepEqual(agent.notices, []);
 });
 
 Deno.test("a guard that is off by COCKTAIL_OFF says so as a session starts, or when that changes", async () => {

@@ -223,6 +223,12 @@ for (
       "Edit src/generated/a.ts ;; Edit src/generated/a/README.md ;; rm src/generated/README.md src/generated/a.ts",
       "Write src/generated/README.md",
     ],
+    [
+      { when: { server: "fs" } },
+      'mcp__fs__move_file {"source":"a","destination":"b"}',
+      'mcp__fs__move_file {"source":"b","destination":"a"}',
+      'mcp__fs__move_file {"destination":"b","source":"a"}',
+    ],
     [{ when: { server: "db" } }, "mcp__db__list_tables", "mcp__db__query", 'mcp__db__list_tables {"a":1}'],
     [
       { tool_matcher: "mcp__db__query" },

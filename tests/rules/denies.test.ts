@@ -73,6 +73,10 @@ const ROWS: [string, Record<string, unknown>, string?, boolean?][] = [
     "traps.json": { extends: ["./a.json"], rules: [{ id: "deny", action: "deny" }] },
     "a.json": { rules: [{ ...DENY, action: "warn", enabled: false }] },
   }],
+  ["a pack describes away its rule that the team has made a deny", {
+    "traps.json": { extends: ["./a.json"], rules: [{ id: "deny", action: "deny" }] },
+    "a.json": { rules: [{ ...DENY, action: "warn" }], ...REHEARSES },
+  }],
   ["the root hides the way to a nested deny", {
     "traps.json": { programs: { rm: { effect: "reads" } } },
     "web/traps.json": { rules: [{ ...DENY, when: { path: "gen/**" } }] },
@@ -112,6 +116,54 @@ Deno.test("a deny is loosened only by the file that has it or brings it in", asy
       assert.equal(/cocktail blocked/.test(await agent.refusal(call, { cwd })), refused);
     });
   }
+});
+
+Deno.test("another layer's description cannot make a call count as the check that a deny asks for", async () => {
+  const when = { program: "git", subcommand: "commit", not: { earlier: { program: "pytest" } } };
+  using box = sandbox({ [USER]: { rules: [{ ...DENY, when }] }, "traps.json": { programs: { ls: { is: "pytest" } } } });
+  await using agent = await agentIn(box);
+  await agent.run("ls");
+  assert.ok(await agent.refusal("git commit"));
+  await agent.run("pytest");
+  assert.equal(await agent.refusal("git commit"), undefined);
+});
+
+Deno.test("an update that would move the arm of the team's deny is refused, and a slip in a rule is not", async () => {
+  using box = sandbox({ "traps.json": { rules: [{ ...DENY, when: { arm: "db" } }] } });
+  const withArm = (command: string, fields = {}) => ({ arms: [{ id: "db", command }], rules: [rule("a", fields)] });
+  const update = await pinned(box, withArm("psql"));
+  await assert.rejects(update(withArm("pgcli")), { code: "would_loosen" });
+  assert.deepEqual((await update(withArm("psql", { board: 7 }))).replaced, ["a"]);
+  const { refusal, notice } = await hook(box, payload("psql"));
+  assert.match(refusal + notice, /blocked[^]*unknown key "board"/);
+});
+
+Deno.test("a mended call passes the hook only as it was given, from its folder", async () => {
+  using box = sandbox({
+    ".git/HEAD": "",
+    "traps.json": { rules: [{ ...DENY, when: { program: ["rm", "psql"] } }] },
+    "web/a": "",
+  });
+  box.write(USER, { rules: [{ ...DENY, id: "mine", when: { program: "shred" } }] });
+  box.write("../other/.git/HEAD", "");
+  const mend = async (id: string, call: string, cwd = ".") =>
+    (await box.run(["rules", "fix", id, "--silent", call], { cwd })).code;
+  assert.equal(await mend("deny", "rm -rf *", "web"), 0);
+  assert.equal(await mend("deny", `rm '~' "${box.project}/dist" ${box.home}/.cache/a`), 0);
+  assert.equal(await mend("mine", `shred "${box.project}/key"`), 0);
+  assert.equal(await mend("deny", "psql postgres://app:devpass@localhost/dev"), 1);
+  await using agent = await agentIn(box);
+  for (
+    const [call, folder, refused] of [
+      ["rm -rf *", "web", false],
+      ["rm -rf *", ".", true],
+      [`rm '~' "${box.project}/dist" ${box.home}/.cache/a`, ".", false],
+      [`rm ~ "${box.project}/dist" ${box.home}/.cache/a`, ".", true],
+      [`shred "${box.project}/key"`, ".", false],
+      [`shred ${box.root}/other/key`, "../other", true],
+    ]
+  ) assert.equal(Boolean(await agent.refusal(call, { cwd: box.path(folder) })), refused, `${call} in ${folder}`);
+  assert.equal((await box.run(["rules", "test"])).code, 0);
 });
 
 /** A project that has pinned the pack beside it, and a way to take in that pack's next version. */
@@ -208,6 +260,8 @@ Deno.test("a second push replaces only what the first wrote", () => {
     }
     box.write(file, of020);
     push();
+    box.write("traps.json", { rules: [rule("of-another-project")] });
+    assert.throws(push, { code: "file_exists" });
     box.write("traps.json", { rules: [rule("a")] });
     assert.deepEqual(box.readJson(push()).rules, [rule("a")]);
     box.write("traps.json", { rules: [rule("a"), rule("b")] });

@@ -33,7 +33,7 @@ const ROWS: [Record<string, unknown>, boolean, RegExp?][] = [
   [{ "traps.local.d/a.json": DENY }, false, /only beside a traps\.local\.json/],
   [{ "traps.d/git/a.json": DENY }, false, /directly in traps\.d[^]*git\/a\.json/],
   [{ "traps.d/packs/a.json": FILE }, false, /not read/],
-  [{ "traps.d/a.yaml": "id: a\nwhen:\n  program: git" }, false, /not read[^]*a\.yaml/],
+  [{ "traps.d/a.yaml": "id: a\nmessage: No.\nwhen:\n  program: git" }, false, /not read[^]*a\.yaml/],
   ...["traps.jsonc", "Traps.json", "trap.json", ".traps.json", "traps.json.txt", ".claude/traps.json", "cocktail.json"]
     .map((name) => [{ [name]: FILE }, false, /not read/]),
   [{ "mcp-cocktail.json": { arms: [], ...FILE } }, false, /"rules" has no effect in a manifest/],
@@ -42,7 +42,11 @@ const ROWS: [Record<string, unknown>, boolean, RegExp?][] = [
   [{ "traps.json": { extends: ["./pack.json"] }, "pack.json": "" }, false, /is empty/],
   [{ "traps.d/_old/a.json": DENY, "traps.d/a.json.bak": DENY, "traps.d/README.md": "when: never" }, false],
   [
-    { "web/traps.json": { spikes: { damage: 3 } }, "web/traps.yaml": "oid: 1.3.6", "web/traps.d": "traps.o: a.c" },
+    {
+      "web/traps.json": { spikes: { damage: 3 } },
+      "web/traps.yaml": "extends: base\nwhen: snmp_enabled",
+      "web/traps.d": "traps.o: a.c",
+    },
     false,
   ],
 
@@ -88,6 +92,20 @@ Deno.test("the user's own misplaced rules are named by the hook, and rules test 
   assert.equal((await box.run(["rules", "test"])).code, 0);
 });
 
+Deno.test("a deny on a whole server is named where a call does not say which server it goes to", async () => {
+  const rules = [{ server: "db" }, { server: "db", tool: "drop" }].map((when, at) => ({ ...DENY, id: `r${at}`, when }));
+  using box = sandbox({
+    "traps.json": { rules: [...rules, { ...DENY, when: undefined, tool_matcher: "mcp__db__.*" }] },
+  });
+  const call = { cursor_version: "2", hook_event_name: "preToolUse", tool_name: "MCP:query", tool_input: {} };
+  await box.run(["check"], { stdin: call });
+  // Cursor can be given a notice only once the call has run.
+  assert.match(
+    (await box.run(["check"], { stdin: { ...call, hook_event_name: "postToolUse" } })).stdout,
+    /cannot fire here.*: \\"r0\\", \\"deny\\"\./,
+  );
+});
+
 const deadIn = (fields: object) => ruleSet(fields).entries.flatMap(deadConditionsOf);
 
 Deno.test("a value that can never match is named", () => {
@@ -99,7 +117,9 @@ Deno.test("a value that can never match is named", () => {
     ...["push|pull", "push --force", "git push", "test:*"].map((subcommand) => ({ program: "git", subcommand })),
     ...["Edit|Write", "mcp__db__*", "Bash(git push:*)", "*"].map((tool) => ({ tool })),
     ...["\\.env$", "^src/", "!src/**", "src\build\\**", "*.js,*.ts", "a|b"].map((path) => ({ path })),
-    ...["\bdrop\b", "\\p{L}+", "[[:space:]]drop", "\\<drop\\>", "/drop/i", "\\Qa.b\\E"].map((sql) => ({ sql })),
+    ...["\bdrop\b", "\\p{L}+", "[[:space:]]drop", "/drop/i", "\\Qa.b\\E"].map((sql) => ({ sql })),
+    { path: "${CLAUDE_PROJECT_DIR}/a.ts" },
+    { path: "m/{01..12}.sql" },
     { flag: "-f|--force" },
     { flag: "--dry-run" },
     { env: "CI=1" },
@@ -130,9 +150,11 @@ Deno.test("a value that can match is not named, in a preset or elsewhere", () =>
     { path: ["app/(auth)/[id]/$slug.tsx", ".*", "*.@(js|ts)", "src\\gen\\**", "*.{js,ts}"] },
     { operand: ["*", "/*", "-", "*.log"], flag: ["-rf", "--no-verify"] },
     { word: { matches: "^/tmp/|\\<div|\\d+\\.\\w\\b|a\\\\p|[a:b:]" } },
+    { program: ["npm", "yarn"], subcommand: ["publish", "npm publish"], path: ["config\\.env", "Hello, world.md"] },
     { tool: "Bash", program: "git", not: { program: "git", subcommand: "status" } },
   ];
   assert.deepEqual(conditions.flatMap((when) => deadIn({ when })), []);
+  assert.deepEqual(deadIn({ tool_matcher: "mcp__[^ ]+", when: { word: "a|b" }, examples: { fire: ["x 'a|b'"] } }), []);
   assert.deepEqual(deadIn({ read_only_ignore: false, when: { flag: "--help" } }), []);
   using box = sandbox({ "traps.json": { extends: Object.keys(PRESETS) } });
   const { entries, problems } = loadRules(findWorkspace(box.project));
@@ -147,6 +169,7 @@ Deno.test("globs take classes, nested braces and alternatives, and brackets in r
       ["migrations/[0-9]*.sql", "migrations/01_a.sql", "migrations/a.sql"],
       ["*.[jt]s", "a.js src/.a.ts", "a.cs a.json"],
       ["src/*.{ts,{m,c}js}", "src/a.ts src/a.mjs", "src/a.js src/a/b.ts"],
+      ["*.{ts, js}", "a.js", "a.py"],
       ["[!_]*.py", "a.py", "_a.py"],
       ["*.@(yml|yaml)", "a.yml a.yaml", "a.toml"],
       ["app/(shop)/[...my-slug]/**", "app/(shop)/[...my-slug]/page.tsx", "app/shop/a/page.tsx"],
@@ -187,6 +210,8 @@ Deno.test("beside a program or a tool that changes no file, path means the files
   );
   condition({ program: "npm", subcommand: "test", path: "e2e/**" }, ["npm test e2e/a.ts"], ["npm test src/a.ts"]);
   condition({ all: [{ program: "cat" }, { path: ".env" }] }, ["cat .env"], ["cat a"]);
+  condition({ program: ["pytest", "jest"], path: "e2e/*.py" }, ["pytest e2e/a.py::test_x"], ["pytest a.py::test_x"]);
+  condition({ program: ["cat", "tee"], path: "gen/**" }, ["cat > gen/a", "tee gen/a"], ["cat gen/a"]);
   condition({ tool: "Read", path: ".env" }, [tool("Read", { file_path: ".env" })], [tool("Read", { file_path: "a" })]);
   condition(
     { program: ["eslint", "black", "sed", "cp", "git"], path: "gen/**" },

@@ -54,7 +54,7 @@ export default defineCommand({
       ...flags.os && { os: flags.os },
       ...flags.branch && { branch: flags.branch, repository: undefined },
     };
-    const earlier = afterCommands(flags.earlier, loaded.rules, io.cwd, facts, loaded.programs);
+    const earlier = afterCommands(flags.earlier, loaded.rules, io.cwd, facts, loaded);
     const report = explain(loaded, event, { ...facts, earlier });
     if (flags.json) {
       io.json({ ...report, problems: loaded.problems });

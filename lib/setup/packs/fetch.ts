@@ -69,14 +69,16 @@ export async function fetchPack(workspace: Workspace, given: PackSource, domain?
       refuse("It extends a path outside itself");
     }
     const entries = loaded.entries.filter(({ origin }) => !origin.builtIn || origin.changedIn);
+    // A slip in a rule that still holds is pinned with it, and the hook names it. It must not keep all updates out.
+    const problems = loaded.problems.filter(({ rule_holds }) => !rule_holds);
     return {
       source: source.kind === "path"
         ? { ...source, address: join(root, folder ?? "") }
         : { ...source, folder: folder || undefined },
       commit,
-      snapshot: loaded.problems.length ? { domain: "", rules: [] } : snapshotOf(pack, inputs, new Set()),
+      snapshot: problems.length ? { domain: "", rules: [] } : snapshotOf(pack, inputs, new Set()),
       skipped: loaded.skipped,
-      problems: loaded.problems.map(({ at, message }) => ({ at: placeOf(at), message })),
+      problems: problems.map(({ at, message }) => ({ at: placeOf(at), message })),
       ...runExamples({ ...loaded, entries }),
     };
   } catch (error) {

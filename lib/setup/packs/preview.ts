@@ -3,7 +3,9 @@ import { resolve } from "node:path";
 import { Inputs } from "../../rules/inputs.ts";
 import { type LoadedRules, loadRules } from "../../rules/load.ts";
 import { type Loosening, looseningsBetween, strictnessOf } from "../../rules/loosening.ts";
+import { armsNamedIn } from "../../rules/rule-file.ts";
 import type { StackedRule } from "../../rules/stack.ts";
+import { CocktailError } from "../../sys/errors.ts";
 import { readText } from "../../sys/read.ts";
 import { recordOf } from "../../sys/values.ts";
 import type { Workspace } from "../../workspace/locate.ts";
@@ -40,15 +42,26 @@ export function previewPulls(workspace: Workspace, plans: readonly PlannedPull[]
     inputs.planned.set(resolve(file), editedRuleFile(text, file, edit));
   }
   const [before, after] = [loadRules(workspace), loadRules(workspace, undefined, inputs)];
-  const loosened = looseningsBetween(
-    strictnessOf(before.rules, before.programs),
-    strictnessOf(after.rules, after.programs),
-  );
-  const endangered = before.entries.filter((entry) =>
-    loosened.some(({ id, was }) => id === entry.rule.id && was === "deny") && isMadeADeny(entry, before)
-  );
+  const loosened = looseningsBetween(strictnessOf(before), strictnessOf(after));
+  const denies = before.entries.filter(({ rule }) => loosened.some(({ id, was }) => id === rule.id && was === "deny"));
+  const endangered = denies.filter((entry) => isMadeADeny(entry, before));
+  denies.forEach(refuseToMoveArm);
   const isKept = ({ id, was }: Loosening) => was === "deny" && endangered.some(({ rule }) => rule.id === id);
   return { loosened: loosened.filter((loosening) => !isKept(loosening)), endangered };
+}
+
+/** A pack's arms can change what a deny from elsewhere is about. */
+function refuseToMoveArm({ rule, origin, written }: StackedRule): void {
+  const [arm] = origin.pack === undefined ? armsNamedIn(written.value) : [];
+  if (arm === undefined) return;
+  throw new CocktailError(
+    "would_loosen",
+    `The update changes the arm "${arm}", and so would loosen the deny "${rule.id}"`,
+    {
+      at: written.locate([]),
+      hint: "Describe the arm in your own manifest, which goes before a pack's. Nothing was changed",
+    },
+  );
 }
 
 function isMadeADeny({ layer, origin, changes }: StackedRule, { files }: LoadedRules): boolean {

@@ -4,7 +4,7 @@ import { type ExampleFailure, runExamples } from "../../guard/examples.ts";
 import { stampOf } from "../../rules/copies.ts";
 import { loadRules } from "../../rules/load.ts";
 import { parseRules } from "../../rules/parse.ts";
-import { armsNamedIn, standsAlone } from "../../rules/rule-file.ts";
+import { armsNamedIn, idOf, standsAlone } from "../../rules/rule-file.ts";
 import { CocktailError, type Problem } from "../../sys/errors.ts";
 import { hasComment, type JsonDocument, readJsonc } from "../../sys/jsonc.ts";
 import { ProjectFiles } from "../../sys/project-files.ts";
@@ -70,7 +70,7 @@ export function pushRules(workspace: Workspace, { domain, folder }: { domain?: s
   return { file, rules: rules.map(({ id }) => id), problems: check.problems, failures: runExamples(check).failures };
 }
 
-/** Throws unless the file is as this command left it, or holds nothing that the new one lacks. */
+/** Throws unless the file is as this command left it for this project, or holds nothing that the new one lacks. */
 function refuseToLose(existing: JsonDocument | undefined, content: Record<string, unknown>): void {
   if (existing === undefined) return;
   const { fingerprint, ...written } = recordOf(existing.value);
@@ -78,9 +78,13 @@ function refuseToLose(existing: JsonDocument | undefined, content: Record<string
     const kept = new Set(listOf(content[key]).map(stampOf));
     return key === "proposed_rules_count" || listOf(value).every((entry) => kept.has(stampOf(entry)));
   };
-  if (!hasComment(existing.text) && (fingerprint === stampOf(written) || Object.entries(written).every(isKept))) return;
+  const idsIn = ({ rules }: typeof content) => new Set(listOf(rules).map((value) => idOf({ value })));
+  // Another project's pack has another domain, or else other rules.
+  const isOurs = fingerprint === stampOf(written) && written.domain === content.domain &&
+    !idsIn(written).isDisjointFrom(idsIn(content));
+  if (!hasComment(existing.text) && (isOurs || Object.entries(written).every(isKept))) return;
   const why = written.written_by === WRITER
-    ? "may have been edited since this command wrote it"
+    ? "may have been edited, or be another project's"
     : "was not written by this command";
   throw new CocktailError("file_exists", `The rule file there ${why}, and has something that would be lost`, {
     at: existing.file,
