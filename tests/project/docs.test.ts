@@ -19,7 +19,7 @@ function anchorsOf(page: string): string[] {
 }
 
 Deno.test("every relative link in the manual leads to a file, and to a heading in it", () => {
-  const pages = pagesIn("README.md", "docs/*.md", "examples/*/README.md", "tests/fixtures/corpus/*/README.md");
+  const pages = pagesIn("*.md", "docs/*.md", "examples/*/README.md", "tests/fixtures/corpus/*/README.md");
   const links = pages.flatMap((page) => linksIn(proseOf(page)).map((target) => ({ page, target })));
   assert.ok(links.length > pages.length);
   const broken = links.filter(({ page, target }) => {
