@@ -104,3 +104,12 @@ Deno.test("a neighbour's session that shares the project's folder of transcripts
   const { tokens, sessions } = await report(box, "mine", "--project", "shop/api");
   assert.deepEqual([tokens, sessions], [0, []]);
 });
+
+Deno.test("a repository with its own rules that is cloned inside the project keeps its history", async () => {
+  using box = sandbox({ "traps.json": {}, "web/traps.json": {}, "clones/other/traps.json": {} });
+  for (const folder of [".", "clones/other"]) await box.exec(["git", "init", "-q", folder]);
+  WRITERS.claude(box, "a", box.project, [["ours", box.path("web")], ["theirs1", box.path("clones/other/gone")]]);
+  WRITERS.claude(box, "b", box.path("clones/other"), [["theirs2", box.path("clones/other")]]);
+  await report(box, "setup", "--preset", "git", "--harness", "claude");
+  assert.deepEqual((await report(box, "lessons")).lessons.map(({ word }) => word), ["ours"]);
+});

@@ -5,7 +5,7 @@ import { fromHead } from "../../harness/transcript-files.ts";
 import { type Project, slugOf, type TranscriptFile, type Transcripts } from "../../harness/transcript.ts";
 import { CocktailError } from "../../sys/errors.ts";
 import { exists, statOf } from "../../sys/read.ts";
-import { findWorkspace, type Workspace } from "../../workspace/locate.ts";
+import { findWorkspace, stateDir, type Workspace } from "../../workspace/locate.ts";
 import { checkoutOf, worktreesOf } from "../../workspace/repository.ts";
 import { proxyRecords, proxyTranscripts } from "./proxy-record.ts";
 
@@ -47,9 +47,20 @@ function projectAt(root: string): Project {
     return Deno.build.os === "windows" ? slashed.toLowerCase() : slashed;
   };
   const own = roots.map(comparable);
-  const holds = (folder: string) => own.some((root) => comparable(folder).startsWith(root));
+  const isBelow = (folder: string) => own.some((root) => comparable(folder).startsWith(root));
+  // A repository that is cloned inside the project and has its own rules is another project, as it is to the hook.
+  const isSetUp = exists(root) && findWorkspace(root).found;
+  const isAnother = (folder: string) => {
+    const nearest = findWorkspace(folder);
+    return nearest.found && isBelow(nearest.root) && stateDir(nearest.root) !== stateDir(root);
+  };
+  const answers = new Map<string, boolean>();
+  const holds = (folder: string) => {
+    if (!answers.has(folder)) answers.set(folder, isBelow(folder) && !(isSetUp && isAnother(folder)));
+    return answers.get(folder) === true;
+  };
   const isAbove = (folder: string) => folder !== "" && own.some((root) => root.startsWith(comparable(folder)));
-  return { roots, slugs: roots.map(slugOf), holds, isReachedFrom: (folder) => holds(folder) || isAbove(folder) };
+  return { roots, slugs: roots.map(slugOf), holds, isReachedFrom: (folder) => isBelow(folder) || isAbove(folder) };
 }
 
 function projectWithSlug(slug: string): Project {
