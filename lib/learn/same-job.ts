@@ -9,12 +9,8 @@ import type { Recorded } from "../harness/transcript.ts";
 import type { ActiveRules } from "../rules/load.ts";
 import { spellingsOf } from "../shell/arguments.ts";
 import type { Command, Flag } from "../shell/command.ts";
-import { listed } from "../shell/program.ts";
 import { commandsIn } from "../shell/read.ts";
 import { canonicalJson } from "../sys/values.ts";
-
-/** These only keep a command attached to a terminal, or running. Without one it does the same work, and then ends. */
-const STAYS_ATTACHED = "--tty --watch --follow";
 
 export type KnownRules = Pick<ActiveRules, "rules" | "programs">;
 
@@ -25,8 +21,8 @@ export function breaksAnyRule({ event, facts }: Pick<Recorded, "event" | "facts"
 }
 
 /**
- * For a failure whose error names no word. A call that changes nothing may have other flags or switches, as long as it reads the same thing. Any other must be the
- * same call, but for the spelling of a flag, an argument's name or its program.
+ * For a failure whose error names no word. A call that changes nothing may have other flags or switches, as long as it
+ * reads the same thing. Any other must be the same call, but for the spelling of a flag or of an argument's name.
  */
 export function isSameJob(failed: ToolCall, worked: ToolCall): boolean {
   if (failed.tool !== worked.tool) return false;
@@ -53,11 +49,9 @@ function doesTheSame(a: Command, b: Command, areHarmless: boolean): boolean {
     JSON.stringify([operands.map(({ value }) => value), [...env], writes, stdin]);
   if (!isSameProgram(a.name.value, b.name.value) || subjectOf(a) !== subjectOf(b)) return false;
   if (areHarmless) return true;
-  const isAttaching = ({ name }: Flag) => spellingsOf(a, name).some((spelling) => listed(STAYS_ATTACHED, spelling));
-  const kept = a.flags.filter((flag) => !isAttaching(flag) || b.flags.some(({ name }) => name === flag.name));
   const valueOf = ({ value, valueIsCertain }: Flag) => valueIsCertain ? value?.value : undefined;
   return a.name.value === b.name.value && pairUp(
-    kept,
+    a.flags,
     b.flags,
     (old, fresh) =>
       valueOf(old) === valueOf(fresh) && spellingsOf(b, fresh.name).some((name) => isRespelling(name, old.name)),

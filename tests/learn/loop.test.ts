@@ -25,10 +25,13 @@ for (
     ]],
     [
       "a switch that cured it",
-      twice(["docker exec -it db ls", "!Exit code 1\nnot a TTY"], ["docker exec -i db ls", "a"]),
-      [
-        "docker-exec-t: It worked without `-t`.",
-      ],
+      twice(["git log --follow", "!Exit code 128\nfatal: one path is needed"], ["git log", "a"]),
+      ["git-log-follow: It worked without `--follow`."],
+    ],
+    [
+      "no dropped switch where the call may change something",
+      twice(["docker exec -it db migrate", "!Exit code 1\nnot a TTY"], ["docker exec -i db migrate", "a"]),
+      [],
     ],
     ["a hang, even once", [STORY], ["kubectl-logs-f: It worked without `-f`."]],
     ["nothing for one slip", [[STAT, ["gh pr diff 7", "a"]]], []],
@@ -162,8 +165,8 @@ Deno.test("one finding feeds four documents, which keep the user's text and no s
   using box = sandbox({ "mcp-cocktail.json": { arms }, "DOMAIN-NOTES.md": notes + rest });
   box.program("dbsync", "echo dbsync 4.5.6");
   const secrets = `postgres://ann:hunter2@db.corp/shop --token ghp_abcdefghijklmnopqrstuv ${box.home}/dump`;
-  addSession(box, [[`PGPASSWORD=hunter2 dbsync --watch ${secrets}`, `${HANG}\n\`\`\`\nsyncing ${secrets}`], [
-    `PGPASSWORD=hunter2 dbsync ${secrets}`,
+  addSession(box, [[`PGPASSWORD=hunter2 dbsync status --watch ${secrets}`, `${HANG}\n\`\`\`\nsyncing ${secrets}`], [
+    `PGPASSWORD=hunter2 dbsync status ${secrets}`,
     "done",
   ]]);
   const [{ id }] = await proposals(box);
@@ -172,7 +175,7 @@ Deno.test("one finding feeds four documents, which keep the user's text and no s
 
   const [rules, guidance, job, draft] = [`traps.d/${id}.json`, "DOMAIN-NOTES.md", task, file].map(box.read);
   for (const text of [rules, guidance, job, draft]) {
-    assert.match(text, /dbsync --watch/);
+    assert.match(text, /dbsync status --watch/);
     for (const secret of ["hunter2", "db.corp", "ghp_", box.home]) {
       assert.ok(!text.includes(secret), `${secret} in ${text}`);
     }
@@ -183,7 +186,7 @@ Deno.test("one finding feeds four documents, which keep the user's text and no s
     draft,
     /^````\n[^]*syncing[^]*^````\n[^]*1\. Seed a database\n2\. Make this call[^]*dbsync: 4\.5\.6[^]*shell probe/m,
   );
-  assert.ok(await isStopped(box, "dbsync postgres://other --watch"));
+  assert.ok(await isStopped(box, "dbsync status postgres://other --watch"));
 });
 
 Deno.test("drafts with one title never overwrite each other, and say what they lack", async () => {

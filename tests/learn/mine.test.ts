@@ -105,25 +105,25 @@ Deno.test("lines of one shape are still told apart by their programs", async () 
 
 Deno.test("a cluster has the call, the error, the fix, the recurrence, the cost and the place", async () => {
   using box = sandbox();
-  const error = (name: string) => `!Exit code 1\nthe input device is not a TTY (${name}.sock)`;
-  const file = addSession(box, [["docker exec -it db psql", error("a")], ["docker ps", "db"], [
-    "docker exec -i db psql",
+  const error = (name: string) => `!Exit code 1\nthe driver has no details (${name}.sock)`;
+  const file = addSession(box, [["docker logs --details db", error("a")], ["docker ps", "db"], [
+    "docker logs db",
     "ok",
   ]]);
-  addSession(box, [["docker exec -ti web sh", error("b")]]);
+  addSession(box, [["docker logs --details web", error("b")]]);
   const [cluster, ...others] = (await report(box, "mine")).clusters;
   const { call, fix, count, sessions, cost, where, pattern } = cluster;
   assert.deepEqual([others, call, fix, count, sessions, pattern], [
     [],
-    "docker exec -it db psql",
-    "docker exec -i db psql",
+    "docker logs --details db",
+    "docker logs db",
     2,
     2,
     null,
   ]);
   assert.deepEqual([cost, where[0]], [{ calls: 4, tokens: 440, seconds: 8 }, `${file}:2`]);
   const { stdout } = await box.run(["mine"], { env: { COLUMNS: "80" } });
-  assert.match(stdout, /2 times in 2 sessions[^]*fixed by +docker exec -i db psql/);
+  assert.match(stdout, /2 times in 2 sessions[^]*fixed by +docker logs db/);
   assert.deepEqual(stdout.split("\n").filter((line) => line.length > 80 && !line.includes(basename(file))), []);
 });
 
