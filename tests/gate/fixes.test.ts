@@ -50,6 +50,12 @@ const NEXT_CALLS: [string, string, string[], string[]][] = [
     "kit sync --exclude web",
     "kit sync --no-include web",
   ]],
+  ["kit purge --allowlist a", badFlag("--allowlist"), [], ["kit purge --all a", "kit purge -a a"]],
+  ["kit purge --region eu", badFlag("--region"), [], ["kit purge -r eu"]],
+  ["kit status --short", badFlag("--short"), ["kit status --brief"], ["kit status --fix", "kit status --prune"]],
+  ["kit log add --private hi", badFlag("--private"), [], ["kit log add hi"]],
+  ["docker-compose ps", missing("docker-compose"), ["docker compose ps"], ["docker compose down", "docker ps"]],
+  ["unzip a.gz", missing("unzip"), [], ["gunzip a.gz"]],
   ["kit sync --draft", badFlag("--draft"), [], ["kit sync -d", "kit sync"]],
   ["kit sync --dry-run", badFlag("--dry-run"), [], ["kit sync"]],
   ["git branch --describe old", badFlag("--describe"), [], ["git branch -d old"]],
@@ -191,7 +197,21 @@ Deno.test("a fix brings none of its own arguments into another call that changes
   await agent.run("kubectl delete pods --all --namepsace dev", `!${badFlag("--namepsace")}`);
   await agent.run("kubectl delete pods --all --namespace dev");
   assert.match(await agent.refusal("kubectl delete pods --all --namepsace dev"), /pods --all --namespace dev`/);
-  assert.doesNotMatch(await agent.refusal("kubectl delete pods web --namepsace dev"), /--all/);
+  const fixFor = async (command: string) => /What worked: `(.*)`/.exec(await agent.refusal(command))?.[1];
+  assert.equal(await fixFor("kubectl delete pods web --namepsace dev"), "kubectl delete pods … --namespace dev");
+  await agent.run("kit purge --all --regoin=eu", `!${badFlag("--regoin")}`);
+  await agent.run("kit purge --all --region=eu");
+  assert.equal(await fixFor("kit purge --region eu --regoin"), "kit purge … --region=eu");
+  assert.equal(await fixFor("kit purge --all --regoin=us"), "kit purge --all --region=…");
+  assert.equal(await fixFor("kit purge --all --regoin=eu --keep 3"), "kit purge --all --region=eu …");
+  await agent.run("lintr . --fix", `!${missing("lintr")}`);
+  await agent.run("npx lintr . --fix");
+  assert.equal(await fixFor("lintr a.js"), "npx lintr …");
+  assert.match(await agent.after("lintr a.js", `!${missing("lintr")}`), /What worked: `npx lintr …`/);
+  await agent.run("env/bin/pkg list", "!bash: env/bin/pkg: No such file or directory");
+  await agent.run("pkg list");
+  assert.equal(await fixFor("env/bin/pkg list"), "pkg list");
+  assert.match(await agent.refusal("env/bin/pkg uninstall a"), /Look up what is installed/);
   await agent.run("frob manage.py flush", `!${missing("frob")}`);
   await agent.run("frob3 manage.py flush");
   assert.match(await agent.refusal("frob manage.py runserver"), /What worked: `frob3 …`/);
@@ -221,6 +241,7 @@ Deno.test("mine and learn offer only a call that did the same job", async () => 
   const stories: Turn[][] = [
     [["npm run dev", "!Exit code 143\n> dev\n> vite"], ["npm run build", "built"]],
     [["git merge --ff-only topic", failure("fatal: Not possible to fast-forward")], ["git merge topic", ""]],
+    [["kit drop --watch", failure("error: cannot watch")], ["kit drop", ""]],
     [["rm build", failure("rm: build: is a directory")], ["rm -r build", ""]],
     [["helm uninstall a -n dev", failure("Error: timed out")], ["helm uninstall a -n prod", ""]],
     [["rg -z a", failure("rg: cannot decompress")], ["rg -rn a", ""]],

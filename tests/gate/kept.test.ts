@@ -31,6 +31,9 @@ Deno.test("a lesson keeps a variable as it was typed, and no value that may be a
     'T=swordfish; sh -c "tool put FLAG $T"',
     "tool give FLAG swordfish",
     "tool hand FLAG x swordfish99",
+    "tool log FLAG x -u bob:swordfish",
+    "tool join FLAG x bob:swordfish99",
+    "tool team join FLAG x bob:swordfish99",
     'tool pass FLAG "$(echo swordfish)"',
   ];
   for (const call of calls) {
@@ -46,9 +49,11 @@ Deno.test("a lesson keeps a variable as it was typed, and no value that may be a
     "tool deploy -t $TOKEN",
     "tool give -t …",
     "tool hand -t …",
+    "tool log -t … -u …",
     "tool pass -t …",
     "tool post -t $1",
     "tool send -t $t",
+    "tool team join -t …",
   ]);
   assert.doesNotMatch(await allTold(box, briefing), /swordfish/);
 });
@@ -77,6 +82,8 @@ Deno.test("what 0.2.0 stored still opens, and tells no secret, no login name and
     ["program", "python", "python", "python3 seed.py", "python3 seed.py"],
     ["program", "pytest", "pytest", "python3 manage.py flush", null],
     ["program", "tsc", "tsc", "npx tsc -t swordfish", "npx tsc …"],
+    ["program", "docker-compose", "docker-compose", "docker compose ps", "docker compose …"],
+    ["flag", "kit status", "--short", "kit status --fix", null],
     ["flag", "tool deploy", "--token", "tool deploy -t swordfish", null],
     ["flag", "tool ship", "--tokne", "tool ship --token swordfish --all", "tool ship --token …"],
     ["flag", "kubectl delete pods", "--namepsace", "kubectl delete pods --all", null],
@@ -122,6 +129,7 @@ const ONES_OWN = [
   "/srv/people/NAME/a",
   "/tmp/claude-0/-srv-people-NAME-shop",
   "/scratch/NAME/a",
+  "../../home/NAME/a",
   "cd ~NAME",
   "ssh NAME@box",
   "psql -U NAME",
@@ -140,6 +148,12 @@ Deno.test("a login name goes in each of its forms, and other paths stay", () => 
   );
   const others = "src/home/a.ts app/(shop)/home/a --home-dir https://a.b/home/c /api/Users/7 HEAD~1 /home/$USER/a";
   assert.equal(withoutLogins(others), others);
+});
+
+Deno.test("a note loses a password that follows -u in any program, and keeps a group's name", async () => {
+  using box = project();
+  await box.run(["note", "It hangs", "--call", "kit pull -u bob:sw0rdfish", "--safe", "docker run -u app:staff a"]);
+  assert.match(box.read("docs/findings-inbox.md"), /kit pull -u \[redacted\][^]*-u app:staff/);
 });
 
 Deno.test("a note, and what is accepted or drafted from it, has no login name and no secret of its call", async () => {

@@ -22,7 +22,7 @@ Deno.test("a call fails once; the next session is briefed, then stopped with the
   assert.match(await agent.start("second"), /`frob` is not installed.* What worked: `frob3 seed.py`/);
   assert.match(await agent.start("second", { source: "compact" }), /frob3/);
   assert.match(await agent.start("second", { hook_event_name: "SubagentStart", agent_id: "a" }), /frob3/);
-  assert.match(await agent.refusal("cd src && frob other.py"), /paused[^]*failed once[^]*frob3 seed.py/);
+  assert.match(await agent.refusal("cd src && frob other.py"), /paused[^]*failed once[^]*`frob3 …`/);
   await agent.run("frob3 other.py");
   for (
     const prepared of [

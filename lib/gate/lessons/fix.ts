@@ -8,10 +8,9 @@ import { type Command, UNKNOWN, type Word } from "../../shell/command.ts";
 import { effectOf } from "../../shell/effects.ts";
 import { listed } from "../../shell/program.ts";
 import { fingerprint } from "../../sys/text.ts";
-import { unsealed } from "./as-typed.ts";
 import { type Blame, isAboutShell, isSafeguard, sameWords, viaOf } from "./blame.ts";
-import { ELIDED, type Intent, type Lesson } from "./lesson.ts";
-import { isRespelling, isSameProgram, isShortening, onlyProvides } from "./names.ts";
+import { ELIDED, type Intent } from "./lesson.ts";
+import { isRespelling, isSameProgram, isShortening, onlyProvides, wordsToStart } from "./names.ts";
 import { selectsPackages } from "./place.ts";
 import type { ReadCall } from "./read-call.ts";
 import { changesNothing, isDrasticCommand, isUnsafeFix } from "./safety.ts";
@@ -30,7 +29,7 @@ export interface Fix {
 /** A longer command is not compared, and gets no fix. */
 const MAX_PARTS = 60;
 /** `npm lint` and `npm run lint` are meant to do the same. */
-const RUNS_SCRIPT = "run run-script task";
+export const RUNS_SCRIPT = "run run-script task";
 
 export function intentOf(blame: Blame, call: ReadCall): Intent {
   const read = call.asTyped;
@@ -61,30 +60,16 @@ export function fixIn(call: ReadCall, blame: Blame, intent: Intent): Fix | undef
     // Any part of the call may be what made it work.
     if (read.expectsFailureOf(command, command.program) || isUnsafeFix(call.commands)) return undefined;
     const folder = read.folderOf(command);
-    // It is told to calls that have the same program and nothing else in common, which must not take up such arguments.
+    const words = wordsOf(command, read);
+    // A briefing shows only the missing program, and its reader must not take such arguments for the way to start it.
     const hidesArguments = blame.kind === "program" && isDrasticCommand(command);
     return {
-      words: hidesArguments ? [...viaOf(command), command.name.value, ELIDED] : wordsOf(command, read),
+      words: hidesArguments ? [...words.slice(0, wordsToStart(blame.program, words)), ELIDED] : words,
       variables: [...command.env.keys()],
       folder: blame.package && folder !== blame.package.folder ? folder : undefined,
       onlyForReading: likeness === "reads the same",
     };
   }
-}
-
-/** Whether a lesson's fix may be told of a call that repeats its mistake, and may do so for another job. */
-export function fixSuits({ blame, fix, fixOnlyForReading }: Lesson, call: ReadCall): boolean {
-  if (fix === undefined) return false;
-  const read = call.asTyped;
-  const harmful = read.repeating(blame).filter((command) => !changesNothing(command, read));
-  if (blame.kind === "program" || harmful.length === 0) return true;
-  // Beside the word that it corrects, the fix must bring no argument into the call, such as an `--all`.
-  const words = fix.replace(/ # in .*/, "").split(" ");
-  const given = words.slice(words.findLastIndex((word) => isSameProgram(word, blame.program)) + 1);
-  return !fixOnlyForReading && harmful.every(({ args }) => {
-    const own = args.map(({ value }) => unsealed(value));
-    return given.filter((word) => !word.startsWith(ELIDED) && !own.includes(word)).length <= 1;
-  });
 }
 
 function fixOfCall({ kind, word, program, carrier = "" }: Blame, call: ToolCall, intent: Intent): Fix | undefined {
@@ -137,6 +122,10 @@ function likenessOf(
 /** Whether it is the failed command with the same arguments, found under another name or path, or in another folder. */
 function isRelaunch(command: Command, parts: string[], read: ReadCall, blame: Blame, { rest }: Intent): boolean {
   const { kind, word, program, via, subcommand } = blame;
+  // A program may have become a subcommand: `docker-compose`, and then `docker compose`.
+  if (kind === "program" && `${command.name.value}-${parts[0]}` === program) {
+    return sameWords(viaOf(command), via) && sameWords(parts.slice(1).map(fingerprint), rest);
+  }
   // The name of a missing script may be that of a package's program: `bun run tsc`, and then `bunx tsc`.
   const isScriptsProgram = kind === "script" && command.program === word && viaOf(command).length > 0;
   const wanted = isScriptsProgram ? rest.slice(subcommand.length + 1) : rest;
@@ -160,7 +149,7 @@ function meansTheSame(added: readonly string[], command: Command, { kind, word }
   const spellings = spellingsOf(command, name);
   if (spellings.some((spelling) => isRespelling(spelling, word))) return true;
   // A first letter says little by itself, so the flag must also take the same value, and have no other known meaning.
-  return kind === "flag" && hasValue && name.startsWith("-") && spellings.length === 1 && isShortening(name, word);
+  return kind === "flag" && hasValue && spellings.length === 1 && isShortening(name, word);
 }
 
 /** The parts that are new, and where the first stands. Undefined unless all the wanted ones are there, in their order. */
@@ -195,7 +184,8 @@ function partsOf({ args, flags }: Command, { word }: Blame): string[] {
 /** A fingerprint of all that a command's job depends on beside its own words: its variables, wrappers and what it starts. */
 function settingOf(command: Command, { commands }: ReadCall): string {
   const textOf = ({ name, args }: Command) => [name, ...args].map(({ value }) => value);
-  const own = textOf(command);
+  // `docker-compose` is read as starting `docker compose`.
+  const own = [...textOf(command), ...command.program.split("-")];
   const around = parentsOf(command).filter(({ program }) => !onlyProvides(program)).map(textOf);
   const inside = command.wraps ? commands.filter((other) => parentsOf(other).includes(command)).flatMap(textOf) : [];
   return fingerprint(JSON.stringify([[...command.env], around, inside.filter((word) => !own.includes(word))]));

@@ -15,7 +15,9 @@ const VARIABLE = new RegExp(`${SEALED_DOLLAR}(?:\\w+|\\{\\w+\\})`, "g");
 /** Whether the agent typed the blame's words itself, not through a variable, and none of them is a secret. */
 export function mayKeep(blame: Blame, read: ReadCall): boolean {
   const text = [...blamedWords(blame), blame.package?.folder ?? ""].join(" ");
-  return scrub(text) === text && read.asTyped.repeats(blame);
+  // An operand such as `user:password` has the shape of a subcommand such as `db:seed`.
+  const mayHoldPassword = blame.subcommand.some((word) => word.split(":").slice(1).some(isUnlikeWords));
+  return scrub(text) === text && !mayHoldPassword && read.asTyped.repeats(blame);
 }
 
 /** The fix's words as they are kept. Whatever could hold a sentence or a secret is left out. */
@@ -40,7 +42,8 @@ export function keptWords({ words, variables = [] }: Fix, blame: Blame): string[
 /** Nothing needs to mark it as a secret: a lesson loses little with a value that it does not show. */
 function mayBeSecret(word: string, before: string | undefined): boolean {
   const [, flag = before, value = word] = /^(-[\w-]+)=(.*)/.exec(word) ?? [];
-  return !isPlainWord(value, flag) || (!value.includes("/") && isUnlikeWords(value));
+  const mayBeLogin = /^-[aUu]$/.test(flag ?? "") && value.includes(":");
+  return !isPlainWord(value, flag) || mayBeLogin || (!value.includes("/") && value.split(":").some(isUnlikeWords));
 }
 
 export function textOfFix(fix: Fix, blame: Blame): string {

@@ -42,12 +42,12 @@ export class LiveLessons {
     const line = commandLine(event.call) ?? "";
     const concerned = this.#inForce((lesson) => mayConcern(event.call, line, lesson.blame) && this.#isSure(lesson));
     if (concerned.length === 0) return [];
-    const { fixSuits, ReadCall } = await loadLearner();
+    const { fittedTo, ReadCall } = await loadLearner();
     const read = new ReadCall(event, this.root, programs);
     const repeated = concerned.filter(({ blame }) => read.willFail(blame));
     return (await this.#stillTrue(repeated)).map((lesson) => {
       const seen = `It has failed ${lesson.failures === 1 ? "once" : plural(lesson.failures, "time")} in this project.`;
-      const remedy = fixSuits(lesson, read) ? remedyOf(lesson) : generalRemedy(lesson.blame);
+      const remedy = remedyOf(fittedTo(read, lesson)) ?? generalRemedy(lesson.blame);
       const text = [statementOf(lesson.blame), seen, remedy].join(" ");
       return { id: lesson.id, action: "pause", lesson: text, cooldownSeconds: 0 };
     });
@@ -80,7 +80,7 @@ export class LiveLessons {
     const { call, result, id: callId } = event;
     if (!mayBlame(result.output, errors) && !this.#hasStakeIn(call)) return { blames: [], advice: [] };
     const { lessons, off } = this.state.read(LESSONS);
-    const { blamesIn, consequencesOf, fixSuits, lessonFor, ReadCall } = await loadLearner();
+    const { blamesIn, consequencesOf, fittedTo, lessonFor, ReadCall } = await loadLearner();
     const read = new ReadCall(event, this.root, programs);
     const blames = blamesIn(read, result.output, errors);
     if (off) return { blames, advice: [] };
@@ -98,7 +98,7 @@ export class LiveLessons {
       });
     }
     const known = blames.flatMap((blame) => lessonFor(lessons, blame, this.witness) ?? []);
-    const advice = known.filter((lesson) => fixSuits(lesson, read)).map((lesson): Trap => ({
+    const advice = known.map((lesson) => fittedTo(read, lesson)).filter(({ fix }) => fix).map((lesson): Trap => ({
       id: lesson.id,
       action: "warn",
       lesson: `cocktail has seen this failure here before. ${textOfLesson(lesson)}`,

@@ -9,6 +9,14 @@ const SHOWING = "list ls show view status describe diff log logs search info ins
 const DRASTIC =
   "rm rmdir mv cp chmod chown kill pkill del delete remove install uninstall drop destroy reset revert restore clean " +
   "clear flush truncate prune purge wipe down stop close merge push publish deploy release migrate";
+/** Further words that say that a subcommand or a flag changes something, as in `log add` and `status --fix`. */
+const CHANGING =
+  "add append apply create new edit fix repair rename reply rotate save send set start restart sync update upgrade write";
+/** Flags that make most programs take in more, or ask less. */
+const WIDENING = "-a --all -r -y";
+/** These have a `g` before their name where GNU's version stands beside the system's own. */
+const GNU_PROGRAMS =
+  "awk cat cp cut date du find grep head ls make readlink realpath sed sort split stat tac tail tar timeout xargs";
 /** Wrappers that only bring a program within reach. Any other, such as `ssh` or `xargs`, is a part of the job. */
 const PROVIDERS =
   "npx pnpx bunx npm pnpm yarn bun corepack volta python python3 py uv uvx poetry pipenv pipx pdm hatch " +
@@ -28,6 +36,10 @@ export const onlyProvides = (wrapper: string) => listed(PROVIDERS, wrapper);
 
 export function isDrastic(name: string): boolean {
   return partsOf(name).some((part) => listed(DRASTIC, part));
+}
+
+export function namesChange(name: string): boolean {
+  return isDrastic(name) || partsOf(name).some((part) => listed(CHANGING, part));
 }
 
 /**
@@ -52,9 +64,12 @@ function isSlipFor(slip: string, word: string): boolean {
   return isMissing || slip === before + next + letter + after;
 }
 
-/** Whether one flag is the other cut short, as `-t` is `--token` and `--env` is `--environment`. */
-export function isShortening(a: string, b: string): boolean {
-  const [short = "", long = ""] = [a, b].map((flag) => flag.replace(/^-+/, "")).sort((x, y) => x.length - y.length);
+/** Whether a flag may be the blamed one cut short or written out, as `-t` is `--token` and `--environment` is `--env`. */
+export function isShortening(flag: string, blamed: string): boolean {
+  if (!flag.startsWith("-") || listed(WIDENING, flag)) return false;
+  const [short = "", long = ""] = [flag, blamed].map((name) => name.replace(/^-+/, "")).sort((x, y) =>
+    x.length - y.length
+  );
   return short.length !== 2 && /^[a-z]+$/.test(long) && long.startsWith(short);
 }
 
@@ -65,6 +80,11 @@ export function isSameProgram(a: string, b: string): boolean {
       /^(fd)find$|^(bat)cat$/,
       "$1$2",
     )
-  );
-  return ours === theirs || `g${ours}` === theirs || ours === `g${theirs}`;
+  ).map((name) => name.startsWith("g") && listed(GNU_PROGRAMS, name.slice(1)) ? name.slice(1) : name);
+  return ours === theirs;
+}
+
+/** How many of a command's first words start the program, as in `uv run pytest` and `docker compose`. 0 if none does. */
+export function wordsToStart(program: string, words: readonly string[]): number {
+  return words.findIndex((word, at) => isSameProgram(word, program) || `${words[at - 1]}-${word}` === program) + 1;
 }

@@ -4,7 +4,7 @@ import type { Command } from "../../shell/command.ts";
 import { effectOf } from "../../shell/effects.ts";
 import { listed } from "../../shell/program.ts";
 import { verbsOf } from "./blame.ts";
-import { isDrastic, onlyShows } from "./names.ts";
+import { isDrastic, namesChange, onlyShows } from "./names.ts";
 
 const RAISES_PRIVILEGES = "sudo doas su runuser pkexec runas gsudo";
 const RISKY_WORD =
@@ -38,8 +38,9 @@ function onlyReads(command: Command): boolean {
   // Most programs have no description, and then the subcommand is all that there is to go by.
   const { operands = "used", edits, shell } = command.description;
   const hasSubcommand = operands === "used" && !edits && !shell;
-  return effectOf(command) !== "acts" ||
-    (hasSubcommand && onlyShows(verbsOf(command)[0] ?? "") && !isDrasticCommand(command));
+  const [verb = "", next = ""] = verbsOf(command);
+  const words = [command.program, next, ...command.flags.map(({ name }) => name)];
+  return effectOf(command) !== "acts" || (hasSubcommand && onlyShows(verb) && !words.some(namesChange));
 }
 
 /** Whether any of these commands skips a check, forces, or raises privileges. In doubt, it does. */

@@ -4,7 +4,7 @@
 import { withoutLogins } from "../../sys/secrets/logins.ts";
 import { type Blame, blamedWords, isAboutShell, sameWords, withoutDashes } from "./blame.ts";
 import { ELIDED, type Lesson, withoutRepeatedGaps } from "./lesson.ts";
-import { isDrastic, isRespelling, isSameProgram, onlyProvides, onlyShows } from "./names.ts";
+import { isDrastic, isRespelling, namesChange, onlyProvides, onlyShows, wordsToStart } from "./names.ts";
 
 const FLAG = /^(?:--[a-z][a-z-]*|-[A-Za-z]|--)$/;
 /** Unlike other values, the name of a source file or a short number is no secret. */
@@ -28,9 +28,9 @@ function checkedFix(fix: string, blame: Blame): Pick<Lesson, "fix" | "fixOnlyFor
   if (words.some((other) => other === "#" || (isDrastic(other) && !blamedWords(blame).includes(other)))) return {};
   if (kind === "program") {
     // It may have been started by a runner of up to two words, such as `uv run` or `python3 -m`.
-    const at = words.slice(0, 3).findIndex((other) => isSameProgram(other, program));
-    const isProvided = at === 0 || (at > 0 && onlyProvides(words[0] ?? ""));
-    return isProvided ? { fix: withoutValues(words, at + 1, blame) } : {};
+    const start = wordsToStart(program, words.slice(0, 3));
+    const isProvided = start > 0 && (onlyProvides(words[0] ?? "") || program.startsWith(`${words[0]}-`));
+    return start === 1 || isProvided ? { fix: withoutValues(words, start, blame) } : {};
   }
   const scope = [...via, program, ...subcommand];
   if (!sameWords(words.slice(0, scope.length), scope) || kind === "operand") return {};
@@ -38,7 +38,7 @@ function checkedFix(fix: string, blame: Blame): Pick<Lesson, "fix" | "fixOnlyFor
   // The subcommand says that it only reads, or the new flag does, as `--show-current` in place of `--current`.
   const newFlag = words.find((other) => other.endsWith(`-${withoutDashes(word)}`));
   const verbs = [subcommand.at(-1), newFlag?.split("-")[2]];
-  const onlyReads = (kind === "flag" || kind === "field") && !scope.some(isDrastic) &&
+  const onlyReads = (kind === "flag" || kind === "field") && !words.some(namesChange) &&
     verbs.some((verb = "") => onlyShows(verb));
   return onlyReads ? { fix: withoutValues(words, scope.length, blame, true), fixOnlyForReading: true } : {};
 }

@@ -12,7 +12,7 @@ import {
   newLessonId,
   statementOf,
 } from "../../gate/lessons/lesson.ts";
-import { isSameProgram } from "../../gate/lessons/names.ts";
+import { wordsToStart } from "../../gate/lessons/names.ts";
 import type { ReadCall } from "../../gate/lessons/read-call.ts";
 import type { Recorded } from "../../harness/transcript.ts";
 import type { Example } from "../../rules/schema.ts";
@@ -126,7 +126,7 @@ function lastingPartOf(fix: readonly string[], blame: Blame, had: readonly strin
   if (kind === "argument" || kind === "field" || kind === "operand") return undefined;
   if (!isAboutShell(blame)) return [...fix];
   if (kind === "program") {
-    const start = fix.slice(0, fix.findIndex((part) => isSameProgram(part, program)) + 1);
+    const start = fix.slice(0, wordsToStart(program, fix));
     return start.length > 0 && !start.some((part) => part.includes(ELIDED)) ? start : undefined;
   }
   const end = fix.findIndex((part) => !VERB.test(part));

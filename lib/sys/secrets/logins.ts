@@ -66,7 +66,7 @@ function ownPatterns(): OwnPatterns {
     home: homes.length > 0 ? new RegExp(raw`(?:${homes.join("|")})(?![\w-]|\.\w)`, "gi") : undefined,
     names: logins.length > 0
       ? new RegExp(
-        raw`(?=${name})(?:(?:${inFullPath}|(?<=-(?:Users|home)-)|${asUser})${name}(?![^\W_])|(?<![\w./-])${name}(?=@[a-z]))`,
+        raw`(?=${name})(?:(?:${inFullPath}|(?<=[\\/-](?:Users|home)[\\/-])|${asUser})${name}(?![^\W_])|(?<![\w./-])${name}(?=@[a-z]))`,
         "gim",
       )
       : undefined,

@@ -117,6 +117,11 @@ const PLACED: Shape[] = [
     holds: (name, value) => isUnlikeWords(value) || name === "Bearer" && !/^[a-z]+\.?$/.test(value),
   },
   { pattern: pattern(raw`\s(?:--(?:\w{1,20}-)?(?:user|auth|login|creds)|-auth)[ =]${VALUE}`), holds: isLogin },
+  // After `-u`, the second of two names may also be a group, as in `docker run -u app:staff`.
+  {
+    pattern: pattern(raw`\s-[uU] ${VALUE}`),
+    holds: (name, value) => isLogin(name, value) && isUnlikeWords(value.replace(/^[^:]*:/, "")),
+  },
   // Whatever the program, `-p` right after a user's name is a password, unless it reads as a port or a word.
   { pattern: pattern(raw`\s-[uU] \S{1,100} -[pP] ${VALUE}`), holds: (_, value) => isSecretField("pass", value) },
   // Tokens of SonarQube, 1Password and Bitwarden, under names that elsewhere hold none.
