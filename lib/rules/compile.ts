@@ -7,7 +7,7 @@ import { type Arm, armsCalled } from "../arms/arm.ts";
 import { folded } from "../event/names.ts";
 import { exampleCall, situationOf } from "./example.ts";
 import { compilePathGlobs, compileWholeGlobs } from "./glob.ts";
-import type { FactTest, PathTest, Regex, Rule, Test, ToolRegex, ValueCheck } from "./compiled.ts";
+import type { FactTest, PathTest, Regex, Rule, Test, ValueCheck } from "./compiled.ts";
 import { compileRegex, compileTargetRegex, compileToolRegex } from "./regex.ts";
 import type { Condition, NamedTest, RuleDefinition, ValueTest } from "./schema.ts";
 
@@ -53,19 +53,18 @@ export function compileRule(definition: RuleDefinition, arms: readonly ArmNames[
     target: target?.regex,
     when,
     letsThrough,
-    needsServer: action === "deny" && (tests.some(needsServer) || coversAServer(tool?.regex)) || undefined,
+    needsServer: action === "deny" && (tests.some(needsServer) || WHOLE_SERVER.test(tool_matcher ?? "")) || undefined,
     afterCall: afterCall || undefined,
     output: when && outputNeededBy(when),
     earlier: earlier.length ? earlier : undefined,
   };
 }
 
+/** A `tool_matcher` such as `mcp__db__.*`, which names a server and none of its tools. */
+const WHOLE_SERVER = /mcp__[\w()|?:\\-]+?__(?:\.[*+]|\\w[*+])?(?:$|[$|)])/;
+
 function needsServer(test: Test): boolean {
   return (test.is === "server" || test.is === "arm" && test.usage.servers.length > 0) && !test.orUnknown;
-}
-
-function coversAServer(regex: ToolRegex | undefined): boolean {
-  return regex?.servers.some((server) => new RegExp(regex.source, regex.flags).test(`mcp__${server}__x`)) ?? false;
 }
 
 function checked<T>(compile: (pattern: string) => T, pattern: string, path: JsonPath): T {

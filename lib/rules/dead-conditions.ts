@@ -15,19 +15,28 @@ const FILE_TOOLS = "Edit MultiEdit NotebookEdit Write Read";
 const PUNCTUATION = /^[`'"(]+|(?<=\w)[.,;:!?`'")]+$/g;
 /** The signs of a regular expression, where a name or a glob is expected. */
 const REGEX_SIGNS = /^\^|\$$|(?:^|\*)\\\.|\w\|\w|\s\|\s/;
+/** A wildcard, an alternative, an anchor or a comma, where one name is expected. */
+const PATTERN_SIGNS = /[\w:][*|]|[*|]\w|^\*$|\.\*|\s\|\s|\w, ?\w|^\^\w|\w\$$|\{.*,/;
+/** What stands before a branch's own name. Debian's packagers have real branches such as `upstream/latest`. */
+const BEFORE_BRANCH =
+  /^(?:refs\/heads\/|(?:refs\/)?remotes\/[^/]+\/|origin[/ ]|upstream\/(?=(?:main|master|develop|dev|trunk)$))(?=.)/;
+/** Each escape, a POSIX class such as `[:space:]`, and the slashes of `/^regex$/i`. */
+const REGEX_MARKS = /\\(?:[xu]\{|[^])|\[:[a-z]+:\](?=.*\])|^\/\^|\$\/[gim]*$|(?<=^\/.+)\/(?:i|gi?)$/g;
+const KNOWN_ESCAPE = /^\\(?:[bBdDwWsSfnrtvcxuk]|[^A-Za-z])$/;
 /** In JSON, `\b`, `\f`, `\n`, `\r` and `\t` are single characters. */
 const JSON_ESCAPES = { "\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t" };
 
 /** One sentence for each part of the rule that can never match. */
 export function deadConditionsOf({ definition, rule }: RuleSet["entries"][number]): string[] {
   const tests = testsIn(rule.when);
+  const examples = JSON.stringify(definition.examples.fire);
   const regexes = [rule.tool, rule.target, ...tests.flatMap(regexesOf)].filter((regex) => regex !== undefined);
   return [
     ...tests.flatMap(deadValuesOf),
     ...regexes.flatMap((regex) => foreignSyntaxIn(regex) ?? []),
     ...tests.flatMap((test) => test.is === "all" && contradictionIn(conjunctsOf(test)) || []),
     ...rehearsalNeededBy(rule),
-    ...tests.flatMap((test) => unlikelyValuesOf(test, JSON.stringify(definition.examples.fire))),
+    ...tests.flatMap((test) => unlikelyValuesOf(test, examples)),
     ...rule.tool?.source.replace(/\[[^\]]*\]/g, "").includes(" ")
       ? ['"tool_matcher" has a space, and no tool\'s name has one']
       : [],
@@ -62,8 +71,7 @@ function deadValuesOf(test: Test): string[] {
 }
 
 function faultOfName(key: Test["is"], name: string): string | undefined | false {
-  const isPattern = /[\w:][*|]|[*|]\w|^\*$|\.\*|\s\|\s|\w, ?\w|^\^\w|\w\$$|\{.*,/.test(name);
-  if (isPattern) return ": it is a name, and no pattern. For several, give a list";
+  if (PATTERN_SIGNS.test(name)) return ": it is a name, and no pattern. For several, give a list";
   const bare = name.replace(PUNCTUATION, "");
   const suggest = (meant: string) => meant !== name && `; did you mean "${meant}"?`;
   switch (key) {
@@ -96,13 +104,9 @@ function faultOfFact(fact: FactTest["is"], name: string): string | undefined | f
     case "shell":
       return among(SHELLS);
     case "branch":
-    case "pushes_to": {
-      const [, branch] =
-        /^(?:refs\/heads\/|(?:refs\/)?remotes\/[^/]+\/|origin[/ ]|upstream\/(?=(?:main|master|develop|dev|trunk)$))(.+)/
-          .exec(name) ?? [];
-      if (branch) return `: give the branch alone, as "${branch}"`;
+    case "pushes_to":
+      if (BEFORE_BRANCH.test(name)) return `: give the branch alone, as "${name.replace(BEFORE_BRANCH, "")}"`;
       return faultOfGlob(name) || /[\s:~]|^HEAD$/.test(name) && ": no branch can have that name";
-    }
     case "folder":
       return faultOfGlob(name);
     case "exists":
@@ -140,8 +144,7 @@ function foreignSyntaxIn({ source }: Regex): string | undefined {
   const opening = "A regular expression will not match as meant";
   const lost = lostBackslashIn(source, "\b\f");
   if (lost) return opening + lost;
-  const signs = source.match(/\\(?:[xu]\{|[^])|\[:[a-z]+:\](?=.*\])|^\/\^|\$\/[gim]*$|(?<=^\/.+)\/(?:i|gi?)$/g);
-  const foreign = signs?.find((sign) => !/^\\(?:[bBdDwWsSfnrtvcxuk]|[^A-Za-z])$/.test(sign));
+  const foreign = source.match(REGEX_MARKS)?.find((mark) => !KNOWN_ESCAPE.test(mark));
   return foreign && `${opening}: "${foreign}" is not Python's syntax, and here it stands for itself`;
 }
 

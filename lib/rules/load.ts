@@ -39,7 +39,8 @@ export interface ActiveRules extends Described {
   problems: Problem[];
 }
 
-export interface LoadedRules extends RuleSet, Omit<ActiveRules, "otherNames">, Pick<Stack, "files" | "skipped"> {
+export interface LoadedRules
+  extends RuleSet, Omit<ActiveRules, "otherNames" | "nestedFolders">, Pick<Stack, "files" | "skipped"> {
   entries: StackedRule[];
 }
 
@@ -62,7 +63,8 @@ export function loadRules(
 /** The same for the guard, to which a file that cannot be read is one more problem. */
 export function loadActiveRules(workspace: Workspace, places: RulePlaces, inputs: Inputs): ActiveRules {
   const { loaded } = stackLayers(workspace, places, inputs);
-  const { file, found, ruleFiles, nestedFolders, rules, programs, programSources, errors, problems } = loaded;
+  const { file, found, ruleFiles, rules, programs, programSources, errors, problems } = loaded;
+  const nestedFolders = [...new Set(places.layers.flatMap(({ nested, base }) => nested ? base : []))];
   const otherNames = otherNamesIn(loaded);
   return { file, found, ruleFiles, nestedFolders, rules, programs, programSources, otherNames, errors, problems };
 }
@@ -120,11 +122,7 @@ function summaryOf(stack: Stack, ownFile: string, hasUnread = false): LoadedRule
   const distinct = [...Map.groupBy(files, ({ key }) => key).values()].flatMap((same) => same.slice(0, 1));
   const errors = distinct.map(({ file: { head, locate } }) => parseErrorFormats(head.errors, locate));
   const described = distinct.map(({ key, pack, file: { head, locate } }) => (
-    {
-      key,
-      builtIn: pack?.builtIn ?? false,
-      ...parsePrograms(head.programs, locate),
-    }
+    { key, builtIn: pack?.builtIn ?? false, ...parsePrograms(head.programs, locate) }
   ));
   const sources = described.filter(({ value }) => Object.keys(value).length > 0);
   const entries = stack.rules.map((entry) => withForeignSources(entry, sources));
@@ -135,7 +133,6 @@ function summaryOf(stack: Stack, ownFile: string, hasUnread = false): LoadedRule
     found: files.length > 0 || hasUnread,
     ruleFiles: files.filter(({ file, pack }) => !pack?.builtIn && (file.listsRules || file.rules.length > 0))
       .map(({ file }) => file.file),
-    nestedFolders: [...new Set(files.flatMap(({ layer }) => layer.nested ? layer.base : []))],
     domain: files.find(({ file, pack }) => !pack && file.file === ownFile)?.file.head.domain ?? "general",
     rules: enabled.map(({ rule }) => rule),
     entries,

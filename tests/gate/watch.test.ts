@@ -118,12 +118,22 @@ Deno.test("moving among nested files, and removing a worktree, loosens nothing",
     "pack.json": { programs: { x: { effect: "reads" } }, rules: [deny("b")] },
     "api/traps.json": { extends: ["../pack.json"] },
     "web/traps.json": { extends: ["../pack.json"] },
-    "web/cocktail.json": { arms: [{ id: "gh" }] },
+    "cli/cocktail.json": { arms: [{ id: "gh" }] },
     "../tree/traps.json": { rules: [deny("a")], programs: { y: { effect: "reads" } } },
     "../home/.config/cocktail/traps.json": { rules: [deny("gh", { when: { arm: "gh" } })] },
   });
   await using agent = await agentIn(box);
-  for (const call of ["cd web && ls", "ls", "touch api/a web/a", "cd web && ls", "cd ../tree && make"]) {
+  for (
+    const call of [
+      "cd cli && ls",
+      "ls",
+      "cd web && ls",
+      "ls",
+      "touch api/a web/a",
+      "cd web && ls",
+      "cd ../tree && make",
+    ]
+  ) {
     await agent.run(call);
   }
   Deno.removeSync(box.path("../tree"), { recursive: true });
