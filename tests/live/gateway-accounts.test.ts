@@ -56,6 +56,24 @@ Deno.test("a home with no record of its owner stays with its credentials, and on
   assert.equal(w.box.read(`${w.root}/accounts/jotly/unknown/home/copy`), "[1]");
 });
 
+Deno.test("what an earlier release's browser session fetched without a sync stays with that session", async () => {
+  await using w = world();
+  w.publish("jotly", w.standIn("jotly", { commands: [...COMMANDS, leaf("report")] }));
+  const [credentials, rows] = [`${w.root}/auth/jotly.json`, () => w.api(["call", "jotly", "report"])];
+  await w.api(["allow", "jotly"]);
+  w.box.write(credentials, { env: {}, session: true });
+  w.box.write(`${w.root}/homes/jotly/copy`, "[1]");
+  assert.deepEqual((await rows()).out.json, [1]);
+  for (
+    const other of [{ env: {}, session: true, login: "new" }, { env: { JOTLY_API_KEY: "dummy-bob" } }]
+  ) {
+    w.box.write(credentials, other);
+    assert.deepEqual((await rows()).out.json, []);
+  }
+  w.box.write(credentials, { env: {}, session: true });
+  assert.deepEqual((await rows()).out.json, [1]);
+});
+
 Deno.test("a call that is under way keeps its home until it ends", async () => {
   await using w = await annsWorld();
   const reply = Promise.withResolvers<Response>();

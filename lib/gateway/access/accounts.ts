@@ -6,7 +6,7 @@ import { withLock } from "../../sys/lock.ts";
 import { exists } from "../../sys/read.ts";
 import { freeId } from "../../sys/text.ts";
 import { canonicalJson } from "../../sys/values.ts";
-import { remove, rename } from "../../sys/write.ts";
+import { rename } from "../../sys/write.ts";
 import type { Gateway } from "../gateway.ts";
 import { pathsOf, privateFolder, readKept, writePrivate } from "../store.ts";
 
@@ -58,10 +58,7 @@ function handOver(gateway: Gateway, id: string, key: string): void {
   const paths = pathsOf(gateway, id);
   // A home from before owners were recorded goes with the credentials that it is found with.
   const owner = ownerOf(paths.owner) ?? key;
-  // With no credentials and no local copy it holds nobody's data, but for replies that are not worth keeping.
-  const isVacant = owner === keyOf({ env: {} }) && !exists(paths.synced) && !exists(`${paths.accounts}/${key}`);
-  if (isVacant && owner !== key) remove(`${paths.home}/.cache`);
-  for (const part of owner === key || isVacant ? [] : PARTS) {
+  for (const part of owner === key ? [] : PARTS) {
     if (!exists(paths[part])) continue;
     const place = freeId(`${privateFolder(`${paths.accounts}/${owner}`)}/${part}`, exists);
     rename(paths[part], place);
