@@ -1,22 +1,24 @@
-import { type Need, preflight } from "../doctor/preflight.ts";
+import { type Need, ownQuestions, preflight } from "../doctor/preflight.ts";
 import { plural } from "../sys/text.ts";
 import { findWorkspace } from "../workspace/locate.ts";
 import { loadManifest, noArmsError } from "../arms/manifest.ts";
 import { defineCommand, JSON_FLAG } from "../terminal/command.ts";
 import { printProblems } from "../terminal/guard-report.ts";
 import { columns } from "../terminal/layout.ts";
+import { askLeave, YES_FLAG } from "../terminal/leave.ts";
 
 export default defineCommand({
   details:
     "Compares each arm's requirements with this machine and project. A blocked arm does not change the exit status.",
-  flags: { json: JSON_FLAG },
+  flags: { yes: YES_FLAG, json: JSON_FLAG },
   examples: ["cocktail preflight"],
   async run({ flags }, io) {
     const workspace = findWorkspace(io.cwd);
     const { arms: declared, problems } = loadManifest(workspace);
     if (declared.length + problems.length === 0) throw noArmsError(workspace);
-    const arms = await preflight(declared, workspace.root);
-    if (flags.json) io.json({ arms, problems });
+    const leave = await askLeave(ownQuestions(declared, workspace.root), flags, io);
+    const arms = await preflight(declared, workspace.root, leave.own_probes_allowed);
+    if (flags.json) io.json({ arms, ...leave, problems });
     else {
       const colours = { installable: "green", blocked: "red", undeclared: "yellow" } as const;
       const rows = arms.map(({ id, status, requirements }) => [

@@ -1,7 +1,6 @@
 import { examine } from "../doctor/examine.ts";
-import { onOneLine } from "../doctor/actions.ts";
 import { type OwnProbe, ownProbes } from "../doctor/leave.ts";
-import { versionFinder } from "../doctor/preflight.ts";
+import { askingWords, versionFinder } from "../doctor/preflight.ts";
 import { exampleOf } from "../guard/examples.ts";
 import { findProposal } from "../learn/propose/accept.ts";
 import { scrubbed } from "../learn/calls.ts";
@@ -94,7 +93,7 @@ function programsOf(arm: Arm): string[] {
 
 async function probesFor(workspace: Workspace, arm: Arm): Promise<OwnProbe[]> {
   const [own] = await ownProbes(workspace, [arm], []);
-  const asks = programsOf(arm).map((program) => onOneLine(`asks ${program} for its version`));
+  const asks = programsOf(arm).map(askingWords);
   const actions = [...own?.actions ?? [], ...asks];
   return actions.length ? [{ arm: arm.id, actions }] : [];
 }

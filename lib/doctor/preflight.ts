@@ -2,6 +2,8 @@
 import { resolve } from "node:path";
 import satisfies from "semver/functions/satisfies.js";
 import validRange from "semver/ranges/valid.js";
+import { PRESETS } from "../../presets/mod.ts";
+import { presetArms } from "../setup/manifest/recognise.ts";
 import { isWithin } from "../sys/paths.ts";
 import { run } from "../sys/process.ts";
 import { readText } from "../sys/read.ts";
@@ -10,6 +12,8 @@ import { temporaryFolder } from "../sys/write.ts";
 import { isHome } from "../workspace/site.ts";
 import type { Arm } from "../arms/arm.ts";
 import { patternOf } from "../arms/schema.ts";
+import { onOneLine } from "./actions.ts";
+import type { OwnProbe } from "./leave.ts";
 
 export interface Need {
   name: string;
@@ -29,13 +33,37 @@ export interface Readiness {
 
 const ASK_MS = 5000;
 
-export function preflight(arms: readonly Arm[], root: string): Promise<Readiness[]> {
+const toolsOf = ({ setup }: Arm) => Object.keys(setup.requires?.tools ?? {});
+
+/** These are known to print their version and do nothing else. `reboot version`, for one, does more. */
+const SAFE_TO_ASK = new Set([
+  ..."bun cargo deno docker dotnet gh git java npx pip pipx pnpm python python3 ruby rustc uvx yarn".split(" "),
+  ...Object.values(PRESETS).flatMap(({ manifest }) => presetArms(manifest).flatMap(toolsOf)),
+]);
+
+export function askingWords(program: string): string {
+  return onOneLine(`asks ${program} for its version`);
+}
+
+/** The questions that need the user's leave, since a manifest may name any program. */
+export function ownQuestions(arms: readonly Arm[], root: string): OwnProbe[] {
+  return arms.flatMap((arm) => {
+    const programs = toolsOf(arm).filter((tool) => !SAFE_TO_ASK.has(tool) && programToAsk(tool, arm, root));
+    return programs.length ? { arm: arm.id, actions: programs.map(askingWords) } : [];
+  });
+}
+
+export function preflight(arms: readonly Arm[], root: string, hasLeave: boolean): Promise<Readiness[]> {
   const versionOf = versionFinder(root);
+  const needOf = async (name: string, wanted: string, arm: Arm): Promise<Need> =>
+    hasLeave || SAFE_TO_ASK.has(name) || !programToAsk(name, arm, root)
+      ? compare(name, wanted, await versionOf(name, arm))
+      : { note: "found, and not asked for its version", ...compare(name, wanted, "unknown") };
   return Promise.all(arms.map(async (arm): Promise<Readiness> => {
     const { tools = {}, ...inProject } = arm.setup.requires ?? {};
     const requirements = [
       ...await Promise.all(
-        Object.entries(tools).map(async ([name, wanted]) => compare(name, wanted, await versionOf(name, arm))),
+        Object.entries(tools).map(([name, wanted]) => needOf(name, wanted, arm)),
       ),
       ...Object.entries(inProject).map(([name, wanted]) => fromFile(name, String(wanted), arm, root)),
     ];
@@ -69,17 +97,18 @@ function versionIn(text: string): string | undefined {
   return (/\d+(?:\.\d+)+/.exec(text) ?? /\d+/.exec(text))?.[0];
 }
 
-/**
- * Gives the version of a program that an arm needs, asking each program once. Null means that it is absent.
- * To ask is to run it, and an arm can name any file. So only a program that the user has on PATH is asked.
- */
+/** To ask is to run it, and an arm can name any file. So only a program that the user has on PATH is asked. */
+function programToAsk(tool: string, arm: Arm, root: string): string | undefined {
+  const program = arm.unverified || /[\\/]/.test(tool) ? undefined : which(tool, { cwd: root });
+  return program && (!isWithin(root, program) || isHome(root)) ? program : undefined;
+}
+
+/** Gives the version of a program that an arm needs, asking each program once. Null means that it is absent. */
 export function versionFinder(root: string): (tool: string, arm: Arm) => Promise<string | null> {
   const asked = new Map<string, Promise<string>>();
   return async (tool, arm) => {
-    const program = which(tool, { cwd: root });
-    if (!program) return null;
-    const isProjects = /[\\/]/.test(tool) || (isWithin(root, program) && !isHome(root));
-    if (isProjects || arm.unverified) return "unknown";
+    const program = programToAsk(tool, arm, root);
+    if (!program) return which(tool, { cwd: root }) ? "unknown" : null;
     const version = asked.get(program) ?? askVersion(program);
     asked.set(program, version);
     return await version;

@@ -30,7 +30,7 @@ export async function askLeave(
   const canAsk = isShown && io.isTerminal && Deno.stdin.isTerminal() && Deno.stderr.isTerminal();
   const allowed = !dryRun && (yes || (canAsk && await confirmed("Run them? Say yes only if you trust this project.")));
   if (isShown && !allowed) {
-    io.out(wrap('None of them was run. If you trust this project, add --yes, or run "cocktail doctor".', io.width));
+    io.out(wrap("None of them was run. If you trust this project, add --yes.", io.width));
   }
   return { own_probes: probes, own_probes_allowed: allowed };
 }

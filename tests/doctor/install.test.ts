@@ -28,7 +28,7 @@ Deno.test("preflight reads real ranges, and does not vouch for an arm that decla
   ], { "ProjectSettings/ProjectVersion.txt": "\uFEFFm_EditorVersion: 2022.3.10f1\r\n" });
   box.program("runtime", '[ "$1" = version ] && echo runtime2 v20.9.0');
   box.program("shy", "false");
-  const { code, stdout } = await box.run(["preflight", "--json"]);
+  const { code, stdout } = await box.run(["preflight", "--json", "--yes"]);
   const wanted = [...Object.values(ranges), false, true, true, false].map((met) => met ? "installable" : "blocked");
   assert.deepEqual([code, JSON.parse(stdout).arms.map(({ status }) => status)], [0, [...wanted, "undeclared"]]);
 });
