@@ -18,6 +18,11 @@ export interface WorkspaceFile {
   changed: boolean;
 }
 
+/** What a new workspace's files hold, beside the links to their schemas. */
+export function emptyFiles(name: string) {
+  return { manifest: { name, description: "", arms: [] }, traps: { version: "1.0", domain: name, rules: [] } };
+}
+
 /**
  * Writes whichever of the manifest and the rule file is missing, each with its JSON Schema beside it for editors.
  * With `force`, an existing manifest is first copied aside and then started afresh.
@@ -27,11 +32,11 @@ export function createWorkspace(
   options: { name?: string; force?: boolean } = {},
 ): WorkspaceFile[] {
   const { root, manifestFile } = workspace;
-  const name = options.name ?? basename(root);
+  const empty = emptyFiles(options.name ?? basename(root));
   const rulesFile = ruleFileOf(workspace);
   const files = [
-    { file: manifestFile, kind: "manifest", content: { name, description: "", arms: [] } },
-    { file: rulesFile, kind: "traps", content: { version: "1.0", domain: name, rules: [] } },
+    { file: manifestFile, kind: "manifest", content: empty.manifest },
+    { file: rulesFile, kind: "traps", content: empty.traps },
   ] as const;
   const replacing = options.force && exists(manifestFile);
   const project = new ProjectFiles(root, workspace.rulesChosen ? rulesFile : undefined);

@@ -1,5 +1,5 @@
 // Takes out of a project what `setup` put there. Whatever a person has written or changed stays.
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { PRESETS } from "../../presets/mod.ts";
 import { INBOX_FILE } from "../compat/inbox.ts";
 import { configuredServers } from "../harness/configured-servers.ts";
@@ -16,7 +16,7 @@ import { plural } from "../sys/text.ts";
 import { canonicalJson, listOf, recordOf, tryParseJson } from "../sys/values.ts";
 import { withoutLines } from "../workspace/git-files.ts";
 import { stateDir, type Workspace } from "../workspace/locate.ts";
-import { SCHEMA_KINDS, schemaFileOf } from "./create.ts";
+import { emptyFiles, SCHEMA_KINDS, schemaFileOf } from "./create.ts";
 import { armsAsWritten } from "./manifest/edit-arms.ts";
 import { fitToServers, presetArms, usableServers } from "./manifest/recognise.ts";
 import { editedRuleFile, ruleFileToEdit } from "./packs/edit-rule-file.ts";
@@ -36,8 +36,6 @@ export interface Removal {
   left: Trace[];
 }
 
-/** What `createWorkspace` writes beside the list of rules or arms. */
-const HEAD_KEYS = ["$schema", "version", "domain", "name"];
 const SCHEMA = /\/schemas\/(?:manifest|traps)\.schema\.json$/;
 /** What notes, accepted proposals and trials have written. */
 const DOCUMENTS = [INBOX_FILE, "DOMAIN-NOTES.md", "docs/trials", "docs/upstream"];
@@ -50,7 +48,7 @@ export async function planRemoval(workspace: Workspace): Promise<Removal> {
   const own = loaded.entries.filter(({ origin }) => !origin.builtIn && !origin.changedIn);
   const manifest = await fromManifest(workspace, own.flatMap(({ definition }) => armsNamedIn(definition)));
   const parts = [
-    fromRuleFile(loaded.file),
+    fromRuleFile(root, loaded.file),
     manifest,
     scripts(workspace, manifest.remaining),
     skills(workspace),
@@ -94,7 +92,7 @@ function skills(workspace: Workspace): Removal {
   };
 }
 
-function fromRuleFile(file: string): Removal {
+function fromRuleFile(root: string, file: string): Removal {
   const before = readText(file);
   if (before === undefined) return { removed: [], left: [] };
   const own = ruleFileToEdit(file);
@@ -111,7 +109,7 @@ function fromRuleFile(file: string): Removal {
   const taken = [...named, ...countOf(copies, "copied rule")];
   const [rules, packs] = [own.rules.length - copies.length, own.head.extends.length - presets.length];
   const kept = [...rules ? [plural(rules, "rule")] : [], ...packs ? [plural(packs, "pack")] : []];
-  return outcome(file, before, after, taken, kept);
+  return outcome(root, file, before, after, taken, kept);
 }
 
 /** `needed` are the arms that the user's own rules name. */
@@ -134,18 +132,31 @@ async function fromManifest(workspace: Workspace, needed: readonly string[]): Pr
   );
   const after = replaceInJsonc(document.text, ["arms"], new Map(ours.map(([index]) => [index, undefined])));
   const { file, text } = document;
-  return { ...outcome(file, text, after, countOf(ours, "arm"), countOf(theirs, "arm")), remaining: after };
+  return {
+    ...outcome(workspace.root, file, text, after, countOf(ours, "arm"), countOf(theirs, "arm")),
+    remaining: after,
+  };
 }
 
-/** A file goes once it holds nothing of anyone's: no entry, no setting and no comment. */
-function outcome(file: string, before: string, emptied: string, taken: string[], kept: string[]): Removal {
+/** A file goes once it holds nothing of anyone's: no entry, setting or comment, and no name but its folder's. */
+function outcome(
+  root: string,
+  file: string,
+  before: string,
+  emptied: string,
+  taken: string[],
+  kept: string[],
+): Removal {
   const fields = recordOf(parseJsonc(emptied, file).value);
+  const { manifest, traps } = emptyFiles(basename(root));
+  const hasOurSchema = SCHEMA.test(String(fields.$schema));
+  const asCreated: Record<string, unknown> = { ...manifest, ...traps, ...hasOurSchema && { $schema: fields.$schema } };
   const isBare = kept.length === 0 && tryParseJson(emptied) !== undefined &&
     Object.entries(fields).every(([key, value]) =>
-      HEAD_KEYS.includes(key) || value === "" || listOf(value).length === 0
+      value === asCreated[key] || value === "" || listOf(value).length === 0
     );
   if (isBare) return { removed: [{ file, what: taken.join(", ") || "no entries" }], left: [] };
-  const after = SCHEMA.test(String(fields.$schema)) ? editJsonc(emptied, ["$schema"], undefined) : emptied;
+  const after = hasOurSchema ? editJsonc(emptied, ["$schema"], undefined) : emptied;
   return {
     removed: after === before ? [] : [{ file, what: taken.join(", ") || "the link to its schema", after }],
     left: [{ file, what: `your ${kept.join(" and ") || "settings"}` }],

@@ -49,6 +49,17 @@ Deno.test("uninstall gives back the user's own files as they were, and lists the
   assert.deepEqual(left[0], { file: box.path("traps.json"), what: "your 1 rule" });
 });
 
+Deno.test("uninstall keeps a file in which a person has changed only a name, a version or the schema", async () => {
+  for (const edit of [{ name: "Shop", domain: "Shop" }, { version: "3.1" }, { $schema: "./ours.json" }]) {
+    using box = sandbox();
+    await box.run(["setup", "--preset", "git"]);
+    const files = ["traps.json", "mcp-cocktail.json"];
+    for (const file of files) box.write(file, { ...box.readJson(file), ...edit });
+    await box.run(["uninstall"]);
+    for (const file of files) assert.partialDeepStrictEqual(box.readJson(file), edit);
+  }
+});
+
 Deno.test("uninstall keeps a settings file's layout, clears the local one, and names a hook that it leaves", async () => {
   const settingsWith = (command: string) =>
     JSON.stringify({ model: "x", hooks: { PreToolUse: [{ hooks: [{ command }] }] } });
