@@ -51,7 +51,11 @@ export class StateFolder {
   }
 
   /** Reads, changes and saves a file under a lock, since several agents may share a repository. */
-  update<T extends object>({ name, parse, headOf }: StateFile<T>, change: (before: T) => T): Promise<T> {
+  update<T extends object>(
+    { name, parse, headOf }: StateFile<T>,
+    change: (before: T) => T,
+    timeoutMs = LOCK_MS,
+  ): Promise<T> {
     const path = `${this.#path}/${name}`;
     this.#names = undefined;
     return withLock(`${path}.lock`, () => {
@@ -63,7 +67,7 @@ export class StateFolder {
         writeAtomic(path, whole, { volatile: true, mode: 0o600 });
       }
       return after;
-    }, { timeoutMs: LOCK_MS });
+    }, { timeoutMs });
   }
 }
 

@@ -36,8 +36,8 @@ export interface Dialect {
   /** For a harness whose payload says more of a call than its name and arguments. */
   call?(tool: string, input: unknown, payload: Payload): ToolCall;
   result(payload: Payload, event: ToolEvent): ToolResult;
-  /** Undefined says nothing, and a list is a line of JSON for each item. */
-  reply(decision: Decision, eventName: string): object | object[] | undefined;
+  /** Undefined says nothing. */
+  reply(decision: Decision, eventName: string): object | undefined;
   /** Whether a notice in this reply reaches the user. If not, it waits for a reply that does. By default it does. */
   showsNotice?(decision: Decision, eventName: string): boolean;
   /** It drops advice that is given before a call, so the advice waits for the result. */

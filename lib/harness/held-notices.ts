@@ -6,6 +6,8 @@ import type { Workspace } from "../workspace/locate.ts";
 
 /** By then the notice may no longer be true. */
 const KEPT_MS = 3_600_000;
+/** A refusal may be waiting, and the harness drops one that comes too late. */
+const WAIT_MS = 1000;
 
 interface Held {
   at: number;
@@ -28,6 +30,7 @@ export async function holdNotice(workspace: Workspace, harness: string, notice: 
   await new StateFolder(workspace).update(
     fileFor(harness),
     ({ lines }) => ({ at: Date.now(), lines: joined(lines, notice) }),
+    WAIT_MS,
   );
 }
 
@@ -43,6 +46,6 @@ export async function withHeldNotices(
   await state.update(file, ({ at, lines }) => {
     held = lines;
     return { at, lines: [] };
-  });
+  }, WAIT_MS);
   return joined(held, notice).join("\n") || undefined;
 }

@@ -97,8 +97,10 @@ export function commandForEveryShell(check: CheckCommand): string {
   // Qwen Code spoils double quotes on their way to cmd.exe, so a path gets them only if it must.
   const quote = (path: string) => /^[\p{L}\w./:\\-]+$/u.test(path) ? path : `"${path}"`;
   const cmd = checkLine({ ...check, traps: typeof traps === "object" ? traps.word : traps }, quote);
+  // Gemini CLI fills in `${NAME:-…}` by itself, and a quote in the value would break the line. It leaves `:=` alone.
+  const posix = posixCommand(check).replace("{TMPDIR:-", "{TMPDIR:=");
   return BEFORE_CMD + withinQuotes(cmd) + BEFORE_POWERSHELL + powerShellPart(check) + BEFORE_POSIX +
-    `${withinQuotes(posixCommand(check))}'`;
+    `${withinQuotes(posix)}'`;
 }
 
 /** Each shell's part of such a command. Undefined for any other command. */

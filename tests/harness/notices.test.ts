@@ -52,18 +52,15 @@ Deno.test("the notice is in the field that the harness shows", async () => {
   }
 });
 
-Deno.test("Copilot CLI gets a notice on a line of its own, before a refusal", async () => {
+Deno.test("Copilot CLI gets a refusal alone, and its notice with the next call", async () => {
   using box = sandbox({ "traps.json": { rules: [rule("x", { action: "deny" }), { id: "broken" }] } });
-  const [notice, reply] = await replies(box, "copilot", {
-    sessionId: "s",
-    toolName: "bash",
-    toolArgs: { command: "x" },
-  });
-  assert.deepEqual([notice.type, /"broken"/.test(notice.message), reply.permissionDecision], [
+  const call = (command: string) =>
+    replies(box, "copilot", { sessionId: "s", toolName: "bash", toolArgs: { command } });
+  assert.deepEqual((await call("x")).map(({ permissionDecision }) => permissionDecision), ["deny"]);
+  assert.deepEqual((await call("ls")).map(({ type, message }) => [type, /"broken"/.test(message)]), [[
     "progress",
     true,
-    "deny",
-  ]);
+  ]]);
 });
 
 const SHOWN_AT = {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { payload, rule } from "../support/hook.ts";
 import { FIXTURES, type Sandbox, sandbox } from "../support/sandbox.ts";
-import { provideOnNewNode, runClient } from "./support/clients.ts";
+import { provide, provideOnNewNode, runClient } from "./support/clients.ts";
 
 const guarded = (files = {}) => sandbox({ "traps.json": { rules: [rule("touch", { action: "deny" })] }, ...files });
 const DENIED = [{ shell: "touch ran" }];
@@ -29,6 +29,13 @@ Deno.test("Gemini CLI on Linux is guarded by an entry from Windows, and works wi
   Deno.removeSync(join(box.bin, "cocktail"));
   await runClient("gemini", box, DENIED);
   assert.ok(box.exists("ran"));
+});
+
+Deno.test("Gemini CLI, which fills in a setting's variables, runs the entry whatever they hold", async () => {
+  using box = guarded();
+  Deno.mkdirSync(box.env.TMPDIR = join(box.root, "o'brien (x)"));
+  await install(box, "gemini");
+  assertDenied(box, await runClient("gemini", box, DENIED));
 });
 
 for (const file of [".factory/hooks.json", ".factory/hooks/hooks.json"]) {
@@ -123,5 +130,20 @@ for (const [client, variable, usual] of [["pi", "PI_CODING_AGENT_DIR", ".pi/agen
     };
     assertDenied(box, await runClient(client, box, DENIED, undefined, { onceReady }));
     assert.ok(!box.exists("~"));
+  });
+}
+
+const WITH_A_NOTICE = { "traps.json": { rules: [rule("touch", { action: "deny" }), { id: "broken" }] } };
+
+for (const name of ["copilot-older", "@github/copilot"]) {
+  Deno.test(`${name} heeds a refusal that comes with a notice`, async () => {
+    using box = sandbox(WITH_A_NOTICE);
+    await install(box, "copilot");
+    const onceReady = () => {
+      // It starts the newest version that it finds unpacked there.
+      if (name === "copilot-older") delete box.env.COPILOT_CACHE_HOME;
+      return provide(box, name, "copilot");
+    };
+    assertDenied(box, await runClient("copilot", box, DENIED, undefined, { onceReady }));
   });
 }

@@ -1,6 +1,6 @@
 import type { Payload } from "../dialect.ts";
 import type { Harness } from "../harness.ts";
-import { copilotReply } from "./reply.ts";
+import { copilotReply, showsNotice } from "./reply.ts";
 import { copilotResult } from "./result.ts";
 import { tools } from "./tools.ts";
 
@@ -33,6 +33,7 @@ export const copilot = {
     tools,
     result: copilotResult,
     reply: copilotReply,
+    showsNotice,
     shells: { posix: "bash" },
   },
 } satisfies Harness;

@@ -2,16 +2,21 @@
 import type { Decision } from "../../gate/caller.ts";
 import { hookSpecificReply } from "../reply.ts";
 
-/** Copilot CLI shows such a line to the user, and takes it out before it reads the reply. */
+/** Copilot CLI shows such a line to the user. */
 export function progressLine(message: string): object {
   return { type: "progress", message };
 }
 
-export function copilotReply({ refusal, advice, notice }: Decision, eventName: string): object[] {
+/** Older versions drop a reply that follows a progress line, even a refusal. So a notice waits to be sent alone. */
+export function showsNotice({ refusal, advice }: Decision): boolean {
+  return !refusal && !advice;
+}
+
+export function copilotReply({ refusal, advice, notice }: Decision, eventName: string): object | undefined {
+  if (showsNotice({ refusal, advice })) return notice ? progressLine(notice) : undefined;
   // Which of the two shapes it heeds depends on the event and on the file that holds the hook.
-  const reply = hookSpecificReply({ refusal, advice }, eventName);
   const own = refusal
     ? { permissionDecision: "deny", permissionDecisionReason: refusal }
     : { additionalContext: advice };
-  return [...notice ? [progressLine(notice)] : [], ...reply ? [{ ...own, ...reply }] : []];
+  return { ...own, ...hookSpecificReply({ refusal, advice }, eventName) };
 }

@@ -27,6 +27,7 @@ export const PACKAGES = {
   "agent-browser": "0.41.2",
   "bun": "1.5.0",
   "chrome-devtools-mcp": "1.13.0",
+  "copilot-older": "npm:@github/copilot@1.0.50",
   "jest": "30.5.2",
   "mcp-postgres-server": "0.3.1",
   "opencode-linux-x64": "1.19.5",
