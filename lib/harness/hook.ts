@@ -6,7 +6,7 @@ import { recordRun } from "../gate/journal.ts";
 import { noticeText } from "../gate/wording.ts";
 import { guardIsOffByEnvironment } from "../sys/home.ts";
 import { printable } from "../sys/printable.ts";
-import { listOf, textOf } from "../sys/values.ts";
+import { textOf } from "../sys/values.ts";
 import { chooseWorkspace, guardingWorkspace, type Workspace } from "../workspace/locate.ts";
 import { atOneMoment } from "../workspace/moment.ts";
 import { claude } from "./claude/mod.ts";
@@ -70,9 +70,9 @@ async function replyText(
   if (workspace && dialect.showsNotice?.(decision, eventName)) {
     notice = await withHeldNotices(workspace, name, notice).catch(() => notice);
   } else if (workspace && dialect.showsNotice && notice) await holdNotice(workspace, name, notice).catch(() => {});
+  const reply = dialect.reply({ ...decision, notice }, eventName);
   // The harness shows a rule's message on its terminal.
-  return listOf(dialect.reply({ ...decision, notice }, eventName))
-    .map((line) => JSON.stringify(line, (_, value) => typeof value === "string" ? printable(value) : value)).join("\n");
+  return reply ? JSON.stringify(reply, (_, value) => typeof value === "string" ? printable(value) : value) : "";
 }
 
 /** The harness that the payload names; else the one that the entry names, unless another has loaded that entry. */
