@@ -65,8 +65,8 @@ const npm: ServerDirectory = {
   async address() {
     // Not in the project, whose .npmrc could name any host, and put the user's variables in the address.
     using empty = temporaryFolder("cocktail-npm-");
-    const how = { cwd: empty.path, timeoutMs: 10_000 };
-    return which("npm") && (await run(["npm", "config", "get", "registry"], how)).stdout.trim();
+    return which("npm") &&
+      (await run(["npm", "config", "get", "registry"], { cwd: empty.path, timeoutMs: 10_000 })).stdout.trim();
   },
   async *search(address, term, fetch) {
     const { body } = await fetchPage(
