@@ -1,12 +1,15 @@
 // What a downloaded CLI can and cannot reach. Each refusal has a control that shows the probe itself works.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { pathsOf } from "../../lib/gateway/store.ts";
 import { run } from "../../lib/sys/process.ts";
 import { connect } from "../gateway/support/client.ts";
+import { COMMANDS } from "../gateway/support/sample.ts";
 import { type World, world } from "../gateway/support/upstream.ts";
 import { eventually } from "../support/processes.ts";
 
 const TOKEN = "dummy-jotly-4242";
+const namesIn = (env: object) => Object.keys(env).filter((name) => name !== "PWD" && !name.startsWith("__CF"));
 
 async function probe(w: World, tool: string, args: object = {}, id = "jotly") {
   const { out, stderr } = await w.api(["call", id, tool, "--json-args", JSON.stringify(args)]);
@@ -32,17 +35,26 @@ Deno.test("a CLI reads its own home, and not another API's, the user's or the pr
   }
 });
 
-Deno.test("a CLI gets its own variables and none of the server's; introspection gets no secret or network", async () => {
+Deno.test("a CLI gets its own variables and none of the server's", async () => {
   await using w = world();
   w.box.env.SERVER_SECRET = "dummy-server";
   await w.api(["auth", "jotly", "--token", TOKEN]);
   await w.api(["auth", "payco", "--token", "dummy-payco"]);
-  const namesIn = (env: object) => Object.keys(env).filter((name) => name !== "PWD" && !name.startsWith("__CF"));
   const env = await probe(w, "env");
   assert.deepEqual(namesIn(env), ["HOME", "JOTLY_API_KEY", "PATH", "TMPDIR"]);
   assert.equal(env.JOTLY_API_KEY, "[redacted]");
-  const introspection = w.box.readJson(join(w.root, "homes/jotly/introspection.json"));
-  assert.deepEqual([namesIn(introspection.env), introspection.network], [["HOME", "PATH", "TMPDIR"], false]);
+});
+
+Deno.test("a CLI that is asked for its commands has no secret, no network and no account's home", async () => {
+  await using w = world();
+  await w.api(["auth", "jotly", "--token", TOKEN]);
+  await probe(w, "write", { path: "kept" });
+  w.publish("jotly", w.standIn("jotly", { commands: COMMANDS, reports: true }));
+  await w.api(["update", "jotly"]);
+  assert.equal((await probe(w, "read", { path: "kept" })).text, "from the CLI");
+  const { commands } = w.box.readJson(pathsOf(w.gateway, "jotly").commands).context;
+  const { env, network, kept } = JSON.parse(commands[0].annotations.seen);
+  assert.deepEqual([namesIn(env), network, kept], [["HOME", "PATH", "TMPDIR"], false, null]);
 });
 
 Deno.test("a dry run has neither the network nor the token, even for an API that is allowed", async () => {

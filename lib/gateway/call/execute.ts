@@ -9,7 +9,7 @@ import { savedSecrets } from "../access/saved-secrets.ts";
 import type { Gateway } from "../gateway.ts";
 import { startRelay } from "../sandbox/relay.ts";
 import { runSandboxed } from "../sandbox/run.ts";
-import { pathsOf } from "../store.ts";
+import { pathsOf, privateFolder } from "../store.ts";
 import { isHelp } from "../tools/help.ts";
 import type { ApiTool } from "../tools/tool.ts";
 import { invalid } from "./arguments.ts";
@@ -38,6 +38,7 @@ export async function runGranted(gateway: Gateway, id: string, execution: Grante
   const timeoutMs = Math.min(gateway.timeoutMs, tool.streams ? STREAM_MS : Infinity);
   const run = await runSandboxed(gateway, id, {
     args: argv,
+    home: privateFolder(home),
     input,
     env: dryRun ? withoutSecrets(env) : env,
     network: relay?.proxy ?? !dryRun,

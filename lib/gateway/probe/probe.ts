@@ -1,7 +1,6 @@
 // Running a command only to see how it behaves: no network, no secrets, and a home that is thrown away.
 import { CocktailError } from "../../sys/errors.ts";
 import type { RunResult } from "../../sys/process.ts";
-import { temporaryFolder } from "../../sys/write.ts";
 import { readCredentials, STAND_IN_SECRET, variablesFor, withoutSecrets } from "../access/credentials.ts";
 import type { Values } from "../call/arguments.ts";
 import { type BodyPlan, invocationOf } from "../call/invocation.ts";
@@ -57,9 +56,8 @@ export async function runOffline(cli: Cli, args: string[], input?: string, timeo
     ...Object.fromEntries(variables.map((name) => [name, STAND_IN_SECRET])),
     ...typeof stored === "object" ? withoutSecrets(variablesFor(api, stored, variables)) : {},
   };
-  // A dry run writes its own marker into the CLI's local copy, as if that were a record.
-  using home = temporaryFolder("cocktail-probe-");
-  return await runSandboxed(gateway, api.id, { args, input, env, home: home.path, timeoutMs, signal: gateway.signal });
+  // It gets no account's home: a dry run writes its own marker into the CLI's local copy, as if that were a record.
+  return await runSandboxed(gateway, api.id, { args, input, env, timeoutMs, signal: gateway.signal });
 }
 
 export async function dryRun(cli: Cli, tool: ApiTool, values: Values, plan?: BodyPlan): Promise<DryRun> {

@@ -5,6 +5,7 @@ import { run, type RunResult } from "../../sys/process.ts";
 import { exists } from "../../sys/read.ts";
 import { clip } from "../../sys/text.ts";
 import { which } from "../../sys/which.ts";
+import { temporaryFolder } from "../../sys/write.ts";
 import { findWorkspace } from "../../workspace/locate.ts";
 import type { Gateway } from "../gateway.ts";
 import { pathsOf, privateFolder } from "../store.ts";
@@ -42,7 +43,7 @@ export interface SandboxedRun {
   env?: Record<string, string>;
   input?: string;
   network?: Policy["network"];
-  /** In place of the API's own home. */
+  /** An account's home. A run without one gets an empty home, which is then thrown away. */
   home?: string;
   mount?: Mount;
   timeoutMs: number;
@@ -72,8 +73,9 @@ export async function workingSandbox(gateway: Gateway): Promise<Backend> {
 }
 
 export async function runSandboxed(gateway: Gateway, id: string, launch: SandboxedRun): Promise<RunResult> {
-  const { binary, home } = pathsOf(gateway, id);
-  return await confined(gateway, await workingSandbox(gateway), binary, launch.home ?? privateFolder(home), launch);
+  const backend = await workingSandbox(gateway);
+  using empty = launch.home ? undefined : temporaryFolder("cocktail-probe-");
+  return await confined(gateway, backend, pathsOf(gateway, id).binary, launch.home ?? empty!.path, launch);
 }
 
 function confined(gateway: Gateway, backend: Backend, binary: string, home: string, launch: SandboxedRun) {
