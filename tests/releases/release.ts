@@ -103,6 +103,9 @@ const isOfWithdrawnProposal = (field: string) =>
 /** Both releases took `select 1` for the fix of another query. With no fix, that field is null. */
 const isOfWithdrawnFix = (field: string) => /^\.clusters\[\]\.fix[.:]/.test(field);
 
+/** Each preset rule that 0.1.0 copied into the project has been reworded since, so this list has no entry. */
+const isOfRenewedCopies = (version: string, field: string) => version === "0.1.0" && field.startsWith(".unchanged[]");
+
 /** The changelog's upgrade step: a script now gives leave to probe the project's own arms. */
 const withLeave = (step: Step): Step =>
   step.args[0] === "setup" && step.args.includes("--preset") ? { ...step, args: [...step.args, "--yes"] } : step;
@@ -118,6 +121,7 @@ export function testReports(file: string): void {
             exit,
             lost: step.fields!.filter((field) =>
               !fields.includes(field) && !isOfWithdrawnFix(field) &&
+              !(step.args[0] === "sync" && isOfRenewedCopies(version, field)) &&
               !(step.args.includes("--rsi") && isOfWithdrawnProposal(field))
             ),
           };
