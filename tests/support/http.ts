@@ -26,9 +26,9 @@ export function deafListener() {
 }
 
 /** A port that refuses connections. One that stays open keeps a parallel test from being given it. Use with `using`. */
-export async function closedPort() {
-  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+export async function closedPort(hostname = "127.0.0.1") {
+  using listener = Deno.listen({ hostname, port: 0 });
   const { port } = listener.addr;
-  const ends = await Promise.all([listener.accept(), Deno.connect({ hostname: "127.0.0.1", port })]);
+  const ends = await Promise.all([listener.accept(), Deno.connect({ hostname, port })]);
   return { port, [Symbol.dispose]: () => ends.forEach((end) => end.close()) };
 }

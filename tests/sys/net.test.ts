@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { bodyText, request } from "../../lib/sys/net.ts";
+import { closedPort } from "../support/http.ts";
 import { testsThatNeed } from "../support/platform.ts";
 
 const signal = () => AbortSignal.timeout(10_000);
@@ -31,11 +32,11 @@ for (const hostname of ["127.0.0.1", "127.0.0.2", "::1"]) {
   });
 
   test(`request() tells a closed port from a hung server on ${hostname}`, async () => {
-    const listener = Deno.listen({ hostname, port: 0 });
-    const url = `http://${hostname === "::1" ? "[::1]" : hostname}:${listener.addr.port}`;
-    await assert.rejects(request(url, { signal: AbortSignal.timeout(200) }), { name: "TimeoutError" });
-    listener.close();
-    await assert.rejects(request(url, { signal: signal() }), { code: "unreachable" });
+    using closed = await closedPort(hostname);
+    using hung = Deno.listen({ hostname, port: 0 });
+    const urlOf = ({ port }) => `http://${hostname === "::1" ? "[::1]" : hostname}:${port}`;
+    await assert.rejects(request(urlOf(hung.addr), { signal: AbortSignal.timeout(200) }), { name: "TimeoutError" });
+    await assert.rejects(request(urlOf(closed), { signal: signal() }), { code: "unreachable" });
   });
 
   test(`bodyText() refuses an oversized reply from ${hostname}`, async () => {
