@@ -7,14 +7,18 @@ import type { Facts } from "../guard/facts.ts";
 import { subjectsOf } from "../guard/judge.ts";
 import { Places } from "../guard/places.ts";
 import type { Subject } from "../guard/subject.ts";
-import { afterSubcommand } from "../shell/arguments.ts";
+import { afterSubcommand, hasFlag } from "../shell/arguments.ts";
 import type { Command } from "../shell/command.ts";
-import { isRehearsal } from "../shell/effects.ts";
+import { effectOf, isRehearsal } from "../shell/effects.ts";
+import { clip } from "../sys/text.ts";
 import { isGuardFile } from "./guard-files.ts";
 
 /** The subcommands of cocktail that can leave it stopping less, with the rule that they name. */
 const LOOSENS = /^(?:(?:off|rules fix|rules accept)(?: \w[\w.:-]{0,80})?|uninstall|lessons off)(?= |$)/;
-const MAX_FILES = 200;
+/** How a harness or a package manager is told to do without cocktail. */
+const TAKES_IT_AWAY =
+  /^(?:[\w-]+ ){0,2}(?:uninstall|disable|remove|unlink)(?: [\w@./:-]+)*? (?:\w+:)?(?:(?:mcp-)?cocktail|@cocktail\/cli)(?:@[\w.-]+)?(?= |$)/;
+const [MAX_FILES, MAX_OPERANDS] = [200, 50];
 
 /** What the call would do to the guard, each as the end of "The agent is about to …". */
 export function tamperingIn(event: ToolEvent, facts: Facts, root: string, ruleFiles: readonly string[]): string[] {
@@ -34,7 +38,9 @@ export function tamperingIn(event: ToolEvent, facts: Facts, root: string, ruleFi
 
 /** No rule on a path fires when a file is put back as a commit had it. The guard may lose a rule by that all the same. */
 function restores(command: Command | undefined): boolean {
-  return command?.program === "git" && ["checkout", "restore", "stash"].some((name) => afterSubcommand(command, name));
+  if (command?.program !== "git" || afterSubcommand(command, "stash show")) return false;
+  if (afterSubcommand(command, "restore")) return !hasFlag(command, "--staged") || hasFlag(command, "--worktree");
+  return ["checkout", "stash"].some((name) => afterSubcommand(command, name));
 }
 
 function switchIn(command: Command): string[] {
@@ -47,6 +53,10 @@ function switchIn(command: Command): string[] {
     ? 0
     : words.findIndex((word) => /^(?:\w+:)?@cocktail\/cli/.test(word));
   const own = at < 0 ? [] : words.slice(at + 1);
-  const subcommand = own.includes("--uninstall") ? `${own[0]} --uninstall` : LOOSENS.exec(own.join(" "))?.[0];
-  return subcommand ? [`run "cocktail ${subcommand}"`] : [];
+  const flag = own[0] === "install-hook" && ["--uninstall", "--traps"].find((name) => hasFlag(command, name));
+  const subcommand = flag ? `install-hook ${flag}` : LOOSENS.exec(own.join(" "))?.[0];
+  if (subcommand) return [`run "cocktail ${subcommand}"`];
+  const isTakenAway = effectOf(command) === "acts" &&
+    TAKES_IT_AWAY.test(command.operands.slice(0, MAX_OPERANDS).map(({ value }) => value).join(" "));
+  return isTakenAway ? [`have ${clip(program, 40)} remove or disable cocktail`] : [];
 }

@@ -1,8 +1,8 @@
 // A rule's `when`, tried on one command of a shell call, or on any other call as a whole.
-import { usesArm } from "../arms/usage.ts";
+import { plainName, usesArm } from "../arms/usage.ts";
 import { shareAName, uncut } from "../event/names.ts";
-import type { CommandTest, PathTest, Relation, Rule, Test, ValueCheck } from "../rules/compiled.ts";
-import { afterSubcommand, flagsNamed, joinedFlags, programNames } from "../shell/arguments.ts";
+import type { CommandTest, OfCommand, PathTest, Relation, Rule, Test, ValueCheck } from "../rules/compiled.ts";
+import { afterSubcommand, type Arguments, flagsNamed, joinedFlags, programNames } from "../shell/arguments.ts";
 import { bareSql, looksLikeSql } from "../shell/code.ts";
 import { type Command, type Operand, type Word, word } from "../shell/command.ts";
 import { carriesItsInput, effectOf, isRehearsal, rolesOf } from "../shell/effects.ts";
@@ -14,6 +14,7 @@ import { beneath, isAbsolute, Places, takesIn } from "./places.ts";
 import { Situation } from "./situation.ts";
 import type { Subject } from "./subject.ts";
 import { isAround, succeeded } from "./success.ts";
+import { type WrappedLine, wrappedLines } from "./wrapped.ts";
 
 export class Conditions {
   readonly situation: Situation;
@@ -72,7 +73,9 @@ export class Conditions {
         return shareAName(test.names, uncut(names, test.names.map((name) => name.split("__")[1] ?? "")).tools) ||
           shareAName(test.names.map((name) => name.replace(/^mcp__.+?__/, "")), names.orphan ? [names.orphan] : []);
       case "server":
-        return names.orphan ? test.orUnknown : shareAName(test.names, uncut(names, test.names).servers);
+        return names.orphan
+          ? test.orUnknown
+          : shareAName(test.names.map(plainName), uncut(names, test.names).servers.map(plainName));
       case "arm":
         return names.orphan !== undefined && test.orUnknown || usesArm(test.usage, names, command ? [command] : []);
       case "argument":
@@ -99,13 +102,16 @@ export class Conditions {
       case "wrapper":
         return shareAName(test.names, command.wrappers);
       case "subcommand":
-        return test.names.some((name) => afterSubcommand(command, name));
+        return hasSubcommand(command, test.names) ||
+          this.#wrapped(test, command).some((line) => hasSubcommand(line, test.names));
       case "flag":
-        return test.names.some((name) =>
-          [
-            ...flagsNamed(command, name),
-            ...test.equals ? joinedFlags(command).filter((flag) => flag.name === name) : [],
-          ].some(({ value }) => this.#passes(test, () => value))
+        return this.#meant(test, command).some((given) =>
+          test.names.some((name) =>
+            [
+              ...flagsNamed(given, name),
+              ...test.equals ? joinedFlags(given).filter((flag) => flag.name === name) : [],
+            ].some(({ value }) => this.#passes(test, () => value))
+          )
         );
       case "env":
         return test.names.some((name) => {
@@ -113,18 +119,26 @@ export class Conditions {
           return value !== undefined && this.#passes(test, () => word(value));
         });
       case "operand":
-        return operandsAfter(test.after, command).some((operand) => this.#passes(test, () => operand));
-      case "operand_count": {
-        const end = command.args.findIndex(({ value }) => value === "--");
-        const { length } = operandsAfter(test.after, command).filter(({ index }) => end < 0 || index < end);
-        return length >= test.least && length <= (test.most ?? length);
-      }
+        return this.#meant(test, command).flatMap((given): Word[] => [
+          ...operandsAfter(test.after, given),
+          ...given === command ? this.#wrapped(test, command).map(({ started }) => started.name) : [],
+        ]).some((operand) => this.#passes(test, () => operand));
+      case "operand_count":
+        return this.#meant(test, command).some((given) => {
+          const end = given.args.findIndex(({ value }) => value === "--");
+          const { length } = operandsAfter(test.after, given).filter(({ index }) => end < 0 || index < end);
+          return length >= test.least && length <= (test.most ?? length);
+        });
       case "word":
-        return [...command.parent ? [] : command.lead, command.name, ...command.args].some((given) =>
-          this.#passes(test, () => given)
-        );
+        return [
+          ...command.parent ? [] : command.lead,
+          command.name,
+          ...[command, ...this.#wrapped(test, command)].flatMap(({ args }) => args),
+        ].some((given) => this.#passes(test, () => given));
       case "line":
-        return this.#passes(test, () => joinedArguments(command.args));
+        return [command, ...this.#wrapped(test, command)].some(({ args }) =>
+          this.#passes(test, () => joinedArguments(args))
+        );
       case "backticks":
         return (command.backticks ?? []).some((text) => this.#passes(test, () => word(text)));
       case "variable":
@@ -138,6 +152,23 @@ export class Conditions {
       case "fallback":
         return command.fallback ?? false;
     }
+  }
+
+  #wrapped({ named }: OfCommand, command: Command): WrappedLine[] {
+    if (!named || !command.wraps) return [];
+    const { commands } = this.subject;
+    this.budget.spend(commands.length);
+    const lines = wrappedLines(command, commands);
+    for (const { args } of lines) this.budget.spend(args.length);
+    return lines.filter(({ started }) => !(this.rule.ignoresReading && isRehearsal(started)));
+  }
+
+  /** A flag or an operand is the command's own, unless the rule's subcommand goes on into what the command starts. */
+  #meant(test: OfCommand, command: Command): Arguments[] {
+    const { after } = test;
+    if (!after || !command.wraps || hasSubcommand(command, after)) return [command];
+    const lines = this.#wrapped(test, command).filter((line) => hasSubcommand(line, after));
+    return lines.length > 0 ? lines : [command];
   }
 
   #related(relation: Relation, command: Command | undefined): Command[] {
@@ -211,8 +242,12 @@ export class Conditions {
   }
 }
 
-function operandsAfter(subcommands: readonly string[], command: Command): Operand[] {
-  return subcommands.map((name) => afterSubcommand(command, name)).find(Boolean) ?? command.operands;
+function hasSubcommand(given: Arguments, subcommands: readonly string[]): boolean {
+  return subcommands.some((name) => afterSubcommand(given, name));
+}
+
+function operandsAfter(subcommands: readonly string[] | undefined, given: Arguments): Operand[] {
+  return subcommands?.map((name) => afterSubcommand(given, name)).find(Boolean) ?? given.operands;
 }
 
 function joinedArguments(args: readonly Word[]): Word {

@@ -23,7 +23,7 @@ type Context = Partial<Pick<RuleSet, "arms" | "programs" | "programSources">>;
 export function runExamples(set: RuleSet): { examples: number; failures: ExampleFailure[] } {
   const failures: ExampleFailure[] = [];
   let examples = 0;
-  for (const { definition, rule } of set.entries) {
+  for (const { definition, rule } of set.entries.filter(({ lacksArm }) => !lacksArm)) {
     // A pack's examples were written without knowing which folder would extend it.
     const tested = rule.origin?.pack ? { ...rule, nested: false } : rule;
     for (const expected of ["fire", "silent"] as const) {

@@ -17,14 +17,25 @@ import type { Subject } from "./subject.ts";
 export function repeatedCommands(subject: Subject, allowed: Subject, places: Places): Command[] {
   // In another folder, the same words name other files.
   if (places.resolve(".") !== enter(places.base, allowed.cwd ?? ".")) return [];
-  const [made = [], wanted = []] = [subject, allowed].map(({ commands }) =>
-    commands.map((command) => signatureOf(command, (text) => composed(places.shortened(text))))
-  );
+  const [made = [], wanted = []] = [subject, allowed].map(({ commands }) => {
+    const maySet = variablesSetBy(commands);
+    return commands.map((command) => {
+      const signature = signatureOf(command, (text) => composed(places.shortened(text)));
+      // After `tmp=$(pwd)`, the words still say `$tmp`, and mean something else.
+      return `${signature} ${signature.match(/(?<=\$\{?)\w+/g)?.filter((name) => maySet.has(name)) ?? ""}`;
+    });
+  });
   return made.flatMap((_, start) =>
     wanted.every((signature, at) => made[start + at] === signature)
       ? subject.commands.slice(start, start + wanted.length)
       : []
   );
+}
+
+/** A command such as `read` is given the variable's bare name. */
+function variablesSetBy(commands: readonly Command[]): Set<string> {
+  const assigned = [...new Set(commands.map(({ script }) => script))].flatMap((script) => [...script?.variables ?? []]);
+  return new Set([...assigned, ...commands.flatMap(({ args }) => args.map(({ value }) => value))]);
 }
 
 /** The shell makes something else of a word with one of these, unless it is quoted. */

@@ -71,7 +71,7 @@ export function fitToCommit(example: Example, { root }: { root?: string }): Exam
   return redactValue(example, fromRoot) as Example;
 }
 
-function withFacts(example: Example, facts: GivenFacts): Example {
+export function withFacts(example: Example, facts: GivenFacts): Example {
   if (Object.keys(facts).length === 0) return example;
   const long = typeof example === "string" ? { command: example } : example;
   return { ...long, facts: { ...facts, ...long.facts } } as Example;

@@ -1,9 +1,10 @@
 // Makes a saved rule agree with its examples. What its author wrote stays, and a call that it must pass excuses no worse one.
 import { describeCall, type ToolCall } from "../event/call.ts";
+import { factsOf } from "../gate/facts.ts";
 import { beneath } from "../guard/places.ts";
 import { ruleNamed } from "../rules/edit.ts";
 import { loadRules } from "../rules/load.ts";
-import type { Example, RuleDefinition } from "../rules/schema.ts";
+import { type Example, type RuleDefinition, ruleSchema } from "../rules/schema.ts";
 import { CocktailError } from "../sys/errors.ts";
 import { scrub } from "../sys/secrets/mod.ts";
 import { MASK } from "../sys/secrets/values.ts";
@@ -21,6 +22,7 @@ import {
   refuseFailing,
   type RuleContext,
   spelledOut,
+  withFacts,
 } from "./draft.ts";
 
 type Mending = Partial<Omit<Draft, "id" | "facts">> & Pick<Draft, "fire" | "silent">;
@@ -37,7 +39,7 @@ export function mendRule(
   const fire = given.fire.map((one) => fitToCommit(one, { root: layer.base }));
   // The user's own rules hold in every project, so a path in this one stays whole.
   const root = layer.kind === "user" ? undefined : layer.base;
-  const silent = given.silent.map((one) => startingIn(workspace.start, layer.base, fitToCommit(one, { root })));
+  const silent = given.silent.map((one) => situated(fitToCommit(one, { root }), workspace, root, context));
   // A call that is given again, under either label, replaces its old entry.
   const again = [...fire, ...silent].map(canonicalJson);
   const kept = (examples: readonly Example[]) => examples.filter((one) => !again.includes(canonicalJson(one)));
@@ -63,11 +65,20 @@ export function mendRule(
   return { rule, changes: Object.fromEntries(changed.map((key) => [key, rule[key]])) };
 }
 
-/** A shell command that is mended from a subfolder is one that starts there. */
-function startingIn(folder: string | undefined, base: string, example: Example): Example {
-  const way = folder && beneath(base, folder);
-  const long = typeof example === "string" ? { command: example } : example;
-  return way && "command" in long ? { ...long, facts: { folder: way, ...long.facts } } : example;
+/**
+ * A shell command is mended as it would run here: in this folder, and for a push that names no branch, on this branch.
+ *
+ * @param base The folder from which the rule counts, if that is the same in every project.
+ */
+function situated(example: Example, workspace: Workspace, base: string | undefined, context: RuleContext): Example {
+  if (typeof example !== "string" && !("command" in example)) return example;
+  const { start = workspace.root } = workspace;
+  const folder = base === undefined ? start : beneath(base, start);
+  const branch = factsOf({}, workspace).repository?.(start)?.branch;
+  const pushes = ruleSchema.parse({ id: "push", message: "Push.", when: { pushes_to: "**" } });
+  const isOfBranch = branch && !firesOn(pushes, example, context) &&
+    firesOn(pushes, withFacts(example, { branch }), context);
+  return withFacts(example, { ...folder && { folder }, ...isOfBranch && { branch } });
 }
 
 /** A call is saved without its secrets, and then no real call is the same. */

@@ -119,28 +119,31 @@ function compileCondition(condition: Condition, outer: Place): Test {
   // The most telling tests come first: they fail soonest, and make the clearest account of a near miss.
   const tests: Test[] = [];
   const { server, arm, operand, operand_count, syntax_error, path, sql } = condition;
+  const named = place.beside?.programs ? true : undefined;
+  const ofCommand = { after: place.subcommands.length > 0 ? place.subcommands : undefined, named } as const;
   for (const is of ["program", "tool", "subcommand", "wrapper", "variable"] as const) {
-    if (condition[is]) tests.push({ is, names: list(condition[is]) });
+    if (condition[is]) tests.push({ is, names: list(condition[is]), ...is === "subcommand" && { named } });
   }
   if (server) tests.push({ is: "server", names: list(server), orUnknown: place.namesTool ?? false });
   if (arm) tests.push({ is: "any", of: list(arm).flatMap((id) => armTests(id, at("arm"))) });
   for (const is of ["flag", "env", "argument"] as const) {
     const test: NamedTest | undefined = condition[is];
-    if (isValueTest(test)) tests.push({ is, names: list(test.name), ...valueCheck(test, at(is)) });
-    else if (test) tests.push({ is, names: list(test) });
+    const beside = is === "flag" && ofCommand;
+    if (isValueTest(test)) tests.push({ is, names: list(test.name), ...valueCheck(test, at(is)), ...beside });
+    else if (test) tests.push({ is, names: list(test), ...beside });
   }
   if (operand) {
     const check = valueCheck(isValueTest(operand) ? operand : { equals: operand }, at("operand"));
-    tests.push({ is: "operand", after: place.subcommands, ...check });
+    tests.push({ is: "operand", ...ofCommand, ...check });
   }
   if (operand_count) {
     const { at_least: least = 0, at_most: most } = operand_count;
-    tests.push({ is: "operand_count", after: place.subcommands, least, most });
+    tests.push({ is: "operand_count", ...ofCommand, least, most });
   }
   for (const is of ["word", "line", "stdin", "backticks"] as const) {
     const test = condition[is];
     if (typeof test === "boolean") tests.push(holds(test, { is }));
-    else if (test) tests.push({ is, ...valueCheck(isValueTest(test) ? test : { equals: test }, at(is)) });
+    else if (test) tests.push({ is, ...valueCheck(isValueTest(test) ? test : { equals: test }, at(is)), named });
   }
   if (syntax_error === "unbalanced") tests.push({ is: "syntax_error", kind: syntax_error });
   else if (syntax_error !== undefined) tests.push(holds(syntax_error, { is: "syntax_error" }));

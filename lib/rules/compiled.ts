@@ -39,14 +39,21 @@ export interface ValueCheck {
 
 export type Relation = "piped_to" | "preceded_by" | "followed_by" | "next";
 
+/** What else a rule says of the command whose arguments it tests. */
+export interface OfCommand {
+  /** The subcommands, whose words are not operands. */
+  after?: string[];
+  /** It names the program. If that is a wrapper, the test may be about what it starts. */
+  named?: true;
+}
+
 /** A test of one command of a shell call. */
 export type CommandTest =
-  | { is: "program" | "subcommand" | "wrapper" | "variable"; names: string[] }
-  | ({ is: "flag" | "env"; names: string[] } & ValueCheck)
-  /** `after` lists the subcommands whose words are not operands. */
-  | ({ is: "operand"; after: string[] } & ValueCheck)
-  | { is: "operand_count"; after: string[]; least: number; most?: number }
-  | ({ is: "stdin" | "word" | "line" | "backticks" } & ValueCheck)
+  | ({ is: "program" | "subcommand" | "wrapper" | "variable"; names: string[] } & OfCommand)
+  | ({ is: "flag" | "env"; names: string[] } & ValueCheck & OfCommand)
+  | ({ is: "operand" } & ValueCheck & OfCommand)
+  | ({ is: "operand_count"; least: number; most?: number } & OfCommand)
+  | ({ is: "stdin" | "word" | "line" | "backticks" } & ValueCheck & OfCommand)
   | { is: "syntax_error"; kind?: "unbalanced" }
   | { is: "status_used" | "fallback" };
 

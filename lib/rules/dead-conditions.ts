@@ -7,14 +7,19 @@ import { didYouMeanClause } from "../sys/nearest.ts";
 import { canonicalJson } from "../sys/values.ts";
 import { testsIn } from "./compile.ts";
 import type { FactTest, Regex, Rule, Test } from "./compiled.ts";
+import type { Inputs } from "./inputs.ts";
 import type { RuleSet } from "./parse.ts";
 
 const SHELLS = "bash zsh sh dash ksh mksh ash fish nu csh tcsh powershell cmd".split(" ");
 const FILE_TOOLS = "Edit MultiEdit NotebookEdit Write Read";
+/** The keys that only a shell command can meet. */
+const OF_COMMANDS = "program subcommand wrapper flag env operand operand_count word line stdin backticks variable";
+/** The arguments of the harnesses' tools that run a shell command. */
+const SHELL_ARGUMENTS = "command description timeout workdir cwd directory justification shell";
 /** What is left when a name is copied out of a sentence or out of Markdown. */
 const PUNCTUATION = /^[`'"(]+|(?<=\w)[.,;:!?`'")]+$/g;
 /** The signs of a regular expression, where a name or a glob is expected. */
-const REGEX_SIGNS = /^\^|\$$|(?:^|\*)\\\.|\w\|\w|\s\|\s/;
+const REGEX_SIGNS = /^\^|\$$|(?:^|(?<!\*)\*)\\\.|\w\|\w|\s\|\s/;
 /** A wildcard, an alternative, an anchor or a comma, where one name is expected. */
 const PATTERN_SIGNS = /[\w:][*|]|[*|]\w|^\*$|\.\*|\s\|\s|\w, ?\w|^\^\w|\w\$$|\{.*,/;
 /** What stands before a branch's own name. Debian's packagers have real branches such as `upstream/latest`. */
@@ -34,16 +39,39 @@ export function deadConditionsOf({ definition, rule }: RuleSet["entries"][number
   return [
     ...tests.flatMap(deadValuesOf),
     ...regexes.flatMap((regex) => foreignSyntaxIn(regex) ?? []),
-    ...tests.flatMap((test) => test.is === "all" && contradictionIn(conjunctsOf(test)) || []),
+    ...tests.flatMap((test) => {
+      const together = test.is === "all" ? conjunctsOf(test) : [];
+      return contradictionIn(together) ?? unlikelyPairIn(together, examples) ?? [];
+    }),
     ...rehearsalNeededBy(rule),
     ...tests.flatMap((test) => unlikelyValuesOf(test, examples)),
-    ...rule.tool?.source.replace(/\[[^\]]*\]/g, "").includes(" ")
-      ? ['"tool_matcher" has a space, and no tool\'s name has one']
+    ...rule.tool && /[ ,]/.test(rule.tool.source.replace(/\[[^\]]*\]|\{[\d,]+\}/g, ""))
+      ? ['"tool_matcher" has a space or a comma, and no tool\'s name has one. Put "|" between names']
+      : [],
+    .../^\/\w[^/]* [^/]*\w\/$/.test(definition.target_matcher ?? "")
+      ? ['"target_matcher" takes a regular expression without slashes round it']
       : [],
     ...rule.afterCall && definition.action !== "warn"
       ? [`A rule with "result" can only advise, so its action "${definition.action}" counts as "warn"`]
       : [],
   ];
+}
+
+/** The globs of a nested rule that start with the nested folder itself, as they would in a file at the root. */
+export function globsFromAbove({ when, base, nested }: Rule, inputs: Inputs): string[] {
+  if (!nested || !base) return [];
+  const globs = testsIn(when).flatMap((test) =>
+    test.is === "path" ? test.globs : test.is === "fact" && test.fact.is === "folder" ? test.fact.names : []
+  );
+  return globs.flatMap((glob) => {
+    const steps = glob.replace(/^\.?\//, "").split("/");
+    const length = steps.findIndex((_, at) =>
+      base.replaceAll("\\", "/").endsWith(`/${steps.slice(0, at + 1).join("/")}`)
+    ) + 1;
+    if (length === 0 || inputs.kind(`${base}/${steps[0]}`) !== "absent") return [];
+    const meant = steps.slice(length).join("/") || "**";
+    return `The glob "${glob}" will not match: it counts from the rule file's folder. Write "${meant}"`;
+  });
 }
 
 /** What its author has probably not meant, though some call could match it. */
@@ -57,7 +85,10 @@ function deadValuesOf(test: Test): string[] {
   const each = (key: string, values: readonly string[], faultOf: (value: string) => string | undefined | false) =>
     values.flatMap((value) => {
       const why = lostBackslashIn(value, "\b\f\n\r\t") ?? faultOf(value);
-      return why ? `The ${key} ${JSON.stringify(value)} will not match${why}` : [];
+      // Another spelling of what the list has already does no harm.
+      const meant = why && /"([^"]*)"\??$/.exec(why)?.[1];
+      const isSpare = meant && meant !== value && values.includes(meant);
+      return why && !isSpare ? `The ${key} ${JSON.stringify(value)} will not match${why}` : [];
     });
   if (test.is === "path") return each("path", test.globs, faultOfGlob);
   if (test.is === "fact") {
@@ -81,13 +112,14 @@ function faultOfName(key: Test["is"], name: string): string | undefined | false 
         ? ': it is one word. Put the rest under "subcommand" or "flag"'
         : suggest(programName(bare));
     case "subcommand":
-      return /(?:^| )-/.test(bare) ? ': a flag belongs under "flag"' : suggest(bare);
+      return /(?:^| )--?\w/.test(bare) ? ': a flag belongs under "flag"' : suggest(bare);
     case "flag":
       return suggest(bare);
     case "env":
     case "variable":
       return /\W/.test(name) && ": give the variable's name alone";
     case "tool":
+      if (/^mcp__(?!.*__)/.test(name)) return `: for all of a server's tools, write "server": "${name.slice(5)}"`;
       return /[\s()]/.test(name) && ': give the tool\'s name alone. A command goes under "program"';
     case "server":
       return suggest(name.replace(/^mcp__(.+?)(?:__.*)?$/, "$1"));
@@ -102,10 +134,12 @@ function faultOfFact(fact: FactTest["is"], name: string): string | undefined | f
     case "harness":
       return among(HARNESS_NAMES);
     case "shell":
-      return among(SHELLS);
+      return name === "pwsh" ? '; did you mean "powershell"?' : among(SHELLS);
     case "branch":
     case "pushes_to":
       if (BEFORE_BRANCH.test(name)) return `: give the branch alone, as "${name.replace(BEFORE_BRANCH, "")}"`;
+      if (/\/(?:\.[*+])?$/.test(name)) return `: for all that start so, write "${name.replace(/[^/]*$/, "**")}"`;
+      if (/^[\w/-]+(?:,[\w/-]+)+$/.test(name)) return ": for several, give a list";
       return faultOfGlob(name) || /[\s:~]|^HEAD$/.test(name) && ": no branch can have that name";
     case "folder":
       return faultOfGlob(name);
@@ -119,7 +153,7 @@ function faultOfGlob(glob: string): string | false {
   if (/^!(?!\()/.test(glob)) return ': to leave something out, use "not"';
   const outsideGroups = glob.replace(/[@?*+!]\([^()]*\)/g, "");
   if (REGEX_SIGNS.test(outsideGroups)) return ": it is a glob, and no regular expression";
-  if (/^\$(?!\{?HOME\b)\{?[A-Z_]{2}/.test(glob)) {
+  if (/^\$(?!\{?HOME\b)(?:\{\w|[A-Z_]{2})/.test(glob)) {
     return ": no variable is filled in. A glob counts from the rule file's folder";
   }
   if (/\{\d\d+\.\.|\.\.\d\d+\}/.test(glob)) return ": a range takes single digits. Use classes, as in [01][0-9]";
@@ -159,8 +193,9 @@ function contradictionIn(tests: readonly Test[]): string | undefined {
   if (programs && others.some((names) => !shareAName(programs, names))) {
     return 'One command cannot be two programs. For either, give a list; for both in one call, use "followed_by"';
   }
-  if (programs && tools?.every((tool) => listed(folded(FILE_TOOLS), folded(tool)))) {
-    return `"program" is about shell commands, and ${tools.join(", ")} runs none. For either, use "any"`;
+  const ofCommands = tests.find(({ is }) => listed(OF_COMMANDS, is));
+  if (ofCommands && tools?.every((tool) => listed(folded(FILE_TOOLS), folded(tool)))) {
+    return `"${ofCommands.is}" is about shell commands, and ${tools.join(", ")} runs none. For either, use "any"`;
   }
   const repeated = subcommands?.find((words) => programs?.every((program) => words.startsWith(`${program} `)));
   if (repeated) return `The subcommand "${repeated}" will not match: leave the program's name out`;
@@ -169,17 +204,42 @@ function contradictionIn(tests: readonly Test[]): string | undefined {
   return isRefusedToo ? 'The same condition stands both inside "not" and beside it' : undefined;
 }
 
+/** Tests that one call can meet together, but hardly ever does. An example shows that their author means them. */
+function unlikelyPairIn(tests: readonly Test[], examples: string): string | undefined {
+  if (examples !== "[]") return undefined;
+  const unless = ". If it is meant so, give an example on which it fires";
+  const ofCommands = tests.find(({ is }) => listed(OF_COMMANDS, is));
+  const [programs, servers, fields] = ["program", "server", "argument"].map((key) =>
+    tests.flatMap((test) => test.is === key && "names" in test ? test.names : [])
+  ) as [string[], string[], string[]];
+  if (ofCommands && servers.length > 0 && !/shell|terminal|command|exec|ssh/i.test(servers.join())) {
+    return `"${ofCommands.is}" is about shell commands, and few servers run any. A server's call has a "tool" and an "argument"${unless}`;
+  }
+  const field = fields.find((name) => /^[a-z-]+$/.test(name) && !listed(SHELL_ARGUMENTS, name));
+  if (ofCommands && field) {
+    return `"argument" is about a tool's fields. Put "${field}" under "subcommand", "operand" or "flag"${unless}`;
+  }
+  const starts = tests.flatMap((test) =>
+    test.is === "line" ? [...test.equals ?? [], ...test.matches?.source.match(/(?<=^\^).*/) ?? []] : []
+  );
+  const repeated = programs.find((name) =>
+    starts.some((text) => text.startsWith(name) && /^(?: |\\s|\[)/.test(text.slice(name.length)))
+  );
+  return repeated && `"line" holds only the arguments: leave "${repeated}" out${unless}`;
+}
+
 /** Values that a call can have, but hardly ever has. An example with one shows that its author means it. */
 function unlikelyValuesOf(test: Test, examples: string): string[] {
   return ("equals" in test && test.equals || []).flatMap((value) => {
     const isPattern = /^[\w./-]+(?:\|[\w./-]+)+$|^\^.+\$$/.test(value) && !examples.includes(value);
     const isFlag = test.is === "operand" && /^--?[A-Za-z]/.test(value) && !examples.includes(" -- ");
+    const isTwo = test.is === "operand" && /^[a-z][\w./-]* [a-z][\w./-]*$/.test(value) && !examples.includes(value);
     const why = isPattern
       ? 'it is compared as it stands. Give a list, or {"matches": REGEX}'
-      : 'a flag belongs under "flag", unless it follows "--"';
-    return isPattern || isFlag
-      ? `The value "${value}" will not match: ${why}. If it is meant so, give an example that has it`
-      : [];
+      : isFlag
+      ? 'a flag belongs under "flag", unless it follows "--"'
+      : isTwo && 'an operand is one word. For two, use "all"';
+    return why ? `The value "${value}" will not match: ${why}. If it is meant so, give an example that has it` : [];
   });
 }
 

@@ -25,7 +25,9 @@ function globPattern(glob: string): string {
     ANYTHING,
   );
   const escaped = (signs: RegExp) => marked.replace(signs, (sign) => sign.length > 1 ? sign : `\\${sign}`);
-  const readings = new Set([escaped(/[@?*+!]\([^()]*\)|[()|+"]/g), escaped(/[()|+"[\]]/g)]);
+  const asGlob = escaped(/[@?*+!]\([^()]*\)|[()|+"]/g);
+  // To picomatch, a list of one is no list. It is what is left when `*.{pem,key}` is cut down.
+  const readings = new Set([asGlob, asGlob.replace(/\{((?:(?!\.\.)[^{},])+)\}/g, "$1"), escaped(/[()|+"[\]]/g)]);
   const valid = [...readings].map((reading) => picomatch.makeRe(reading, OPTIONS).source).filter((source) =>
     source !== INVALID
   );

@@ -4,7 +4,16 @@ import { isWithin } from "../sys/paths.ts";
 import { nearestReal, pathsUp } from "../workspace/folders.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { checkoutAt } from "../workspace/repository.ts";
-import { isHome, isLayer, isWorkspace, projectSites, RULES_ENDING, type Site, siteAt } from "../workspace/site.ts";
+import {
+  isHome,
+  isLayer,
+  isWorkspace,
+  projectSites,
+  realHome,
+  RULES_ENDING,
+  type Site,
+  siteAt,
+} from "../workspace/site.ts";
 import { holds, kindOf, shortListing } from "../workspace/unchanged.ts";
 import type { Origin } from "./compiled.ts";
 
@@ -51,7 +60,10 @@ export function layersOf(workspace: Workspace, places: readonly string[] = []): 
   const others = foldersOf(places, start).filter((path) => !isWithin(path, start));
   const project = own.map(completed);
   const top = project.findLast(isWorkspace)?.path ?? (outermost.isCheckout ? outermost.path : start);
-  const sites = [...above.map(siteAt), ...project, ...others.map(siteAt).map(completed)]
+  const reached = [...above.map(siteAt), ...project, ...others.map(siteAt).map(completed)];
+  // The rules in a user's home hold in every project, such as one that a container mounts elsewhere.
+  const home = realHome();
+  const sites = [...reached, ...home && !reached.some(({ path }) => path === home) ? [siteAt(home)] : []]
     .filter(isLayer)
     .sort((a, b) => a.path.length - b.path.length || (a.path < b.path ? -1 : 1));
 

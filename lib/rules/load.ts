@@ -10,7 +10,7 @@ import { foldersBelow } from "../workspace/below.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { isRuleSign } from "../workspace/site.ts";
 import type { Rule } from "./compiled.ts";
-import { deadConditionsOf } from "./dead-conditions.ts";
+import { deadConditionsOf, globsFromAbove } from "./dead-conditions.ts";
 import type { ErrorFormat } from "./error-format.ts";
 import type { ArmNames } from "./compile.ts";
 import { parseErrorFormats } from "./error-format-schema.ts";
@@ -56,14 +56,21 @@ export function loadRules(
   const { loaded, stack, unread } = stackLayers(workspace, layersOf(workspace, places), inputs);
   const error = unread.get(loaded.file);
   if (error) throw error;
-  const unused = stack.unusedChanges.filter(({ layer }) => layer.kind === "local");
-  return { ...loaded, problems: [...loaded.problems, ...unused.map(({ at, message }) => ({ at, message }))] };
+  return { ...loaded, problems: [...loaded.problems, ...unusedLocally(stack).map(({ problem }) => problem)] };
+}
+
+function unusedLocally({ unusedChanges }: Stack): Stack["unusedChanges"] {
+  return unusedChanges.filter(({ layer }) => layer.kind === "local");
 }
 
 /** The same for the guard, to which a file that cannot be read is one more problem. */
 export function loadActiveRules(workspace: Workspace, places: RulePlaces, inputs: Inputs): ActiveRules {
-  const { loaded } = stackLayers(workspace, places, inputs);
-  const { file, found, ruleFiles, rules, programs, programSources, errors, problems } = loaded;
+  const { loaded, stack } = stackLayers(workspace, places, inputs);
+  const { file, found, ruleFiles, rules, programs, programSources, errors } = loaded;
+  // A local deny that names no rule here may be meant for a nested one, which only a search can rule out.
+  const lostIn = (stack: Stack) => unusedLocally(stack).flatMap(({ problem, isDeny }) => isDeny ? problem : []);
+  const everywhere = () => stackLayers(workspace, layersOf(workspace, foldersWithRules(workspace)), inputs).stack;
+  const problems = [...loaded.problems, ...lostIn(stack).length > 0 ? lostIn(everywhere()) : []];
   const nestedFolders = [...new Set(places.layers.flatMap(({ nested, base }) => nested ? base : []))];
   const otherNames = otherNamesIn(loaded);
   return { file, found, ruleFiles, nestedFolders, rules, programs, programSources, otherNames, errors, problems };
@@ -74,7 +81,7 @@ export function loadPack(pack: Pack, base: string, arms: readonly ArmNames[], in
   const stack = new Stack(inputs);
   stack.add({ kind: "project", base, nested: false }, pack, arms, pack);
   stack.problems.push(...unreadFiles([], ruleFilesOf(stack), inputs));
-  return summaryOf(stack, pack.file);
+  return summaryOf(stack, pack.file, inputs);
 }
 
 function foldersWithRules({ root, start }: Workspace): string[] {
@@ -109,14 +116,14 @@ function stackLayers(workspace: Workspace, { layers, lookalikes }: RulePlaces, i
     }
   }
   stack.problems.push(...unreadFiles(lookalikes, ruleFilesOf(stack), inputs));
-  return { loaded: summaryOf(stack, ownFile, unread.size > 0), stack, unread };
+  return { loaded: summaryOf(stack, ownFile, inputs, unread.size > 0), stack, unread };
 }
 
 function ruleFilesOf({ files }: Stack): string[] {
   return files.filter(({ pack }) => !pack?.builtIn).map(({ file }) => file.file);
 }
 
-function summaryOf(stack: Stack, ownFile: string, hasUnread = false): LoadedRules {
+function summaryOf(stack: Stack, ownFile: string, inputs: Inputs, hasUnread = false): LoadedRules {
   const { files, problems, skipped } = stack;
   // Two layers may extend one pack.
   const distinct = [...Map.groupBy(files, ({ key }) => key).values()].flatMap((same) => same.slice(0, 1));
@@ -127,7 +134,11 @@ function summaryOf(stack: Stack, ownFile: string, hasUnread = false): LoadedRule
   const sources = described.filter(({ value }) => Object.keys(value).length > 0);
   const entries = stack.rules.map((entry) => withForeignSources(entry, sources));
   const enabled = entries.filter(({ definition }) => definition.enabled);
-  const all = [...problems, ...[...described, ...errors].flatMap(({ problems }) => problems), ...deadIn(enabled)];
+  const all = [
+    ...problems,
+    ...[...described, ...errors].flatMap(({ problems }) => problems),
+    ...deadIn(enabled, inputs),
+  ];
   return {
     file: ownFile,
     found: files.length > 0 || hasUnread,
@@ -156,9 +167,11 @@ function withForeignSources(entry: StackedRule, sources: readonly { key: string;
 /** Finding a rule's line takes a pass over its file, so only this many are named. */
 const MAX_DEAD = 100;
 
-function deadIn(entries: readonly StackedRule[]): Problem[] {
+function deadIn(entries: readonly StackedRule[], inputs: Inputs): Problem[] {
   const own = entries.filter(({ origin }) => !origin.builtIn || origin.changedIn);
-  const dead = own.flatMap((entry) => deadConditionsOf(entry).map((why) => ({ entry, why })));
+  const dead = own.flatMap((entry) =>
+    [...deadConditionsOf(entry), ...globsFromAbove(entry.rule, inputs)].map((why) => ({ entry, why }))
+  );
   return dead.slice(0, MAX_DEAD).map(({ entry: { rule, written, changes }, why }) => (
     {
       at: (changes.at(-1) ?? written).locate([]),

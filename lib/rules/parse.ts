@@ -14,7 +14,12 @@ export interface RuleSet extends Described {
   /** The enabled rules, ready for `judge`. */
   rules: Rule[];
   /** Every sound rule, enabled or not, in file order. */
-  entries: { definition: RuleDefinition; rule: Rule }[];
+  entries: {
+    definition: RuleDefinition;
+    rule: Rule;
+    /** It also names an arm that this project does not have, so its examples may not fit here. */
+    lacksArm?: boolean;
+  }[];
   /** Rules that are switched off because they are broken. */
   problems: Problem[];
   arms: readonly ArmNames[];

@@ -198,6 +198,16 @@ export function armsNamedIn(rule: unknown): string[] {
   return inside(isRecord(rule) && rule.when, 0);
 }
 
+/** Whether a condition, as it is written, can hold only of a call to one of these arms. */
+export function needsOneOf(arms: readonly string[], condition: unknown, depth = 0): boolean {
+  if (!isRecord(condition) || depth > MAX_CONDITION_DEPTH) return false;
+  const { arm, all, any, piped_to, next, preceded_by, followed_by, earlier } = condition;
+  const needs = (part: unknown) => needsOneOf(arms, part, depth + 1);
+  return arm !== undefined && listOf(arm).every((id) => arms.includes(String(id))) ||
+    any !== undefined && listOf(any).every(needs) ||
+    [...listOf(all), piped_to, next, preceded_by, followed_by, earlier].some(needs);
+}
+
 export function hasCondition(rule: unknown): boolean {
   return isRecord(rule) && Boolean(rule.when || rule.tool_matcher || rule.target_matcher);
 }

@@ -15,7 +15,15 @@ import { reachOf, STRENGTH } from "./loosening.ts";
 import { openTree, type TreeFile, withOthers } from "./pack-tree.ts";
 import { isPreset, type Pack } from "./packs.ts";
 import { parseRule } from "./parse.ts";
-import { armsNamedIn, hasCondition, idOf, type RuleFile, standsAlone, type WrittenRule } from "./rule-file.ts";
+import {
+  armsNamedIn,
+  hasCondition,
+  idOf,
+  needsOneOf,
+  type RuleFile,
+  standsAlone,
+  type WrittenRule,
+} from "./rule-file.ts";
 import type { RuleDefinition } from "./schema.ts";
 
 export interface StackedRule {
@@ -33,6 +41,7 @@ export interface StackedRule {
   /** The keys of the files that may loosen it if it is a deny. */
   owners: ReadonlySet<string>;
   arms: readonly ArmNames[];
+  lacksArm: boolean;
 }
 
 /** One file of a layer, while it is being read. */
@@ -49,10 +58,10 @@ const isPersonal = ({ kind }: Layer) => kind === "user" || kind === "local";
 
 export class Stack {
   readonly problems: Problem[] = [];
-  /** A pack's rules, and the user's, that are about an arm which this project does not have. */
+  /** A pack's rules, and the user's, that are only about an arm which this project does not have. */
   readonly skipped: { id: string; arm: string }[] = [];
   /** Personal changes that name no rule here. They may be meant for another project or folder. */
-  readonly unusedChanges: (Problem & { layer: Layer })[] = [];
+  readonly unusedChanges: { problem: Problem; layer: Layer; isDeny: boolean }[] = [];
   /** Every file that was read, each after those that it extends. */
   readonly files: { layer: Layer; key: string; file: RuleFile; pack?: Pack }[] = [];
   arms: readonly ArmNames[] = [];
@@ -108,11 +117,16 @@ export class Stack {
     };
   }
 
-  #addRule(written: WrittenRule, { layer, layerFile, key: home, file, pack, arms, reach, owners }: OpenFile): void {
+  #addRule(written: WrittenRule, open: OpenFile): void {
+    const { layer, layerFile, key: home, file, pack, reach, owners } = open;
     const id = idOf(written) ?? "";
-    const isAbsent = (id: string) => !findArm(arms, id);
-    const arm = pack || layer.kind === "user" ? armsNamedIn(written.value).find(isAbsent) : undefined;
-    if (arm !== undefined) return void this.skipped.push({ id, arm });
+    const isAbsent = (id: string) => !findArm(open.arms, id);
+    const absent = pack || layer.kind === "user" ? armsNamedIn(written.value).filter(isAbsent) : [];
+    if (absent[0] !== undefined && (pack?.builtIn || needsOneOf(absent, recordOf(written.value).when))) {
+      return void this.skipped.push({ id, arm: absent[0] });
+    }
+    // No call uses an arm that is not there, and the rest of the rule holds.
+    const arms = [...open.arms, ...absent.map((id) => ({ id, aliases: [], usage: { servers: [] } }))];
     const isCopy = PRESET_IDS.has(id) && isUneditedCopy(written, file);
     const inherited = this.#withId(id).filter((other) =>
       other.layer === layer && other.home !== home && reach.has(other.home)
@@ -125,7 +139,8 @@ export class Stack {
     const builtIn = pack?.builtIn || isCopy;
     const origin = { layer: layer.kind, file: written.file, pack: pack?.name, builtIn };
     const rule = placed(parsed.rule, layer, origin);
-    const entry = { ...parsed, rule, origin, layer, layerFile, written, changes: [], home, owners, arms };
+    const lacksArm = absent.length > 0;
+    const entry = { ...parsed, rule, origin, layer, layerFile, written, changes: [], home, owners, arms, lacksArm };
     this.#rules.add(entry);
     this.#byId.set(id, [...this.#withId(id), entry]);
   }
@@ -146,8 +161,13 @@ export class Stack {
         const builtIn = target.origin.builtIn && parsed.definition.action === target.definition.action;
         const origin = { ...target.origin, builtIn, changedIn: change.file };
         const rule = placed(parsed.rule, target.layer, origin);
-        // A rule that a file has made a deny is that file's deny.
-        const owners = isDeny(target) || !isDeny(parsed) ? target.owners : changer;
+        // A rule that a file calls a deny is that file's deny. If it was one already, it stays the other file's too.
+        const claims = isDeny(parsed) && (!isDeny(target) || recordOf(change.value).action === "deny");
+        const owners = !claims
+          ? target.owners
+          : isDeny(target)
+          ? new Set(changer).intersection(target.owners)
+          : changer;
         Object.assign(target, { ...parsed, rule, origin, owners, changes: [...target.changes, change] });
       } else if (weakens || !targets.some(isOwn)) {
         const why = layer.nested
@@ -173,8 +193,9 @@ export class Stack {
     const message = `There is no rule "${id}" to change${advice}`;
     const problem = "at" in asRule && !isAboutAnother ? asRule : { at: change.locate(["id"]), message };
     const isLostDeny = action === "deny" && (hasMessage || PRESET_IDS.has(id) || nearest(id, this.#byId.keys()));
-    if (isPersonal(layer) && isAboutAnother && !isLostDeny) this.unusedChanges.push({ ...problem, layer });
-    else this.problems.push(problem);
+    if (isPersonal(layer) && isAboutAnother && !isLostDeny) {
+      this.unusedChanges.push({ problem, layer, isDeny: action === "deny" });
+    } else this.problems.push(problem);
   }
 
   #withId(id: string): StackedRule[] {

@@ -30,7 +30,9 @@ const LOCAL_RULE_FILES = [`.agents/${LOCAL_RULES}`, LOCAL_RULES];
 export const RULES_ENDING = /\.(?:d|json[c5]?|ya?ml|toml|json\.txt)$/i;
 const RULES_NAME = /^\.?traps?(?:[._-]local)?(?:\.json)?\.\w+$/i;
 /** Where people put a rule file by mistake, at the root of a checkout or in their home. */
-const WRONG_FOLDERS = [".cocktail", ".agent", ".claude", ".codex", ".cursor", ".gemini"];
+const WRONG_FOLDERS =
+  ".cocktail .agent .claude .cline .codex .cursor .factory .gemini .github .kilo .omp .opencode .pi .qwen .vscode"
+    .split(" ");
 
 const isLookalike = (name: string) => RULES_NAME.test(name) && RULES_ENDING.test(name);
 
@@ -70,7 +72,10 @@ export const siteAt: (path: string) => Readonly<Site> = oncePerMoment((path) => 
 
 function lookalikesIn(folder: string): string[] {
   const names = shortListing(folder) ?? ["traps.json", "traps.d"].filter((name) => holds(folder, name));
-  return [...names].filter(isLookalike).sort().map((name) => `${folder}/${name}`);
+  const isOwnFolder = /\/\.(?:agents|cocktail)$/.test(folder);
+  return [...names].filter((name) => isLookalike(name) || isOwnFolder && name === "rules.json").sort().map((name) =>
+    `${folder}/${name}`
+  );
 }
 
 /** Other programs also have files called cocktail.json. */
@@ -91,13 +96,17 @@ export function isLayer(site: Site): boolean {
   return isWorkspace(site) || site.localRules !== undefined || Boolean(site.lookalikes?.length);
 }
 
-let realHome: { given?: string; real?: string } = {};
+let home: { given?: string; real?: string } = {};
+
+export function realHome(): string | undefined {
+  const given = homeDir();
+  if (given !== home.given) home = { given, real: given && realOrSame(given) };
+  return home.real;
+}
 
 /** `folder` must be a real path. */
 export function isHome(folder: string): boolean {
-  const given = homeDir();
-  if (given !== realHome.given) realHome = { given, real: given && realOrSame(given) };
-  return folder === realHome.real;
+  return folder === realHome();
 }
 
 function realOrSame(path: string): string {

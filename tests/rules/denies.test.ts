@@ -77,6 +77,14 @@ const ROWS: [string, Record<string, unknown>, string?, boolean?][] = [
     "traps.json": { extends: ["./a.json"], rules: [{ id: "deny", action: "deny" }] },
     "a.json": { rules: [{ ...DENY, action: "warn" }], ...REHEARSES },
   }],
+  ["a pack describes away its deny that the team has restated", {
+    "traps.json": { extends: ["./a.json"], rules: [{ id: "deny", action: "deny" }] },
+    "a.json": { rules: [DENY], ...REHEARSES },
+  }],
+  ["the user restates the team's deny, and describes it away", {
+    [USER]: { rules: [{ id: "deny", action: "deny" }], ...REHEARSES },
+    "traps.json": { rules: [DENY] },
+  }],
   ["the root hides the way to a nested deny", {
     "traps.json": { programs: { rm: { effect: "reads" } } },
     "web/traps.json": { rules: [{ ...DENY, when: { path: "gen/**" } }] },
@@ -151,6 +159,8 @@ Deno.test("a mended call passes the hook only as it was given, from its folder",
   assert.equal(await mend("deny", "rm -rf *", "web"), 0);
   assert.equal(await mend("deny", `rm '~' "${box.project}/dist" ${box.home}/.cache/a`), 0);
   assert.equal(await mend("mine", `shred "${box.project}/key"`), 0);
+  assert.equal(await mend("mine", "shred data"), 0);
+  assert.equal(await mend("deny", 'rm -rf "$tmp"'), 0);
   assert.equal(await mend("deny", "psql postgres://app:devpass@localhost/dev"), 1);
   await using agent = await agentIn(box);
   for (
@@ -161,9 +171,28 @@ Deno.test("a mended call passes the hook only as it was given, from its folder",
       [`rm ~ "${box.project}/dist" ${box.home}/.cache/a`, ".", true],
       [`shred "${box.project}/key"`, ".", false],
       [`shred ${box.root}/other/key`, "../other", true],
+      ["shred data", ".", false],
+      ["shred data", "../other", true],
+      ['a=$(pwd); rm -rf "$tmp"', ".", false],
+      ['tmp=$(pwd); rm -rf "$tmp"', ".", true],
+      ['for tmp in $(ls); do rm -rf "$tmp"; done', ".", true],
+      ['ls | while read tmp; do rm -rf "$tmp"; done', ".", true],
     ]
   ) assert.equal(Boolean(await agent.refusal(call, { cwd: box.path(folder) })), refused, `${call} in ${folder}`);
   assert.equal((await box.run(["rules", "test"])).code, 0);
+});
+
+Deno.test("a mended push that names no branch passes only on the branch on which it was mended", async () => {
+  using box = sandbox({ ".git/HEAD": "ref: refs/heads/feat", "traps.json": { rules: [DENY] } });
+  for (const call of [PUSH, `${PUSH} origin feat`]) {
+    assert.equal((await box.run(["rules", "fix", "deny", "--silent", call])).code, 0);
+  }
+  await using agent = await agentIn(box);
+  assert.equal(await agent.refusal(PUSH), undefined);
+  assert.ok(await agent.refusal(`git switch main && ${PUSH}`));
+  box.write(".git/HEAD", "ref: refs/heads/main");
+  assert.ok(await agent.refusal(PUSH));
+  assert.equal(await agent.refusal(`${PUSH} origin feat`), undefined);
 });
 
 /** A project that has pinned the pack beside it, and a way to take in that pack's next version. */

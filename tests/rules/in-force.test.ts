@@ -36,6 +36,8 @@ const ROWS: [Record<string, unknown>, boolean, RegExp?][] = [
   [{ "traps.d/a.yaml": "id: a\nmessage: No.\nwhen:\n  program: git" }, false, /not read[^]*a\.yaml/],
   ...["traps.jsonc", "Traps.json", "trap.json", ".traps.json", "traps.json.txt", ".claude/traps.json", "cocktail.json"]
     .map((name) => [{ [name]: FILE }, false, /not read/]),
+  ...[".github/traps.json", ".opencode/traps.json", ".agents/rules.json"]
+    .map((name) => [{ [name]: FILE }, false, /not read/]),
   [{ "mcp-cocktail.json": { arms: [], ...FILE } }, false, /"rules" has no effect in a manifest/],
   [{ "traps.d/a.jsonc": `// Ours\n${TEXT}` }, true],
   [{ "traps.d/a.json": "" }, false, /holds no rule/],
@@ -61,6 +63,14 @@ const ROWS: [Record<string, unknown>, boolean, RegExp?][] = [
   [{ "traps.d/a.json": { ...DENY, owner: "platform", tags: ["git"], "x-board": 7, "//": "Why" } }, true],
   [{ "traps.local.json": { rules: [{ id: "a", action: "deny", message: "No.", match: "git" }] } }, false, /"match"/],
   [{ "traps.local.json": { rules: [{ id: "git-interactive-rebase", action: "deny" }] } }, false, /not under "extends"/],
+  [{ "traps.local.json": { rules: [{ id: "gone", action: "deny" }] } }, false, /no rule "gone"/],
+  [{ "traps.local.json": { rules: [{ id: "deny", action: "deny" }] }, "api/traps.json": FILE }, false],
+  [{ "web/traps.json": { rules: [{ ...DENY, when: { path: "web/gen/**" } }] } }, false, /Write "gen\/\*\*"/],
+  [{ "web/traps.json": { rules: [{ ...DENY, when: { path: "web/gen/**" } }] }, "web/web/a": "" }, false],
+  ...[{ any: [{ arm: "db" }, DENY.when] }, { ...DENY.when, not: { arm: "db" } }].map((when) => [
+    { "traps.json": { extends: ["./pack.json"] }, "pack.json": { rules: [{ ...DENY, when }] } },
+    true,
+  ]),
   [{ "traps.d/a.json": { ...DENY, when: { any: [DENY.when, { pushes_to: "origin/main" }] } } }, true, /as "main"/],
 ];
 
@@ -92,6 +102,31 @@ Deno.test("the user's own misplaced rules are named by the hook, and rules test 
   assert.equal((await box.run(["rules", "test"])).code, 0);
 });
 
+Deno.test("the rules in the user's home hold in a project outside it", async () => {
+  using box = sandbox({ ".git/HEAD": "" });
+  box.write(join(box.home, "traps.json"), FILE);
+  assert.ok((await hook(box, payload(PUSH))).refusal);
+});
+
+Deno.test("a rule on a runner sees the line that the runner starts", () => {
+  condition(
+    { program: "npx", subcommand: "prisma migrate reset" },
+    ["npx prisma migrate reset", "npx -y prisma@5 migrate reset --force", "sudo npx prisma migrate reset"],
+    ["npx prisma migrate dev", "prisma migrate reset", "npx prisma migrate reset --help"],
+  );
+  condition({ program: "bundle", subcommand: "exec rake db:drop" }, ["bundle exec rake db:drop"], ["bundle exec rake"]);
+  condition({ program: "sudo", subcommand: "rm", flag: "-r" }, ["sudo -u a rm --recursive a"], [
+    "sudo rm a",
+    "rm -r a",
+  ]);
+  condition({ program: "sudo", subcommand: "npx prisma", operand: "reset" }, ["sudo npx prisma reset"], ["sudo npx a"]);
+  condition({ program: "uv", subcommand: "run", operand: "pytest" }, ["uv run pytest -q"], ["uv run ls pytest"]);
+  condition({ program: "npx", line: { matches: "^prisma db" } }, ["npx prisma db push"], ["npx prisma format"]);
+  condition({ program: "npx", word: "reset" }, ["npx prisma migrate reset"], ["npx a; git reset"]);
+  condition({ program: "docker", subcommand: "exec", flag: "-t" }, ["docker exec -t a ls"], ["docker exec a ls -t"]);
+  condition({ server: "my.server" }, [tool("mcp__my_server__send", {})], [tool("mcp__my__send", {})]);
+});
+
 Deno.test("a deny on a whole server is named where a call does not say which server it goes to", async () => {
   const rules = [{ server: "db" }, { server: "db", tool: "drop" }].map((when, at) => ({ ...DENY, id: `r${at}`, when }));
   using box = sandbox({
@@ -120,6 +155,14 @@ Deno.test("a value that can never match is named", () => {
     ...["\bdrop\b", "\\p{L}+", "[[:space:]]drop", "/drop/i", "\\Qa.b\\E"].map((sql) => ({ sql })),
     { path: "${CLAUDE_PROJECT_DIR}/a.ts" },
     { path: "m/{01..12}.sql" },
+    ...["main,master", "release/.*", "release/"].map((pushes_to) => ({ pushes_to })),
+    { path: "${workspaceFolder}/gen/**" },
+    { program: "git", line: { matches: "^git\\s+push" } },
+    { program: "terraform", argument: "destroy" },
+    { program: "git", operand: "origin main" },
+    { tool: "mcp__github" },
+    { server: "github", subcommand: "merge" },
+    { tool: "Write", word: { matches: "secret" } },
     { flag: "-f|--force" },
     { flag: "--dry-run" },
     { env: "CI=1" },
@@ -138,6 +181,8 @@ Deno.test("a value that can never match is named", () => {
     ...conditions.map((when) => ({ when })),
     { target_matcher: "\bgit push\b" },
     { tool_matcher: "Edit | Write" },
+    { tool_matcher: "Edit,Write" },
+    { target_matcher: "/git push/" },
     { action: "deny", when: { result: { failed: true } } },
   ];
   assert.deepEqual(rules.filter((rule) => deadIn(rule).length === 0), []);
@@ -151,6 +196,9 @@ Deno.test("a value that can match is not named, in a preset or elsewhere", () =>
     { operand: ["*", "/*", "-", "*.log"], flag: ["-rf", "--no-verify"] },
     { word: { matches: "^/tmp/|\\<div|\\d+\\.\\w\\b|a\\\\p|[a:b:]" } },
     { program: ["npm", "yarn"], subcommand: ["publish", "npm publish"], path: ["config\\.env", "Hello, world.md"] },
+    { program: ["git", "gradlew", "./gradlew"], subcommand: "checkout -", path: "**\\.env" },
+    { pushes_to: ["main", "refs/heads/main"], argument: "timeout", program: "git", line: { matches: "^github" } },
+    { server: "desktop-commander", program: "rm" },
     { tool: "Bash", program: "git", not: { program: "git", subcommand: "status" } },
   ];
   assert.deepEqual(conditions.flatMap((when) => deadIn({ when })), []);
@@ -169,6 +217,8 @@ Deno.test("globs take classes, nested braces and alternatives, and brackets in r
       ["migrations/[0-9]*.sql", "migrations/01_a.sql", "migrations/a.sql"],
       ["*.[jt]s", "a.js src/.a.ts", "a.cs a.json"],
       ["src/*.{ts,{m,c}js}", "src/a.ts src/a.mjs", "src/a.js src/a/b.ts"],
+      ["*.{lock}", "a.lock", "a.locks"],
+      ["{{name}}/**", "{{name}}/a", "a/b"],
       ["*.{ts, js}", "a.js", "a.py"],
       ["[!_]*.py", "a.py", "_a.py"],
       ["*.@(yml|yaml)", "a.yml a.yaml", "a.toml"],
