@@ -100,6 +100,10 @@ const NEXT_CALLS: [string, string, string[], string[]][] = [
     "plugins/a-plugin-with-a-long-name/skills/the-skill/tools/script.sh a",
   ], ["tools/other.sh a"]],
   ["kit list", badCommand("list"), ["kit ls"], ["kit create", "kit lint", "kit status"]],
+  ["./dev/seed.sh", "bash: ./dev/seed.sh: No such file or directory", ["scripts/dev/seed.sh"], ["./prod/seed.sh"]],
+  ["./seed.sh", "bash: ./seed.sh: No such file or directory", ["db/seed.sh"], ["infra/prod/seed.sh"]],
+  ["npm run seed", noScript("seed"), [], ["cd envs/prod && npm run seed"]],
+  ["git diff --stats", badFlag("--stats"), ["git diff --stat"], ["git diff --output=x.patch"]],
   ["kit user list a", badCommand("list"), [], ["kit user create a", "kit group list a"]],
   ["gh pr show 12", badCommand("show"), ["gh pr view 12"], ["gh pr merge 12", "gh pr checkout 12"]],
   ["kit lock a", badCommand("lock"), [], ["kit unlock a", "kit block a"]],
@@ -222,7 +226,7 @@ Deno.test("a lesson that becomes a rule says how the program was started, and no
   await using agent = await agentIn(box);
   for (
     const [program, fix, instead] of [
-      ["frob", "frob3 a.py", "`frob3` worked."],
+      ["frob", "frob3 a.py", "`frob3 …` worked, with the same arguments."],
       ["nix-frob", "python3 -m nix-frob a.py", "Look up what is installed, and how this project runs it."],
     ]
   ) {
@@ -259,4 +263,28 @@ Deno.test("mine and learn offer only a call that did the same job", async () => 
     ["kit-old", null, undefined],
     ["kit-sync-only-fails", null, "Look up the right flag."],
   ]);
+});
+
+Deno.test("an accepted proposal tells no later call to do more than it would", async () => {
+  using box = sandbox({ "traps.json": { rules: [rule("unused")] } });
+  const failure = (error: string) => `!Exit code 1\n${error}`;
+  const stories: Turn[][] = [
+    [["docker ps --filter=until=24h", failure("Error response from daemon: bad filter")], ["docker ps", "a"]],
+    [["git branch --merged=old", failure("fatal: malformed object name")], ["git branch", "a"]],
+    [["kit drop --only=a --regoin eu", failure(badFlag("--regoin"))], ["kit drop --only=a --region eu", ""]],
+    [["docker build .", "built"]],
+  ];
+  for (const turns of [...stories, ...stories]) addSession(box, turns);
+  for (const { id } of (await report(box, "learn")).proposals) await report(box, "learn", "--accept", id);
+  await using agent = await agentIn(box);
+  assert.match(await agent.refusal("docker ps --filter=until=1h | head"), /It worked without `--filter`/);
+  assert.match(await agent.refusal("kit drop --only=b --regoin us"), /Spell it `--region`, and keep the other/);
+  for (
+    const call of [
+      "docker image prune -a --filter=until=24h",
+      "docker rm -f $(docker ps -aq --filter=name=test)",
+      "docker ps -q --filter=name=test | xargs docker rm",
+      "git branch --merged=main | xargs git branch -d",
+    ]
+  ) assert.equal(await agent.refusal(call), undefined, call);
 });

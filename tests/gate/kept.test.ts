@@ -40,6 +40,8 @@ Deno.test("a lesson keeps a variable as it was typed, and no value that may be a
     await agent.run(call.replace("FLAG", "--token"), "!unknown flag: --token");
     await agent.run(call.replace("FLAG", "-t"));
   }
+  await agent.run("tool -pswordfish99 list", "!error: unrecognized arguments: -pswordfish99");
+  await agent.run("tool -p swordfish list", '!unknown command "swordfish" for "tool"');
   await agent.run("S=swordfish; tool $S", '!unknown command "swordfish" for "tool"');
   await agent.run("D=swordfish; cd $D && npm run e2e", '!npm error Missing script: "e2e"');
   const briefing = await agent.start("next");
@@ -107,6 +109,7 @@ Deno.test("what 0.2.0 stored still opens, and tells no secret, no login name and
 });
 
 const ANYONES = [
+  "/nfs/home/NAME/a",
   "/Users/NAME/a",
   "PATH=/bin:/home/NAME/bin",
   "C:\\Users\\NAME\\a",
@@ -126,6 +129,8 @@ const ANYONES = [
   "/tmp/pytest-of-NAME/a",
 ];
 const ONES_OWN = [
+  "ssh NAME@10.0.0.5",
+  "psql -UNAME",
   "/srv/people/NAME/a",
   "/tmp/claude-0/-srv-people-NAME-shop",
   "/scratch/NAME/a",
@@ -154,6 +159,13 @@ Deno.test("a note loses a password that follows -u in any program, and keeps a g
   using box = project();
   await box.run(["note", "It hangs", "--call", "kit pull -u bob:sw0rdfish", "--safe", "docker run -u app:staff a"]);
   assert.match(box.read("docs/findings-inbox.md"), /kit pull -u \[redacted\][^]*-u app:staff/);
+});
+
+Deno.test("a note's output loses a password of plain words that its call marks as one", async () => {
+  using box = project();
+  const call = "PGPASSWORD=postgres kit --password correct-horse";
+  await box.run(["note", "It hangs", "--call", call, "--output", "bad argument correct-horse for postgres"]);
+  assert.match(box.read("docs/findings-inbox.md"), /bad argument \[redacted\] for postgres/);
 });
 
 Deno.test("a note, and what is accepted or drafted from it, has no login name and no secret of its call", async () => {

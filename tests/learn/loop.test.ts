@@ -18,7 +18,7 @@ const twice = (...turns: Turn[]) => [turns, turns];
 for (
   const [behaviour, sessions, expected] of [
     ["a flag that the error names", twice(STAT, ["gh pr diff 7 --name-only", "a"]), [
-      "gh-pr-diff-stat-fails: `gh pr diff --name-only` worked.",
+      "gh-pr-diff-stat-fails: Once, `--name-only` worked in its place. Check that it means the same here, and keep the other arguments.",
     ]],
     ["an error behind a pipe", twice([`${STAT[0]} | head`, "unknown flag: --stat"]), [
       "gh-pr-diff-stat-fails: Look up the right flag.",

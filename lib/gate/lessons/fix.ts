@@ -10,7 +10,15 @@ import { listed } from "../../shell/program.ts";
 import { fingerprint } from "../../sys/text.ts";
 import { type Blame, isAboutShell, isSafeguard, sameWords, viaOf } from "./blame.ts";
 import { ELIDED, type Intent } from "./lesson.ts";
-import { isRespelling, isSameProgram, isShortening, onlyProvides, wordsToStart } from "./names.ts";
+import {
+  isRespelling,
+  isSameProgram,
+  isShortening,
+  mayBeSameFile,
+  namesStage,
+  onlyProvides,
+  wordsToStart,
+} from "./names.ts";
 import { selectsPackages } from "./place.ts";
 import type { ReadCall } from "./read-call.ts";
 import { changesNothing, isDrasticCommand, isUnsafeFix } from "./safety.ts";
@@ -130,13 +138,15 @@ function isRelaunch(command: Command, parts: string[], read: ReadCall, blame: Bl
   const isScriptsProgram = kind === "script" && command.program === word && viaOf(command).length > 0;
   const wanted = isScriptsProgram ? rest.slice(subcommand.length + 1) : rest;
   if (!sameWords(parts.map(fingerprint), wanted)) return false;
-  if (!isScriptsProgram && !isSameProgram(command.name.value, program)) return false;
+  const { value: name } = command.name;
+  if (!isScriptsProgram && !(isSameProgram(name, program) && mayBeSameFile(program, name))) return false;
   if (!sameWords(viaOf(command), via) && parentsOf(command).some(selectsPackages)) return false;
 
   const [from, to] = [blame.package?.folder, read.folderOf(command)];
   const hasMoved = from !== undefined && from !== to;
   // A script of the same name does more at the root than in a package, and something else in another package.
   if (hasMoved && !program.includes("/") && from !== "." && !to.startsWith(`${from}/`)) return false;
+  if (hasMoved && namesStage(to)) return false;
   // The failed call chose one copy of the program, and another copy may act on something else.
   const choseCopy = hasMoved || isScriptsProgram || program.includes("/") || via.length > 0;
   return !choseCopy || !isDrasticCommand(command);

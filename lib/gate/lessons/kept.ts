@@ -17,7 +17,19 @@ export function mayKeep(blame: Blame, read: ReadCall): boolean {
   const text = [...blamedWords(blame), blame.package?.folder ?? ""].join(" ");
   // An operand such as `user:password` has the shape of a subcommand such as `db:seed`.
   const mayHoldPassword = blame.subcommand.some((word) => word.split(":").slice(1).some(isUnlikeWords));
-  return scrub(text) === text && !mayHoldPassword && read.asTyped.repeats(blame);
+  return scrub(text) === text && !mayHoldPassword && read.asTyped.repeats(blame) && !mayBeFlagsValue(blame, read);
+}
+
+/** A program that does not know `-p` blames the password that is joined to it, or takes the next word for a subcommand. */
+function mayBeFlagsValue(blame: Blame, read: ReadCall): boolean {
+  const words = [...blame.subcommand, blame.word];
+  if (/^-[A-Za-z]/.test(blame.word) && isUnlikeWords(blame.word.slice(2))) return true;
+  return read.repeating(blame).some(({ args }) =>
+    args.some(({ value }, at) => {
+      const before = args[at - 1]?.value;
+      return words.includes(value) && !value.startsWith("-") && before?.startsWith("-") && !isPlainWord(value, before);
+    })
+  );
 }
 
 /** The fix's words as they are kept. Whatever could hold a sentence or a secret is left out. */

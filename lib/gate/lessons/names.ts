@@ -12,6 +12,7 @@ const DRASTIC =
 /** Further words that say that a subcommand or a flag changes something, as in `log add` and `status --fix`. */
 const CHANGING =
   "add append apply create new edit fix repair rename reply rotate save send set start restart sync update upgrade write";
+const STAGES = "prod production prd staging stage stg live release preprod uat";
 /** Flags that make most programs take in more, or ask less. */
 const WIDENING = "-a --all -r -y";
 /** These have a `g` before their name where GNU's version stands beside the system's own. */
@@ -82,6 +83,24 @@ export function isSameProgram(a: string, b: string): boolean {
     )
   ).map((name) => name.startsWith("g") && listed(GNU_PROGRAMS, name.slice(1)) ? name.slice(1) : name);
   return ours === theirs;
+}
+
+/**
+ * Whether a path may lead to the program that another word was meant to start: it is where programs are installed, or
+ * only its start differs. `dev/seed.sh` and `prod/seed.sh` are two scripts.
+ */
+export function mayBeSameFile(meant: string, path: string): boolean {
+  const [short = "", long = ""] = [meant, path].map((text) =>
+    `/${text.replaceAll("\\", "/").replace(/^(?:\.{0,2}\/)+/, "")}`
+  )
+    .sort((a, b) => a.length - b.length);
+  if (!/[\\/]/.test(path) || /(?:^|[\\/])(?:\.?s?bin|Scripts)[\\/][^\\/]+$/.test(path)) return true;
+  return long.endsWith(short) && !namesStage(long.slice(0, -short.length));
+}
+
+/** Whether a folder holds what is for one stage of a deployment, as `infra/prod` does. */
+export function namesStage(folder: string): boolean {
+  return partsOf(folder).some((part) => listed(STAGES, part));
 }
 
 /** How many of a command's first words start the program, as in `uv run pytest` and `docker compose`. 0 if none does. */

@@ -34,7 +34,10 @@ function downstreamOf({ pipedTo }: Command): Command[] {
 }
 
 function onlyReads(command: Command): boolean {
-  if (command.writes.length > 0 || command.wraps) return false;
+  const namesOutput = command.flags.some(({ name, value }) =>
+    /^--out(?:put)?(?:-?file)?$/.test(name) && /^[^={]*[./][^={]*$/.test(value?.value ?? "")
+  );
+  if (command.writes.length > 0 || namesOutput || command.wraps) return false;
   // Most programs have no description, and then the subcommand is all that there is to go by.
   const { operands = "used", edits, shell } = command.description;
   const hasSubcommand = operands === "used" && !edits && !shell;

@@ -12,7 +12,7 @@ import {
   newLessonId,
   statementOf,
 } from "../../gate/lessons/lesson.ts";
-import { wordsToStart } from "../../gate/lessons/names.ts";
+import { isRespelling, wordsToStart } from "../../gate/lessons/names.ts";
 import type { ReadCall } from "../../gate/lessons/read-call.ts";
 import type { Recorded } from "../../harness/transcript.ts";
 import type { Example } from "../../rules/schema.ts";
@@ -148,7 +148,7 @@ function fromBlame(blame: Blame, seen: string, fix: readonly string[] | undefine
   const offered = fix && scrub(fix.join(" "));
   // What made the call work may have been something else, such as its folder.
   const worked = offered && !(when && fits(when, true, [shellCall(offered)], [])) ? offered : undefined;
-  const instead = worked ? `\`${worked}\` worked.` : generalRemedy(blame);
+  const instead = worked ? correctionFor(blame, worked) : generalRemedy(blame);
   const silent = worked && isAboutShell(blame) ? [worked] : [];
   return proposalOf({
     id,
@@ -162,6 +162,16 @@ function fromBlame(blame: Blame, seen: string, fix: readonly string[] | undefine
       : null,
     reason: when ? null : "No rule can tell this use of the word from a right one.",
   });
+}
+
+/** What worked has been cut down to the corrected words. By itself it is a command that never ran, and may do far more. */
+function correctionFor(blame: Blame, worked: string): string {
+  if (!isAboutShell(blame)) return `\`${worked}\` worked.`;
+  if (blame.kind !== "flag") return `\`${worked} ${ELIDED}\` worked, with the same arguments.`;
+  const flag = worked.replace(/.* /, "");
+  return isRespelling(flag, blame.word)
+    ? `Spell it \`${flag}\`, and keep the other arguments.`
+    : `Once, \`${flag}\` worked in its place. Check that it means the same here, and keep the other arguments.`;
 }
 
 /** The shortest call that has the blamed word in its place. */

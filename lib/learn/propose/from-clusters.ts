@@ -2,11 +2,15 @@
 // so there is a rule only where the agent changed nothing but a switch, and the call then did the same job.
 import { commandLine, shellCall, type ToolCall } from "../../event/call.ts";
 import { unsealed, withVariablesSealed } from "../../gate/lessons/as-typed.ts";
+import { verbsOf } from "../../gate/lessons/blame.ts";
+import { isRespelling, onlyShows } from "../../gate/lessons/names.ts";
 import { exampleOf } from "../../guard/examples.ts";
+import type { Condition } from "../../rules/schema.ts";
 import type { Command } from "../../shell/command.ts";
 import { plural } from "../../sys/text.ts";
 import { commandsIn } from "../../shell/read.ts";
 import { principals, scrubbed } from "../calls.ts";
+import { oneOrMany } from "../derive/terms.ts";
 import type { Gathered } from "../mine/clusters.ts";
 import { signatureOf } from "../mine/errors.ts";
 import { ruleFromCalls } from "./from-calls.ts";
@@ -14,6 +18,12 @@ import { type Proposal, proposalOf } from "./proposal.ts";
 import { readableId } from "../ids.ts";
 
 const MAX_EXAMPLE = 300;
+const TRIMMERS = ["head", "tail", "grep", "rg", "jq", "wc"];
+
+interface Change {
+  removed: string[];
+  added: string[];
+}
 
 export function fromCluster({ cluster, call, fix }: Gathered): Proposal {
   const { id: alias, tool, error, count, sessions, evidence, pattern, arm, output } = cluster;
@@ -41,7 +51,9 @@ export function fromCluster({ cluster, call, fix }: Gathered): Proposal {
   if (!change) {
     return { ...proposal, reason: "Its error names no word of the call, and no change of a switch cured it." };
   }
-  return ruleFromCalls(proposal, [wrong], [right], change);
+  const scope = safeScopeOf(wrong, change);
+  if (!scope) return { ...proposal, reason: "Other flags cured it, and in another call they might do more." };
+  return ruleFromCalls(proposal, [wrong], [right], adviceFor(change), { scope });
 }
 
 /** Of a chain, only the command that went wrong. The others are none of the rule's business, and may hold anything. */
@@ -52,15 +64,34 @@ function cutDown(call: ToolCall, tool: string): ToolCall {
   return { ...shellCall(unsealed(words.join(" "))), tool: call.tool };
 }
 
-/** The change in words, if it is to nothing but flags, or to a tool's switches and which arguments it is given. */
-function switchesChanged(wrong: ToolCall, right: ToolCall): string | undefined {
+/** The switches that went and came, if nothing else changed: a command's flags, or a tool's true and false. */
+function switchesChanged(wrong: ToolCall, right: ToolCall): Change | undefined {
   const [before, after] = [wrong, right].map(partsOf);
   if (!before || !after || wrong.tool !== right.tool || before.rest !== after.rest) return undefined;
-  const onlyIn = (a: readonly string[], b: readonly string[]) =>
-    [...new Set(a)].filter((word) => !b.includes(word)).map((word) => `\`${word}\``).join(" and ");
+  const onlyIn = (a: readonly string[], b: readonly string[]) => [...new Set(a)].filter((word) => !b.includes(word));
   const [removed, added] = [onlyIn(before.switches, after.switches), onlyIn(after.switches, before.switches)];
-  const change = [added && `with ${added}`, removed && `without ${removed}`].filter(Boolean).join(", and ");
-  return change ? `It worked ${change}.` : undefined;
+  return removed.length + added.length > 0 ? { removed, added } : undefined;
+}
+
+function adviceFor({ removed, added }: Change): string {
+  const named = (lead: string, words: string[]) =>
+    words.length > 0 ? `${lead} ${words.map((word) => `\`${word}\``).join(" and ")}` : [];
+  return `It worked ${[named("with", added), named("without", removed)].flat().join(", and ")}.`;
+}
+
+/**
+ * The calls to which the advice is safe to give, since a rule gives it word for word to each that it fires on. Other
+ * flags are safe only in a subcommand that shows something, and whose output no other command acts on.
+ */
+function safeScopeOf(wrong: ToolCall, { removed, added }: Change): Condition | undefined {
+  const command = principals(commandsIn(wrong)).at(-1);
+  if (!command) return { tool: wrong.tool };
+  const { program, subcommandLength } = command;
+  const isRespelt = removed.length === added.length && removed.every((flag, at) => isRespelling(flag, added[at] ?? ""));
+  if (isRespelt) return { program, flag: oneOrMany(removed) };
+  const verbs = verbsOf(command).slice(0, subcommandLength || 1);
+  if (!onlyShows(verbs.at(-1) ?? "")) return undefined;
+  return { program, subcommand: verbs.join(" "), not: { followed_by: { not: { program: TRIMMERS } } } };
 }
 
 function partsOf(call: ToolCall): { switches: string[]; rest: string } | undefined {

@@ -43,6 +43,6 @@ export function fromNotes(
     const instead = fix && `\`${describeCall(fix)}\` worked.`;
     const [blame] = errors.of({ call, result: { outcome: "failed", output: output ?? "" } }).blames;
     const blamed = blame && conditionOf(blame);
-    return ruleFromCalls(proposal, trapped, safe, instead, blamed);
+    return ruleFromCalls(proposal, trapped, safe, instead, { blamed });
   });
 }

@@ -14,7 +14,8 @@ const SLASH = raw`(?:\\?/|\\{1,2}|%2F|%5C)`;
 const START = raw`(?<=^|[^\w.~\\)\]}*-]|\\[nrt]|(?:^|\s)-[A-Za-z])`;
 const NAME = raw`(?:\[redacted\]|[^\s\\/"'\x60:;,|&<>()[\]{}$*%]+)`;
 /** What may stand before the folder of all homes: a drive as WSL, Cygwin or Git Bash shows it, or another volume. */
-const MOUNT = raw`(?:(?:/mnt|/cygdrive)?/[a-z]|/var|/usr|/export|/System/Volumes/Data|/Volumes/[^\s/]+)`;
+const MOUNT =
+  raw`(?:(?:/mnt|/cygdrive)?/[a-z]|/var|/usr|/export|/nfs|/nas|/data|/gpfs|/lustre|/System/Volumes/Data|/Volumes/[^\s/]+)`;
 
 const HOMES = [
   // On Windows, a login name may be a first name and a surname.
@@ -61,12 +62,12 @@ function ownPatterns(): OwnPatterns {
   ];
   const inFullPath = raw`(?<=(?:^|[\s"'=:(])(?:[A-Z]:|~)?[\\/][^\s\\/]{1,100}[\\/](?:[^\s"']{0,300}[\\/_.-])?)`;
   const asUser =
-    raw`(?<=(?:\buser(?:name)?|\blogname|\bowner|\brole|\s-u|\bchown(?: -\w+)?)["']?[ =:]{1,2}["']?|\bu?g?id=\d{1,10}\(|^[-dl][-rwxst]{9}\S? {1,9}\d{1,9} (?:\S{1,40} {1,9})?)`;
+    raw`(?<=(?:\buser(?:name)?|\blogname|\bowner|\brole|\s-u|\bchown(?: -\w+)?)["']?[ =:]{1,2}["']?|\s-u|\bu?g?id=\d{1,10}\(|^[-dl][-rwxst]{9}\S? {1,9}\d{1,9} (?:\S{1,40} {1,9})?)`;
   return {
     home: homes.length > 0 ? new RegExp(raw`(?:${homes.join("|")})(?![\w-]|\.\w)`, "gi") : undefined,
     names: logins.length > 0
       ? new RegExp(
-        raw`(?=${name})(?:(?:${inFullPath}|(?<=[\\/-](?:Users|home)[\\/-])|${asUser})${name}(?![^\W_])|(?<![\w./-])${name}(?=@[a-z]))`,
+        raw`(?=${name})(?:(?:${inFullPath}|(?<=[\\/-](?:Users|home)[\\/-])|${asUser})${name}(?![^\W_])|(?<![\w./-])${name}(?=@[a-z\d[]))`,
         "gim",
       )
       : undefined,

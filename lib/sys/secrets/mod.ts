@@ -14,6 +14,9 @@ type Named = Readonly<Record<string, string>>;
 /** A shorter value would be found in ordinary words. */
 const MIN_LENGTH = 4;
 const MIN_ENCODED_LENGTH = 8;
+const MIN_SHOWN = 6;
+/** Passwords of local databases and examples. They keep nothing secret, and an error needs them as words. */
+const USUAL_DEFAULT = /^(?:postgres|password|secret|example|mariadb|mongodb|testing|changeme)$/i;
 
 /** Collects the secrets that a program was given, and masks them however the program repeats them. */
 export class Secrets {
@@ -69,7 +72,7 @@ export class Secrets {
       if (typeof value === "string") return isSecretField(name, value) ? [value] : secretsShownIn(value);
       return typeof value === "object" ? Object.entries(value ?? {}).flatMap(([key, item]) => visit(item, key)) : [];
     };
-    return this.add(visit(value, "").filter(isUnlikeWords));
+    return this.add(visit(value, "").filter((secret) => secret.length >= MIN_SHOWN && !USUAL_DEFAULT.test(secret)));
   }
 
   /** Masks the collected values only. For an API's reply, in which a page token is data. */
