@@ -37,7 +37,10 @@ export function targetFor(files: EventFiles, settings: string, event: string): s
   const hasUsersHooks = (file: string) =>
     (hookCountAt(files, file, event) ?? 0) >
       entriesAt(files, file, event).filter(({ isOurs }) => isOurs).length;
-  return override && (hasUsersHooks(override) || !hasUsersHooks(settings)) ? override : settings;
+  if (!override) return settings;
+  // An empty list there hides the settings' hooks too.
+  const isHiding = hookCountAt(files, override, event) === 0 || hasUsersHooks(override);
+  return isHiding || !hasUsersHooks(settings) ? override : settings;
 }
 
 export function entriesAt(files: EventFiles, file: string, event: string): HookEntry[] {

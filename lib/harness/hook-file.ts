@@ -1,5 +1,5 @@
 // The hook of a harness that runs commands from a settings file, installed and inspected by its description.
-import { join, resolve } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import * as z from "zod";
 import { editJsonc } from "../sys/jsonc.ts";
 import { exists } from "../sys/read.ts";
@@ -148,8 +148,16 @@ function choicesOf([first, ...others]: HookEntry[], workspace: Workspace, option
     return program !== undefined && !program.includes("mcp-cocktail") && canStart(program, workspace) &&
       !which("cocktail");
   };
-  const spares = (entry: HookEntry) => spared.has(keyOf(entry)) || isOnlyWay(entry);
+  const spares = (entry: HookEntry) => spared.has(keyOf(entry)) || isOnlyWay(entry) || bringsItsOwn(entry, workspace);
   return { traps, matcher: options.matcher ?? (keptMatcher || "*"), spares };
+}
+
+/** An entry that starts the project's own copy, or the published package, guards a teammate who has installed nothing. */
+function bringsItsOwn({ handler }: HookEntry, workspace: Workspace): boolean {
+  const command = commandOf(handler);
+  const program = otherProgramIn(command) ?? "";
+  const isInProject = program.includes("/") && !isAbsolute(program) && canStart(program, workspace);
+  return !command.includes("mcp-cocktail") && (isInProject || /^\S*deno run .*jsr:@cocktail\/cli/.test(command));
 }
 
 function canStart(program: string, { root }: Workspace): boolean {
@@ -228,6 +236,7 @@ function inspect(description: HookFile, workspace: Workspace, cwd: string): Inst
   const isHooked = (event: string) => filesFor(event).some((file) => entriesAt(description, file, event).length > 0);
   const program = working && otherProgramIn(commandOf(working.handler));
   const hasOldForm = working?.isOurs && working.handler.type !== "mcp_tool" && !program &&
+    !bringsItsOwn(working, workspace) &&
     renewalOf(working.handler, handlerFor(description, events.before, keptTraps(working, workspace))).length > 0;
   const outdated = working !== undefined && (hasOldForm || !eventsOf(description).every(isHooked));
   return { state: "installed", file, resident: working?.handler.type === "mcp_tool", outdated, program };

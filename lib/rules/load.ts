@@ -108,7 +108,8 @@ function stackLayers(workspace: Workspace, { layers, lookalikes }: RulePlaces, i
       const rules = readRuleFile(file, inputs);
       if (rules) stack.add(layer, rules, (manifest ?? packManifest(layer, inputs))?.arms ?? []);
       else if (named) {
-        stack.problems.push({ at: file, message: 'The manifest names this under "traps_file", and it is not there' });
+        const message = 'The rule file that the manifest names under "traps_file" is not there';
+        stack.problems.push({ at: layer.manifestFile ?? file, message });
       }
     } catch (error) {
       stack.problems.push(unreadProblem(error, file));

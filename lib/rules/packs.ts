@@ -4,11 +4,10 @@ import { PRESETS } from "../../presets/mod.ts";
 import { parseManifest } from "../arms/manifest.ts";
 import { CocktailError } from "../sys/errors.ts";
 import { homeDir } from "../sys/home.ts";
-import { type JsonDocument, parseJsonc } from "../sys/jsonc.ts";
+import { type JsonDocument, parseJsonc, readJsonc } from "../sys/jsonc.ts";
 import { didYouMeanClause } from "../sys/nearest.ts";
-import { readText } from "../sys/read.ts";
 import { fingerprint } from "../sys/text.ts";
-import { isRecord, tryParseJson } from "../sys/values.ts";
+import { isRecord } from "../sys/values.ts";
 import { MANIFESTS, RULE_FILES } from "../workspace/site.ts";
 import type { Inputs } from "./inputs.ts";
 import { readRuleFile, type RuleFile, ruleFileFrom, ruleFolderOf } from "./rule-file.ts";
@@ -114,6 +113,16 @@ export function armsOf({ manifest }: Pack) {
 export function pinnedSource(name: string, ruleFile: string): string | undefined {
   if (isRemote(name)) return name;
   const path = `${dirname(ruleFile)}/${name}`;
-  const pin = !isPreset(name) && /\/packs\/[^/]+\.json$/.test(name) && tryParseJson(readText(path) ?? "");
+  const pin = !isPreset(name) && /\/packs\/[^/]+\.json$/.test(name) && pinnedIn(path);
   return isRecord(pin) && typeof pin.source === "string" ? pin.source : undefined;
+}
+
+/** What a pinned copy holds. One that cannot be read, as after a merge conflict, counts as none, and so is replaced. */
+export function pinnedIn(file: string): unknown {
+  try {
+    return readJsonc(file)?.value;
+  } catch (error) {
+    if (error instanceof CocktailError && error.code === "invalid_json") return undefined;
+    throw error;
+  }
 }

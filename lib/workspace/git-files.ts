@@ -9,12 +9,16 @@ export async function ensureLines(root: string, name: string, ...lines: string[]
   await new ProjectFiles(root).update(file, (text = "") => {
     const present = text.split("\n").map((line) => line.trim());
     const newline = newlineOf(text);
-    const added = lines.filter((line) => !present.includes(line)).map((line) => line + newline).join("");
+    // They are added together, so that they can be told from a person's.
+    const added = lines.every((line) => present.includes(line)) ? "" : lines.map((line) => line + newline).join("");
     return added && text && !text.endsWith("\n") ? text + newline + added : text + added;
   });
   return file;
 }
 
+/** Takes out what `ensureLines` added. Lines that do not stand together, in this order, were a person's. */
 export function withoutLines(text: string, lines: readonly string[]): string {
-  return text.split(/(?<=\n)/).filter((line) => !lines.includes(line.trim())).join("");
+  const all = text.split(/(?<=\n)/);
+  const start = all.findIndex((_, at) => lines.every((line, index) => all[at + index]?.trim() === line));
+  return start < 0 ? text : all.toSpliced(start, lines.length).join("");
 }

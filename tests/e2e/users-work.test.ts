@@ -104,6 +104,34 @@ Deno.test("in Droid, each entry joins the file that holds the user's hooks for i
   }
 });
 
+Deno.test("in Droid, an empty list that hides the settings does not hide the entry", async () => {
+  const files = {
+    ".factory/settings.json": { hooks: { PreToolUse: mine() } },
+    ".factory/hooks.json": { PreToolUse: [] },
+  };
+  using box = sandbox(files);
+  await box.run(["install-hook", "--harness", "droid"]);
+  assert.deepEqual((await hooksOf(box)).map(({ state }) => state), ["installed"]);
+});
+
+posixTest("an entry that needs no installed cocktail stays, for the teammates who rely on it", async () => {
+  for (const command of ['"$CLAUDE_PROJECT_DIR"/bin/cocktail check', "deno run -A jsr:@cocktail/cli@0.2.0 check"]) {
+    using box = sandbox({ ".claude/settings.json": { hooks: { PreToolUse: mine(command) } }, "bin/cocktail": "" });
+    Deno.chmodSync(box.path("bin/cocktail"), 0o755);
+    await box.run(["install-hook", "--harness", "claude"]);
+    assert.deepEqual(box.readJson(".claude/settings.json").hooks.PreToolUse[0], mine(command)[0]);
+    assert.deepEqual((await hooksOf(box)).map(({ state, outdated }) => [state, outdated]), [["installed", false]]);
+  }
+});
+
+Deno.test("uninstall keeps a line that was in .gitignore before setup", async () => {
+  using box = sandbox({ ".git/HEAD": "", ".gitignore": "traps.local.json\n" });
+  await box.run(["setup", "--harness", "claude"]);
+  assert.match(box.read(".gitignore"), /traps\.local\.d/);
+  await box.run(["uninstall"]);
+  assert.equal(box.read(".gitignore"), "traps.local.json\n");
+});
+
 Deno.test("in Codex, the user's hooks keep the places under which they were approved", async () => {
   const ours = mine("cocktail check");
   using box = sandbox({ ".codex/hooks.json": { hooks: { PreToolUse: [...ours, ...mine(), ...ours] } } });

@@ -268,6 +268,17 @@ Deno.test("a pack that has been emptied is refused, and its pinned rules stay", 
   assert.ok((await hook(box, payload(PUSH))).refusal);
 });
 
+Deno.test("a pinned copy to which a deny was added by hand is not replaced, and one that was only reformatted is", async () => {
+  using box = sandbox();
+  const update = await pinned(box, { rules: [rule("a")] });
+  const [pin] = box.readJson("traps.json").extends;
+  box.write(pin, box.readJson(pin));
+  assert.deepEqual((await update({ rules: [rule("b")] })).added, ["b"]);
+  box.write(pin, `// Ours\n${box.read(pin).replace('"rules": [', `$&${JSON.stringify(DENY)},`)}`);
+  assert.match((await update({ rules: [rule("c")] })).problems[0].message, /was edited/);
+  assert.ok((await hook(box, payload(PUSH))).refusal);
+});
+
 Deno.test("a second push replaces only what the first wrote", () => {
   using box = sandbox({ "traps.json": { rules: [rule("a"), rule("b")] } });
   for (const folder of [box.path("../pack"), undefined]) {

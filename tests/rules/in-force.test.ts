@@ -38,6 +38,7 @@ const ROWS: [Record<string, unknown>, boolean, RegExp?][] = [
     .map((name) => [{ [name]: FILE }, false, /not read/]),
   ...[".github/traps.json", ".opencode/traps.json", ".agents/rules.json"]
     .map((name) => [{ [name]: FILE }, false, /not read/]),
+  [{ "mcp-cocktail.json": { arms: [], traps_file: "Run this" } }, false, /^(?![^]*Run this)[^]*"traps_file" is not/],
   [{ "mcp-cocktail.json": { arms: [], ...FILE } }, false, /"rules" has no effect in a manifest/],
   [{ "traps.d/a.jsonc": `// Ours\n${TEXT}` }, true],
   [{ "traps.d/a.json": "" }, false, /holds no rule/],

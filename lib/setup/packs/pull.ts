@@ -3,11 +3,11 @@ import stringify from "json-stringify-pretty-compact";
 import { PRESETS } from "../../../presets/mod.ts";
 import { isUneditedCopy, stampOf } from "../../rules/copies.ts";
 import type { Layer } from "../../rules/layers.ts";
-import { isRemote, pinOf } from "../../rules/packs.ts";
+import { isRemote, pinnedIn, pinOf } from "../../rules/packs.ts";
 import { idOf, type RuleFile, standsAlone } from "../../rules/rule-file.ts";
 import { isWithin, realPath } from "../../sys/paths.ts";
-import { readText, statOf } from "../../sys/read.ts";
-import { isRecord, listOf, tryParseJson } from "../../sys/values.ts";
+import { statOf } from "../../sys/read.ts";
+import { isRecord, listOf, recordOf } from "../../sys/values.ts";
 import type { Workspace } from "../../workspace/locate.ts";
 import type { RuleFileEdit } from "./edit-rule-file.ts";
 import type { FetchedPack } from "./fetch.ts";
@@ -67,7 +67,12 @@ export function planPack(
   const skipped = new Set(check.skipped.map(({ id }) => id));
   const usable = (rules: unknown[]) => rules.filter((value) => !skipped.has(idOf({ value }) ?? ""));
   const rules = usable(rulesIn(snapshot));
-  const before = former.length === 0 ? [] : isPinned ? rulesIn(tryParseJson(readText(pinFile) ?? "")) : rules;
+  const before = former.length === 0 ? [] : isPinned ? rulesIn(pinnedIn(pinFile)) : rules;
+  if (isPinned && isEditedPin(pinFile)) {
+    const message = "This pinned copy was edited, and an update would undo that. Move your changes to your own rule " +
+      "file, delete the copy, and sync again";
+    check.problems = [...check.problems, { at: pinFile, message }];
+  }
   if (before.length > 0 && rulesIn(snapshot).length === 0 && !snapshot.extends && check.problems.length === 0) {
     const message = 'The pack has no rules any more. If that is meant, take it out of "extends"';
     check.problems = [{ at: given, message }];
@@ -78,6 +83,7 @@ export function planPack(
     into.rules,
     (rule) => ids.has(idOf(rule)) && isUneditedCopy(rule, into) ? "copies" : "own",
   );
+  const copy = { source: given, commit, fingerprint: stampOf(snapshot), ...snapshot };
   const had = usable([...before, ...copies.map(({ value }) => value)]);
   return {
     name: given,
@@ -90,10 +96,14 @@ export function planPack(
       unextend: former.filter((name) => name !== entry),
       replace: new Map(copies.map((copy) => [idOf(copy) ?? "", undefined])),
     },
-    pin: isPinned
-      ? { file: pinFile, text: `${stringify({ source: given, commit, ...snapshot }, { maxLength: 120 })}\n` }
-      : undefined,
+    pin: isPinned ? { file: pinFile, text: `${stringify(copy, { maxLength: 120 })}\n` } : undefined,
   };
+}
+
+/** A copy that 0.2.0 pinned has no fingerprint, so an edit of it cannot be told. */
+export function isEditedPin(file: string): boolean {
+  const { source: _, commit: __, fingerprint, ...snapshot } = recordOf(pinnedIn(file));
+  return fingerprint !== undefined && fingerprint !== stampOf(snapshot);
 }
 
 function rulesIn(snapshot: unknown): unknown[] {

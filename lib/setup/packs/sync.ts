@@ -18,7 +18,7 @@ import { editedRuleFile, ruleFileToEdit } from "./edit-rule-file.ts";
 import { fetchPack } from "./fetch.ts";
 import { convertibleIn, copiedPresets, copiesOf, planConversion, planUpdate } from "./preset-copies.ts";
 import { previewPulls } from "./preview.ts";
-import { type PlannedPull, planPack, planPreset, type RuleChanges } from "./pull.ts";
+import { isEditedPin, type PlannedPull, planPack, planPreset, type RuleChanges } from "./pull.ts";
 import { packSourceOf, pathName, presetFolder } from "./source.ts";
 
 export interface SyncOptions {
@@ -169,6 +169,7 @@ function unusedPins({ file, head }: RuleFile): string[] {
     .map((source) => source && pinOf(file, source));
   return namesIn(folder).map((name) => `${folder}/${name}`).filter((pin) => {
     const source = pinnedSource(pathName(pin, file), file);
-    return source !== undefined && pin === pinOf(file, source) && !used.includes(pin);
+    return source !== undefined && pin === pinOf(file, source) && !used.includes(pin) &&
+      !isEditedPin(pin);
   });
 }

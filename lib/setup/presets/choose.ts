@@ -36,15 +36,15 @@ export async function presetNamed(
   const pack = readPack(source.address, name, new Inputs());
   if (!pack) throw broken({ at: source.address, message: "It has neither a manifest.json nor a traps.json" });
   const { description, problems } = parseManifest(pack.manifest);
-  const fetched = await fetchPack(workspace, source);
-  const [problem] = [...problems, ...fetched.problems];
+  const pull = planPack(workspace, into, await fetchPack(workspace, source));
+  const [problem] = [...problems, ...pull.problems ?? []];
   if (problem) throw broken(problem);
   const tools = join(source.address, "tools");
   const scripts = namesIn(tools).filter((name) => statOf(join(tools, name))?.isFile);
   return {
     manifest: { name: basename(source.address), description, arms: armsAsWritten(pack.manifest.value) as NewArm[] },
     tools: Object.fromEntries(scripts.map((name) => [name, readText(join(tools, name)) ?? ""])),
-    pull: planPack(workspace, into, fetched),
+    pull,
     isProjectsOwn: isWithin(checkoutOf(workspace.root)?.root ?? workspace.root, source.address),
   };
 }
