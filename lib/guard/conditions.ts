@@ -156,9 +156,7 @@ export class Conditions {
 
   #wrapped({ named }: OfCommand, command: Command): WrappedLine[] {
     if (!named || !command.wraps) return [];
-    const { commands } = this.subject;
-    this.budget.spend(commands.length);
-    const lines = wrappedLines(command, commands);
+    const lines = wrappedLines(command, this.subject.commands);
     for (const { args } of lines) this.budget.spend(args.length);
     return lines.filter(({ started }) => !(this.rule.ignoresReading && isRehearsal(started)));
   }

@@ -8,13 +8,27 @@ export interface WrappedLine extends Arguments {
   started: Command;
 }
 
-/** The wrapper's arguments followed by those of what it starts, once for each command at any depth inside it. */
+/** Every rule asks about the same commands, so each call's lines are put together once. */
+const linesOfCalls = new WeakMap<readonly Command[], Map<Command, WrappedLine[]>>();
+
+/** The wrapper's arguments followed by those of what it starts, once for each innermost command. */
 export function wrappedLines(wrapper: Command, commands: readonly Command[]): WrappedLine[] {
-  // In `pnpm vitest`, the words are the wrapper's own already.
-  const started = commands.filter(({ parent, name }) => parent === wrapper && !wrapper.args.includes(name));
-  return started.flatMap((inner) =>
-    [inner, ...inner.wraps ? wrappedLines(inner, commands) : []].map((rest) => joined(wrapper, inner, rest))
-  );
+  let lines = linesOfCalls.get(commands);
+  if (!lines) linesOfCalls.set(commands, lines = linesIn(commands));
+  return lines.get(wrapper) ?? [];
+}
+
+function linesIn(commands: readonly Command[]): Map<Command, WrappedLine[]> {
+  const lines = new Map<Command, WrappedLine[]>();
+  // A wrapper stands before what it starts, so going backwards finishes the inner lines first.
+  for (const inner of commands.toReversed()) {
+    const { parent } = inner;
+    // In `pnpm vitest`, the words are the wrapper's own already.
+    if (!parent || parent.args.includes(inner.name)) continue;
+    if (!lines.has(parent)) lines.set(parent, []);
+    for (const rest of lines.get(inner) ?? [inner]) lines.get(parent)?.push(joined(parent, inner, rest));
+  }
+  return lines;
 }
 
 function joined(wrapper: Command, started: Command, rest: Arguments): WrappedLine {
