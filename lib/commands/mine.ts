@@ -36,8 +36,8 @@ export default defineCommand({
     const sources = name === undefined
       ? await findSources(workspace, scope)
       : { ...await findSession(workspace, name), since: scope.since };
-    const { outlines, whole, programs } = await activeRules(workspace);
-    const known = { rules: outlines.map(whole), programs };
+    const { rules, programs, programSources } = await activeRules(workspace);
+    const known = { rules, programs, programSources };
     const { report } = await sweep(sources, loadManifest(workspace).arms, { known, onProgress: progressOn(io) });
     flags.json ? io.json(report) : printSweep(report, flags.top, io);
     return mode === "stats" && report.transcripts === 0 ? 1 : 0;

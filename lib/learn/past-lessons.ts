@@ -29,15 +29,14 @@ export async function learnPastLessons(workspace: Workspace, onProgress?: OnProg
   const now = Date.now();
   const since = Math.max(readUntil + 1, now - MAX_AGE_MS);
   const { events, reading } = await pastEvents(workspace, { since, keep: mayTeach, onProgress });
-  const { outlines, whole, programs, errors } = await activeRules(workspace);
-  const rules = outlines.map(whole);
+  const { rules, programs, programSources, errors } = await activeRules(workspace);
 
   let past: Lesson[] = [];
   for (const { event, facts, source } of events) {
     const read = new ReadCall(event, workspace.root, programs);
     const witness = { harness: facts.harness ?? source.harness, session: source.path, now: event.at || now };
     const blames = blamesIn(read, event.result.output, errors);
-    const breaksRule = () => breaksAnyRule({ event, facts }, { rules, programs });
+    const breaksRule = () => breaksAnyRule({ event, facts }, { rules, programs, programSources });
     past = withExperience(past, { read, result: event.result, blames, witness, breaksRule }).lessons;
   }
 

@@ -12,12 +12,12 @@ import type { Command, Flag } from "../shell/command.ts";
 import { commandsIn } from "../shell/read.ts";
 import { canonicalJson } from "../sys/values.ts";
 
-export type KnownRules = Pick<ActiveRules, "rules" | "programs">;
+export type KnownRules = Pick<ActiveRules, "rules" | "programs" | "programSources">;
 
 /** A call that a rule speaks against is no fix, though it ran. */
 export function breaksAnyRule({ event, facts }: Pick<Recorded, "event" | "facts">, known: KnownRules): boolean {
   const { harness, os, shell, branch } = facts;
-  return judge(known.rules, event, { harness, os, shell, branch }, known.programs).fired.length > 0;
+  return judge(known.rules, event, { harness, os, shell, branch }, known).fired.length > 0;
 }
 
 /**

@@ -288,3 +288,12 @@ Deno.test("an accepted proposal tells no later call to do more than it would", a
     ]
   ) assert.equal(await agent.refusal(call), undefined, call);
 });
+
+Deno.test("in history too, a call is no fix if a rule fires on it under the project's name for the program", async () => {
+  const rules = [rule("wide", { when: { program: "kubectl", flag: "--wide" } })];
+  using box = sandbox({ "traps.json": { programs: { kc: { is: "kubectl" } }, rules } });
+  addSession(box, [["kc describe pods --old", "!Exit code 2\nerror: cannot sort"], ["kc describe pods --wide", "a"]]);
+  addSession(box, [["kc logs web --old", "!Exit code 2\nerror: no earlier container"], ["kc logs web", "b"]]);
+  const { clusters } = await report(box, "mine");
+  assert.deepEqual([clusters.length, clusters.flatMap(({ fix }) => fix ?? [])], [2, ["kc logs web"]]);
+});
