@@ -186,14 +186,22 @@ function conjunctsOf(test: Test): Test[] {
   return test.is === "all" ? test.of.flatMap(conjunctsOf) : [test];
 }
 
+/** The list of names that each test with this key has. */
+function namesUnder(key: Test["is"], tests: readonly Test[]): string[][] {
+  return tests.flatMap((test) => test.is === key && "names" in test ? [test.names] : []);
+}
+
+const isOfCommands = ({ is }: Test) => listed(OF_COMMANDS, is);
+
 /** Why these tests can never hold of one command. */
 function contradictionIn(tests: readonly Test[]): string | undefined {
-  const namesOf = (key: Test["is"]) => tests.flatMap((test) => test.is === key && "names" in test ? [test.names] : []);
-  const [[programs, ...others], [tools], [subcommands]] = [namesOf("program"), namesOf("tool"), namesOf("subcommand")];
+  const [programs, ...others] = namesUnder("program", tests);
+  const [tools] = namesUnder("tool", tests);
+  const [subcommands] = namesUnder("subcommand", tests);
   if (programs && others.some((names) => !shareAName(programs, names))) {
     return 'One command cannot be two programs. For either, give a list; for both in one call, use "followed_by"';
   }
-  const ofCommands = tests.find(({ is }) => listed(OF_COMMANDS, is));
+  const ofCommands = tests.find(isOfCommands);
   if (ofCommands && tools?.every((tool) => listed(folded(FILE_TOOLS), folded(tool)))) {
     return `"${ofCommands.is}" is about shell commands, and ${tools.join(", ")} runs none. For either, use "any"`;
   }
@@ -208,21 +216,21 @@ function contradictionIn(tests: readonly Test[]): string | undefined {
 function unlikelyPairIn(tests: readonly Test[], examples: string): string | undefined {
   if (examples !== "[]") return undefined;
   const unless = ". If it is meant so, give an example on which it fires";
-  const ofCommands = tests.find(({ is }) => listed(OF_COMMANDS, is));
-  const [programs, servers, fields] = ["program", "server", "argument"].map((key) =>
-    tests.flatMap((test) => test.is === key && "names" in test ? test.names : [])
-  ) as [string[], string[], string[]];
+  const ofCommands = tests.find(isOfCommands);
+  const servers = namesUnder("server", tests).flat();
   if (ofCommands && servers.length > 0 && !/shell|terminal|command|exec|ssh/i.test(servers.join())) {
     return `"${ofCommands.is}" is about shell commands, and few servers run any. A server's call has a "tool" and an "argument"${unless}`;
   }
-  const field = fields.find((name) => /^[a-z-]+$/.test(name) && !listed(SHELL_ARGUMENTS, name));
+  const field = namesUnder("argument", tests).flat().find((name) =>
+    /^[a-z-]+$/.test(name) && !listed(SHELL_ARGUMENTS, name)
+  );
   if (ofCommands && field) {
     return `"argument" is about a tool's fields. Put "${field}" under "subcommand", "operand" or "flag"${unless}`;
   }
   const starts = tests.flatMap((test) =>
     test.is === "line" ? [...test.equals ?? [], ...test.matches?.source.match(/(?<=^\^).*/) ?? []] : []
   );
-  const repeated = programs.find((name) =>
+  const repeated = namesUnder("program", tests).flat().find((name) =>
     starts.some((text) => text.startsWith(name) && /^(?: |\\s|\[)/.test(text.slice(name.length)))
   );
   return repeated && `"line" holds only the arguments: leave "${repeated}" out${unless}`;

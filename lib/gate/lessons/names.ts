@@ -90,11 +90,9 @@ export function isSameProgram(a: string, b: string): boolean {
  * only its start differs. `dev/seed.sh` and `prod/seed.sh` are two scripts.
  */
 export function mayBeSameFile(meant: string, path: string): boolean {
-  const [short = "", long = ""] = [meant, path].map((text) =>
-    `/${text.replaceAll("\\", "/").replace(/^(?:\.{0,2}\/)+/, "")}`
-  )
-    .sort((a, b) => a.length - b.length);
   if (!/[\\/]/.test(path) || /(?:^|[\\/])(?:\.?s?bin|Scripts)[\\/][^\\/]+$/.test(path)) return true;
+  const fromSlash = (text: string) => `/${text.replaceAll("\\", "/").replace(/^(?:\.{0,2}\/)+/, "")}`;
+  const [short = "", long = ""] = [meant, path].map(fromSlash).sort((a, b) => a.length - b.length);
   return long.endsWith(short) && !namesStage(long.slice(0, -short.length));
 }
 

@@ -67,8 +67,9 @@ export function planPack(
   const skipped = new Set(check.skipped.map(({ id }) => id));
   const usable = (rules: unknown[]) => rules.filter((value) => !skipped.has(idOf({ value }) ?? ""));
   const rules = usable(rulesIn(snapshot));
-  const before = former.length === 0 ? [] : isPinned ? rulesIn(pinnedIn(pinFile)) : rules;
-  if (isPinned && isEditedPin(pinFile)) {
+  const pinned = isPinned ? pinnedIn(pinFile) : undefined;
+  const before = former.length === 0 ? [] : isPinned ? rulesIn(pinned) : rules;
+  if (isEditedPin(pinned)) {
     const message = "This pinned copy was edited, and an update would undo that. Move your changes to your own rule " +
       "file, delete the copy, and sync again";
     check.problems = [...check.problems, { at: pinFile, message }];
@@ -101,8 +102,8 @@ export function planPack(
 }
 
 /** A copy that 0.2.0 pinned has no fingerprint, so an edit of it cannot be told. */
-export function isEditedPin(file: string): boolean {
-  const { source: _, commit: __, fingerprint, ...snapshot } = recordOf(pinnedIn(file));
+export function isEditedPin(pinned: unknown): boolean {
+  const { source: _, commit: __, fingerprint, ...snapshot } = recordOf(pinned);
   return fingerprint !== undefined && fingerprint !== stampOf(snapshot);
 }
 

@@ -6,7 +6,7 @@ import { amendRule, ignoreLocalRules, writerFor } from "../../rules/edit.ts";
 import { Inputs } from "../../rules/inputs.ts";
 import { loadRules, ruleFileOf } from "../../rules/load.ts";
 import type { Loosening } from "../../rules/loosening.ts";
-import { isPreset, pinnedSource, pinOf, pinsFolderOf, readExtended } from "../../rules/packs.ts";
+import { isPreset, pinnedIn, pinnedSource, pinOf, pinsFolderOf, readExtended } from "../../rules/packs.ts";
 import type { RuleFile } from "../../rules/rule-file.ts";
 import type { StackedRule } from "../../rules/stack.ts";
 import { type Problem, usageError } from "../../sys/errors.ts";
@@ -170,6 +170,6 @@ function unusedPins({ file, head }: RuleFile): string[] {
   return namesIn(folder).map((name) => `${folder}/${name}`).filter((pin) => {
     const source = pinnedSource(pathName(pin, file), file);
     return source !== undefined && pin === pinOf(file, source) && !used.includes(pin) &&
-      !isEditedPin(pin);
+      !isEditedPin(pinnedIn(pin));
   });
 }
