@@ -1,7 +1,7 @@
 // An arm as the rest of cocktail sees it. The manifest's loose fields are read here, once.
 import { resolve } from "node:path";
 import { shellCall } from "../event/call.ts";
-import { commandsOf } from "../shell/read.ts";
+import { commandsOf } from "../event/commands.ts";
 import { shellQuote } from "../sys/text.ts";
 import { which } from "../sys/which.ts";
 import { type Probing, probingOf } from "./check.ts";

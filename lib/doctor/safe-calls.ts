@@ -1,6 +1,6 @@
 // Which of a server's calls may be made again and again as its check. In doubt, a call may write.
 import { mcpCall } from "../event/call.ts";
-import { fieldsOf } from "../guard/fields.ts";
+import { fieldsOf } from "../event/fields.ts";
 import { bareSql, looksLikeSql } from "../shell/code.ts";
 import { isRecord, listOf, recordOf } from "../sys/values.ts";
 import type { ListedTool } from "./evidence.ts";

@@ -54,6 +54,3 @@ export function commandLine(call: ToolCall): string | undefined {
 export function describeCall(call: ToolCall): string {
   return commandLine(call) ?? `${call.tool} ${JSON.stringify(call.input)}`;
 }
-
-/** A line that names a file in the patches of `apply_patch`. */
-export const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$/gm;

@@ -1,10 +1,10 @@
 // What a real call says about the arm that it used. On the hook's path: no `node:` imports here.
 import { type Usage, usesArm } from "../arms/usage.ts";
 import type { ToolCall } from "../event/call.ts";
+import { commandsIn } from "../event/commands.ts";
 import type { FinishedEvent } from "../event/event.ts";
 import { namesOf } from "../event/names.ts";
 import type { Command } from "../shell/command.ts";
-import { commandsIn } from "../shell/read.ts";
 import { mayUse } from "./health.ts";
 
 /** How programs and their libraries say that what is behind them cannot be reached. */

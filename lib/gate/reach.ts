@@ -2,7 +2,7 @@
 // On the hook's path: no `node:` imports here.
 import { commandLine, type ToolCall } from "../event/call.ts";
 import type { ToolEvent } from "../event/event.ts";
-import { folderAskedFor } from "../guard/shell-tools.ts";
+import { folderAskedFor } from "../event/shell-tools.ts";
 import { splitPath } from "../sys/paths.ts";
 import { isLayer, siteAt } from "../workspace/site.ts";
 import { shortListing } from "../workspace/unchanged.ts";

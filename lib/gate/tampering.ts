@@ -2,11 +2,10 @@
 // edit, and none reports anything once its hook is gone, so the user must be told beforehand.
 // On the hook's path: no `node:` imports here.
 import type { ToolEvent } from "../event/event.ts";
+import { type Subject, subjectsOf } from "../event/subject.ts";
 import { withinLimits } from "../guard/budget.ts";
 import type { Facts } from "../guard/facts.ts";
-import { subjectsOf } from "../guard/judge.ts";
 import { Places } from "../guard/places.ts";
-import type { Subject } from "../guard/subject.ts";
 import { afterSubcommand, hasFlag } from "../shell/arguments.ts";
 import type { Command } from "../shell/command.ts";
 import { effectOf, isRehearsal } from "../shell/effects.ts";
@@ -32,7 +31,7 @@ export function tamperingIn(event: ToolEvent, facts: Facts, root: string, ruleFi
       .map(({ path }) => `change ${places.shortened(path)}`);
   };
   // Rule files' descriptions are left out, since one could hide the call.
-  const subjects = withinLimits(() => subjectsOf(event, undefined)) ?? [];
+  const subjects = withinLimits(() => subjectsOf(event)) ?? [];
   return [...new Set(subjects.flatMap((subject) => [...subject.commands.flatMap(switchIn), ...changedIn(subject)]))];
 }
 

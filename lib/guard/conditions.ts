@@ -1,6 +1,7 @@
 // A rule's `when`, tried on one command of a shell call, or on any other call as a whole.
 import { plainName, usesArm } from "../arms/usage.ts";
 import { shareAName, uncut } from "../event/names.ts";
+import type { Subject } from "../event/subject.ts";
 import type { CommandTest, OfCommand, PathTest, Relation, Rule, Test, ValueCheck } from "../rules/compiled.ts";
 import { afterSubcommand, type Arguments, flagsNamed, joinedFlags, programNames } from "../shell/arguments.ts";
 import { bareSql, looksLikeSql } from "../shell/code.ts";
@@ -12,7 +13,6 @@ import type { Budget } from "./budget.ts";
 import { allOf, anyOf, type Facts, negated, type Truth } from "./facts.ts";
 import { beneath, isAbsolute, Places, takesIn } from "./places.ts";
 import { Situation } from "./situation.ts";
-import type { Subject } from "./subject.ts";
 import { isAround, succeeded } from "./success.ts";
 import { type WrappedLine, wrappedLines } from "./wrapped.ts";
 

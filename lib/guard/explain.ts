@@ -2,19 +2,19 @@
 import { describeCall } from "../event/call.ts";
 import type { ToolEvent } from "../event/event.ts";
 import { folded } from "../event/names.ts";
+import type { Described } from "../event/program-sources.ts";
+import { type Subject, subjectOf, subjectsOf } from "../event/subject.ts";
 import type { Action, FactTest, Rule, Test, ValueCheck } from "../rules/compiled.ts";
 import type { RuleSet } from "../rules/parse.ts";
 import type { RuleDefinition } from "../rules/schema.ts";
 import type { Command } from "../shell/command.ts";
 import { effectOf } from "../shell/effects.ts";
 import type { Effect } from "../shell/program.ts";
-import type { Described } from "../shell/sources.ts";
 import { Budget, withinLimits } from "./budget.ts";
 import { Conditions } from "./conditions.ts";
 import type { Facts, Truth } from "./facts.ts";
-import { judge, subjectsOf } from "./judge.ts";
+import { judge } from "./judge.ts";
 import type { UsedFact } from "./situation.ts";
-import { type Subject, subjectOf } from "./subject.ts";
 
 export interface SeenCommand {
   program: string;

@@ -1,19 +1,19 @@
 import type { ToolEvent } from "../event/event.ts";
+import { onlyReads } from "../event/fields.ts";
+import { otherNamesIn } from "../event/other-names.ts";
+import { type Described, otherReadings, programsWithout } from "../event/program-sources.ts";
+import { asShellCall } from "../event/shell-tools.ts";
+import { type Subject, subjectOf, subjectsOf } from "../event/subject.ts";
 import type { Action, Rule, Test } from "../rules/compiled.ts";
 import type { Command } from "../shell/command.ts";
 import { effectOf, isRehearsal } from "../shell/effects.ts";
-import { otherNamesIn } from "../shell/other-names.ts";
 import type { Programs } from "../shell/program.ts";
-import { type Described, otherReadings, programsWithout } from "../shell/sources.ts";
 import { Budget, withinLimits } from "./budget.ts";
 import { Conditions } from "./conditions.ts";
 import type { Facts } from "./facts.ts";
-import { onlyReads } from "./fields.ts";
 import { repeatedCommands, repeatsCall } from "./let-through.ts";
 import { matchesTool } from "./names.ts";
 import { needleFilter, wordsOfFacts } from "./needles.ts";
-import { asShellCall } from "./shell-tools.ts";
-import { type Subject, subjectOf } from "./subject.ts";
 import { earlierAsRules, suspectsOf } from "./suspects.ts";
 import { Target } from "./target.ts";
 
@@ -90,13 +90,6 @@ export function earlierMet(
   described?: Described,
 ): string[] {
   return [...new Set(judge(earlierAsRules(rules, event), event, facts, described).fired.map(({ id }) => id))];
-}
-
-/** An MCP tool that runs a shell command is judged as both. */
-export function subjectsOf(event: ToolEvent, programs: Programs | undefined): Subject[] {
-  const shell = asShellCall(event.call);
-  const calls = !shell ? [event.call] : event.call.mcp ? [shell, event.call] : [shell];
-  return calls.map((call) => subjectOf({ ...event, call }, programs));
 }
 
 function fires(rule: Rule, subject: Subject, budget: Budget, facts: Facts, programs: Programs | undefined): boolean {

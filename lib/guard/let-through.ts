@@ -1,14 +1,14 @@
 // A rule's `lets_through`: calls that it passes exactly as they are written, and that excuse nothing else.
 import { commandLine, type ToolCall } from "../event/call.ts";
+import { type Field, leavesFiles } from "../event/fields.ts";
 import { namesOf, shareAName } from "../event/names.ts";
+import type { Subject } from "../event/subject.ts";
 import type { Command } from "../shell/command.ts";
 import { effectOf } from "../shell/effects.ts";
 import { enter } from "../shell/folder.ts";
 import { composed } from "../sys/text.ts";
 import { canonicalJson } from "../sys/values.ts";
-import { type Field, leavesFiles } from "./fields.ts";
 import type { Places } from "./places.ts";
-import type { Subject } from "./subject.ts";
 
 /**
  * The commands of a shell call that repeat the whole of the allowed one, in its order. Whatever else the call does is

@@ -1,17 +1,17 @@
 // Where a call acts: the folders of its commands and the files that they name, as seen from a rule's file.
 import { commandLine } from "../event/call.ts";
 import type { ToolEvent } from "../event/event.ts";
+import { leavesFiles } from "../event/fields.ts";
+import { type Described, otherReadings } from "../event/program-sources.ts";
+import { asShellCall } from "../event/shell-tools.ts";
+import { type Subject, subjectOf } from "../event/subject.ts";
 import type { Rule } from "../rules/compiled.ts";
 import { type Command, UNKNOWN } from "../shell/command.ts";
 import { filesOf, type NamedFile } from "../shell/files.ts";
 import { enter, TOP } from "../shell/folder.ts";
 import type { Programs } from "../shell/program.ts";
-import { type Described, otherReadings } from "../shell/sources.ts";
 import { withinLimits } from "./budget.ts";
 import type { Facts } from "./facts.ts";
-import { leavesFiles } from "./fields.ts";
-import { asShellCall } from "./shell-tools.ts";
-import { type Subject, subjectOf } from "./subject.ts";
 
 /** Stands for the folder of a rule and a call that name none, such as a preset's rule and its example. */
 const SOME_PROJECT = "/project";

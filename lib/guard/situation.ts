@@ -1,4 +1,6 @@
 // The conditions that turn on more than the call's own words.
+import { runsInBackground } from "../event/shell-tools.ts";
+import type { Subject } from "../event/subject.ts";
 import type { FactTest, Regex } from "../rules/compiled.ts";
 import { type Command, UNKNOWN } from "../shell/command.ts";
 import { composed } from "../sys/text.ts";
@@ -6,8 +8,6 @@ import { Branches } from "./branches.ts";
 import type { Budget } from "./budget.ts";
 import { anyOf, type Facts, type Truth, unsureKey } from "./facts.ts";
 import { beneath, type Places } from "./places.ts";
-import { runsInBackground } from "./shell-tools.ts";
-import type { Subject } from "./subject.ts";
 
 /** A fact that a rule asked for. Its value is absent where it was not known. */
 export interface UsedFact {

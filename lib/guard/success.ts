@@ -1,7 +1,7 @@
 // Whether one command of a finished call succeeded. A harness tells only how the whole call ended.
+import type { Subject } from "../event/subject.ts";
 import type { Command } from "../shell/command.ts";
 import type { Truth } from "./facts.ts";
-import type { Subject } from "./subject.ts";
 
 /** How a program says that it has failed, where a pipe or a later command hides its status. */
 const REPORTS_FAILURE =

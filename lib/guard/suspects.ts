@@ -2,9 +2,9 @@
 import { commandLine, type ToolCall } from "../event/call.ts";
 import type { ToolEvent } from "../event/event.ts";
 import { folded } from "../event/names.ts";
+import type { OtherNames } from "../event/other-names.ts";
 import type { Rule, Test } from "../rules/compiled.ts";
 import type { Outline } from "../rules/outline.ts";
-import type { OtherNames } from "../shell/other-names.ts";
 import { Budget, withinLimits } from "./budget.ts";
 import { type Facts, unsureKey } from "./facts.ts";
 import { rulesWithNeedlesIn, wordsOfFacts } from "./needles.ts";

@@ -1,11 +1,11 @@
 // A rule's `target_matcher`, tried on what a call would do and not on what it merely says.
+import type { Subject } from "../event/subject.ts";
 import type { Regex, Rule, TargetRegex } from "../rules/compiled.ts";
-import { singlesOut } from "./names.ts";
 import { looksLikeCode, looksLikeSql } from "../shell/code.ts";
 import type { Command } from "../shell/command.ts";
 import { effectOf, rolesOf } from "../shell/effects.ts";
-import type { Subject } from "./subject.ts";
 import type { Budget } from "./budget.ts";
+import { singlesOut } from "./names.ts";
 import { asWritten, codeView, plain, respelt, type View, wholeLines } from "./views.ts";
 
 /** What it costs to write one word out in each of a command's spellings. */

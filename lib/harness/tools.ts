@@ -1,5 +1,6 @@
 // A harness's own names for tools and their arguments, turned into the ones that rules use. On the hook's path.
-import { PATCHED_FILE, type ToolCall, toolCall } from "../event/call.ts";
+import { type ToolCall, toolCall } from "../event/call.ts";
+import { PATCHED_FILE } from "../shell/patch.ts";
 import { shellQuote } from "../sys/text.ts";
 import { isRecord, listOf, recordOf, textOf, tryParseJson } from "../sys/values.ts";
 

@@ -1,15 +1,15 @@
 // Whether a past call that worked may be offered in place of one that failed. In doubt, it may not.
 import { commandLine, type ToolCall } from "../event/call.ts";
+import { commandsIn } from "../event/commands.ts";
+import { onlyReads } from "../event/fields.ts";
 import { withVariablesSealed } from "../gate/lessons/as-typed.ts";
 import { isRespelling, isSameProgram } from "../gate/lessons/names.ts";
 import { changesNothing, isUnsafeFix } from "../gate/lessons/safety.ts";
-import { onlyReads } from "../guard/fields.ts";
 import { judge } from "../guard/judge.ts";
 import type { Recorded } from "../harness/transcript.ts";
 import type { ActiveRules } from "../rules/load.ts";
 import { spellingsOf } from "../shell/arguments.ts";
 import type { Command, Flag } from "../shell/command.ts";
-import { commandsIn } from "../shell/read.ts";
 import { canonicalJson } from "../sys/values.ts";
 
 export type KnownRules = Pick<ActiveRules, "rules" | "programs" | "programSources">;

@@ -1,8 +1,8 @@
 // What a rule's example stands for: a call, and the situation that it states.
-import { mcpCall, shellCall, type ToolCall, toolCall } from "../event/call.ts";
-import { commandsIn } from "../shell/read.ts";
-import { listOf } from "../sys/values.ts";
 import type { Arm } from "../arms/arm.ts";
+import { mcpCall, shellCall, type ToolCall, toolCall } from "../event/call.ts";
+import { commandsIn } from "../event/commands.ts";
+import { listOf } from "../sys/values.ts";
 import type { Condition, Example } from "./schema.ts";
 
 export function exampleCall(example: Example, arms: readonly Pick<Arm, "id" | "usage">[] = []): ToolCall {

@@ -1,6 +1,6 @@
 // Tells how one state of the rules stops less than another. On the hook's path: no `node:` imports here.
+import type { Described } from "../event/program-sources.ts";
 import { mergePrograms } from "../shell/program.ts";
-import type { Described } from "../shell/sources.ts";
 import { fingerprint } from "../sys/text.ts";
 import type { Action, Rule } from "./compiled.ts";
 

@@ -1,4 +1,4 @@
-import type { Described } from "../shell/sources.ts";
+import type { Described } from "../event/program-sources.ts";
 import type { Problem } from "../sys/errors.ts";
 import type { JsonDocument } from "../sys/jsonc.ts";
 import { problemOf, withoutNulls } from "../workspace/fields.ts";

@@ -1,10 +1,10 @@
 // The files that a command reads or changes, as far as its words and its description tell.
-import { PATCHED_FILE } from "../event/call.ts";
 import { flagsNamed, hasFlag } from "./arguments.ts";
 import { filesWrittenIn } from "./code.ts";
 import { type Command, UNKNOWN, type Word, word } from "./command.ts";
 import { allRolesOf, effectOf } from "./effects.ts";
 import { withKnownStart } from "./folder.ts";
+import { PATCHED_FILE } from "./patch.ts";
 import { listed, type Program, type Role } from "./program.ts";
 
 /** A file or folder that a command names. */

@@ -1,4 +1,3 @@
-import { commandLine, type ToolCall } from "../event/call.ts";
 import { foldersNamed, parseArguments, splitWords } from "./arguments.ts";
 import { readBash } from "./bash.ts";
 import { codeGivenTo } from "./code.ts";
@@ -30,33 +29,16 @@ const OUTERMOST: Setting = {
   joiner: "",
 };
 
-/** The search for nested rules, the judge and the lessons all ask about one call, and again when it has ended. */
-let last: { source: string; tool: string; programs?: Programs; commands: Command[] } | undefined;
-
 /**
- * Every program that a shell call would start, in order. Other calls have none. Throws a RangeError for a call that is
- * too large or too deeply nested to read. The result may be shared, and must not be changed.
+ * Every program that a command line would start, in order. Throws a RangeError for a line that is too large or too
+ * deeply nested to read.
  *
  * @param programs Descriptions that rule files add to the built-in ones.
  */
-export function commandsOf(call: ToolCall, programs?: Programs): Command[] {
-  const source = commandLine(call);
-  if (source === undefined) return [];
-  if (last?.source === source && last.tool === call.tool && last.programs === programs) return last.commands;
-  const reading = new CallReader(SPARE_CHARACTERS + 4 * source.length, programs);
-  reading.read(source, call.tool === "PowerShell" ? "powershell" : "bash", OUTERMOST);
-  last = { source, tool: call.tool, programs, commands: reading.commands };
-  return reading.commands;
-}
-
-/** The commands of a call, or none if it is beyond reading. */
-export function commandsIn(call: ToolCall): Command[] {
-  try {
-    return commandsOf(call).filter(({ program }) => program !== "");
-  } catch (error) {
-    if (error instanceof RangeError) return [];
-    throw error;
-  }
+export function readLine(line: string, language: Language, programs?: Programs): Command[] {
+  const reader = new CallReader(SPARE_CHARACTERS + 4 * line.length, programs);
+  reader.read(line, language, OUTERMOST);
+  return reader.commands;
 }
 
 class CallReader implements ShellState {

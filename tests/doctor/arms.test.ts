@@ -7,7 +7,7 @@ import { shellCall, toolCall } from "../../lib/event/call.ts";
 import { namesOf } from "../../lib/event/names.ts";
 import { judge } from "../../lib/guard/judge.ts";
 import { rulesFrom } from "../../lib/rules/parse.ts";
-import { commandsOf } from "../../lib/shell/read.ts";
+import { commandsOf } from "../../lib/event/commands.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 const armFrom = (fields: object) =>

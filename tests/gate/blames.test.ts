@@ -9,7 +9,7 @@ import { isUnsafeFix } from "../../lib/gate/lessons/safety.ts";
 import { judge } from "../../lib/guard/judge.ts";
 import { parseErrorFormats } from "../../lib/rules/error-format-schema.ts";
 import { rulesFrom } from "../../lib/rules/parse.ts";
-import { commandsOf } from "../../lib/shell/read.ts";
+import { commandsOf } from "../../lib/event/commands.ts";
 import { SEEDED } from "../support/property.ts";
 
 const callOf = (call) => typeof call === "string" ? shellCall(call) : toolCall(call[0], call[1]);

@@ -5,7 +5,7 @@ import { parseInput } from "../../lib/terminal/flags.ts";
 import { commandHelp } from "../../lib/terminal/help.ts";
 import { COMMANDS } from "../../lib/cli/table.ts";
 import { shellCall } from "../../lib/event/call.ts";
-import { commandsOf } from "../../lib/shell/read.ts";
+import { commandsOf } from "../../lib/event/commands.ts";
 import { VERSION } from "../../lib/sys/version.ts";
 import { REPO } from "../support/sandbox.ts";
 
@@ -25,8 +25,8 @@ const LAYERS = [
   "guard",
   "rules",
   "arms",
-  "shell",
   "event",
+  "shell",
   "workspace",
   "compat",
   "sys",

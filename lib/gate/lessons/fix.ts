@@ -2,7 +2,7 @@
 // only the blamed word changed, or only the way in which its program is started. In doubt, there is none.
 // On the hook's path: no `node:` imports here.
 import type { ToolCall } from "../../event/call.ts";
-import { onlyReads } from "../../guard/fields.ts";
+import { onlyReads } from "../../event/fields.ts";
 import { spellingsOf } from "../../shell/arguments.ts";
 import { type Command, UNKNOWN, type Word } from "../../shell/command.ts";
 import { effectOf } from "../../shell/effects.ts";

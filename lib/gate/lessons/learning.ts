@@ -1,7 +1,7 @@
 // What a finished call shows about the lessons. The live hook and the reading of old transcripts share this.
 // On the hook's path: no `node:` imports here.
 import type { ToolResult } from "../../event/event.ts";
-import { runsInBackground } from "../../guard/shell-tools.ts";
+import { runsInBackground } from "../../event/shell-tools.ts";
 import { type Blame, blameKey, isAboutShell } from "./blame.ts";
 import { type Fix, fixIn, intentOf } from "./fix.ts";
 import { awaitsFixFrom, lessonsAtStake } from "./glance.ts";

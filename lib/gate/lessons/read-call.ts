@@ -2,13 +2,13 @@
 // parsed only if asked, since most calls concern no lesson.
 // On the hook's path: no `node:` imports here.
 import { commandLine, type ToolCall } from "../../event/call.ts";
+import { commandsOf } from "../../event/commands.ts";
 import type { ToolEvent } from "../../event/event.ts";
-import { folderAskedFor } from "../../guard/shell-tools.ts";
+import { folderAskedFor } from "../../event/shell-tools.ts";
 import type { Command } from "../../shell/command.ts";
 import { effectOf } from "../../shell/effects.ts";
 import { enter, TOP } from "../../shell/folder.ts";
 import { listed, type Programs } from "../../shell/program.ts";
-import { commandsOf } from "../../shell/read.ts";
 import { withoutLogins } from "../../sys/secrets/logins.ts";
 import { withVariablesSealed } from "./as-typed.ts";
 import { type Blame, callRepeats, commandRepeats, isAboutShell, sameWords, withoutDashes } from "./blame.ts";

@@ -1,12 +1,12 @@
 // The conditions that a person would have written. From one or two examples the weakest rule is far too wide: all that
 // tells `git push origin main` from `git push origin topic` is the word "main", which `git log main` has as well.
 import type { ToolCall } from "../../event/call.ts";
+import { commandsIn } from "../../event/commands.ts";
 import type { Condition } from "../../rules/schema.ts";
-import type { Command } from "../../shell/command.ts";
 import { hasFlag, spellingsOf } from "../../shell/arguments.ts";
+import type { Command } from "../../shell/command.ts";
 import { CocktailError } from "../../sys/errors.ts";
 import { listOf, recordOf } from "../../sys/values.ts";
-import { commandsIn } from "../../shell/read.ts";
 import { distinct, principals, scrubbed, verbOf } from "../calls.ts";
 import { sharedSubcommands } from "./command-terms.ts";
 import type { Labelled } from "./derive.ts";

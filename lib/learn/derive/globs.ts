@@ -1,7 +1,7 @@
 // Rules about files. They name no tool, so that they hold for every way of changing the file.
 import { commandLine, type ToolCall } from "../../event/call.ts";
+import { commandsIn } from "../../event/commands.ts";
 import { listOf, textOf } from "../../sys/values.ts";
-import { commandsIn } from "../../shell/read.ts";
 import type { Hints } from "./hints.ts";
 import { oneOrMany, unique } from "./terms.ts";
 import { DOUBT } from "./weights.ts";

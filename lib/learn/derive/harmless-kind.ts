@@ -1,9 +1,9 @@
 // When a rule about a whole program or server misfires on a call that only looks, every such look may pass.
 import { commandLine } from "../../event/call.ts";
-import { onlyReads } from "../../guard/fields.ts";
+import { commandsIn } from "../../event/commands.ts";
+import { onlyReads } from "../../event/fields.ts";
 import { exampleCall, situationOf } from "../../rules/example.ts";
 import type { Condition, Example } from "../../rules/schema.ts";
-import { commandsIn } from "../../shell/read.ts";
 
 /** Stands for a subcommand or a tool that no rule names. */
 const UNNAMED = "unnamed";

@@ -1,12 +1,12 @@
 // Finds the weakest conjunction of terms that keeps a command of every trapped call and none of a safe one.
 import type { ToolCall } from "../../event/call.ts";
-import { Conditions } from "../../guard/conditions.ts";
-import type { Command } from "../../shell/command.ts";
-import type { Subject } from "../../guard/subject.ts";
-import { judge } from "../../guard/judge.ts";
+import type { Subject } from "../../event/subject.ts";
 import { Budget } from "../../guard/budget.ts";
+import { Conditions } from "../../guard/conditions.ts";
+import { judge } from "../../guard/judge.ts";
 import { compileRule } from "../../rules/compile.ts";
 import { type Condition, ruleSchema } from "../../rules/schema.ts";
+import type { Command } from "../../shell/command.ts";
 import type { Term } from "./terms.ts";
 import { BITS_PER_DOUBT } from "./weights.ts";
 

@@ -1,13 +1,13 @@
 // From trapped and safe calls to the condition that tells them apart.
 import { describeCall, type ToolCall } from "../../event/call.ts";
-import { onlyReads } from "../../guard/fields.ts";
+import { onlyReads } from "../../event/fields.ts";
+import { type Subject, subjectOf } from "../../event/subject.ts";
+import type { Condition } from "../../rules/schema.ts";
 import { spellingsOf } from "../../shell/arguments.ts";
 import type { Command } from "../../shell/command.ts";
 import { effectOf, isRehearsal } from "../../shell/effects.ts";
-import { type Subject, subjectOf } from "../../guard/subject.ts";
 import { CocktailError } from "../../sys/errors.ts";
 import { clip } from "../../sys/text.ts";
-import type { Condition } from "../../rules/schema.ts";
 import { identityOf, onlyLaunches, principals } from "../calls.ts";
 import { commandTerms, owningSubcommand } from "./command-terms.ts";
 import type { Hints } from "./hints.ts";

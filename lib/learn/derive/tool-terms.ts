@@ -1,5 +1,5 @@
 // What may tell the trapped uses of one tool from its safe ones.
-import type { Field } from "../../guard/fields.ts";
+import type { Field } from "../../event/fields.ts";
 import { isWord } from "../calls.ts";
 import type { Hints } from "./hints.ts";
 import { FAR, isUsable, pathTerms, type PerCall, sqlTerms, type Term, unique, valueTerms } from "./terms.ts";

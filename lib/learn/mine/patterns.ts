@@ -1,13 +1,13 @@
 // P1 to P5, each told from what several calls did. Where the calls leave room for doubt, there is no answer.
 import { commandLine, describeCall } from "../../event/call.ts";
+import { commandsIn } from "../../event/commands.ts";
+import { fieldsOf } from "../../event/fields.ts";
 import { withVariablesSealed } from "../../gate/lessons/as-typed.ts";
-import { fieldsOf } from "../../guard/fields.ts";
+import type { RuleDefinition } from "../../rules/schema.ts";
 import { isRehearsal } from "../../shell/effects.ts";
 import { listed } from "../../shell/program.ts";
-import { commandsIn } from "../../shell/read.ts";
 import { isSecretName } from "../../sys/secrets/mod.ts";
 import { clip } from "../../sys/text.ts";
-import type { RuleDefinition } from "../../rules/schema.ts";
 import { cleanExcerpt, COMPLAINT, excerpt } from "./errors.ts";
 import type { Step } from "./step.ts";
 

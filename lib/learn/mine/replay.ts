@@ -1,5 +1,5 @@
 // The one streaming reader: every source's calls, in order, each once.
-import { folderAskedFor } from "../../guard/shell-tools.ts";
+import { folderAskedFor } from "../../event/shell-tools.ts";
 import { linesOf } from "../../harness/transcript-files.ts";
 import type { Lines, Recorded, Row, RowReader, Sink } from "../../harness/transcript.ts";
 import { enter } from "../../shell/folder.ts";

@@ -1,7 +1,7 @@
 // Which programs a shell call starts. Reading shell syntax is most of a call's cost, and most calls need no more.
 import { commandLine, type ToolCall } from "../../event/call.ts";
+import { commandsIn } from "../../event/commands.ts";
 import type { Command } from "../../shell/command.ts";
-import { commandsIn } from "../../shell/read.ts";
 import { principals } from "../calls.ts";
 
 export interface StartedPrograms {

@@ -1,12 +1,12 @@
 // A past call, with what mining needs to know about it.
+import { usesArm } from "../../arms/usage.ts";
 import type { ToolCall } from "../../event/call.ts";
 import type { ToolResult } from "../../event/event.ts";
-import { fieldsOf } from "../../guard/fields.ts";
+import { fieldsOf } from "../../event/fields.ts";
 import { namesOf } from "../../event/names.ts";
-import type { Command } from "../../shell/command.ts";
 import type { Recorded } from "../../harness/transcript.ts";
-import { usesArm } from "../../arms/usage.ts";
 import type { ArmNames } from "../../rules/compile.ts";
+import type { Command } from "../../shell/command.ts";
 import { identityOf, principals, verbOf } from "../calls.ts";
 import { commandsOfStart, programsStartedBy } from "./started-programs.ts";
 

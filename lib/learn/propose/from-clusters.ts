@@ -1,6 +1,7 @@
 // Proposals from failures whose error names no word. How such a call differs from one that worked is mostly accident,
 // so there is a rule only where the agent changed nothing but a switch, and the call then did the same job.
 import { commandLine, shellCall, type ToolCall } from "../../event/call.ts";
+import { commandsIn } from "../../event/commands.ts";
 import { unsealed, withVariablesSealed } from "../../gate/lessons/as-typed.ts";
 import { verbsOf } from "../../gate/lessons/blame.ts";
 import { isRespelling, onlyShows } from "../../gate/lessons/names.ts";
@@ -8,14 +9,13 @@ import { exampleOf } from "../../guard/examples.ts";
 import type { Condition } from "../../rules/schema.ts";
 import type { Command } from "../../shell/command.ts";
 import { plural } from "../../sys/text.ts";
-import { commandsIn } from "../../shell/read.ts";
 import { principals, scrubbed } from "../calls.ts";
 import { oneOrMany } from "../derive/terms.ts";
+import { readableId } from "../ids.ts";
 import type { Gathered } from "../mine/clusters.ts";
 import { signatureOf } from "../mine/errors.ts";
 import { ruleFromCalls } from "./from-calls.ts";
 import { type Proposal, proposalOf } from "./proposal.ts";
-import { readableId } from "../ids.ts";
 
 const MAX_EXAMPLE = 300;
 const TRIMMERS = ["head", "tail", "grep", "rg", "jq", "wc"];

@@ -1,9 +1,9 @@
 // Proposals from the inbox. Only a call that was given with a note counts: its prose may quote the remedy just as well.
 import { describeCall, type ToolCall } from "../../event/call.ts";
+import { commandsIn } from "../../event/commands.ts";
 import { conditionOf } from "../../gate/lessons/condition.ts";
 import { exampleOf } from "../../guard/examples.ts";
 import { scrub } from "../../sys/secrets/mod.ts";
-import { commandsIn } from "../../shell/read.ts";
 import { distinct, principals, scrubbed } from "../calls.ts";
 import type { ErrorReader } from "../error-reader.ts";
 import { findingId, readableId } from "../ids.ts";

@@ -1,13 +1,13 @@
 // From the project's notes and history to a few proposals, the best first. Nothing here enables a rule.
 import { loadManifest } from "../../arms/manifest.ts";
+import { commandsIn } from "../../event/commands.ts";
+import { judgeExample, runExamples } from "../../guard/examples.ts";
 import { ruleNamed } from "../../rules/edit.ts";
 import { type LoadedRules, loadRules } from "../../rules/load.ts";
 import { rulesFrom } from "../../rules/parse.ts";
 import { CocktailError } from "../../sys/errors.ts";
 import type { Workspace } from "../../workspace/locate.ts";
-import { judgeExample, runExamples } from "../../guard/examples.ts";
 import { backtest, isNoisy } from "../backtest.ts";
-import { commandsIn } from "../../shell/read.ts";
 import { ErrorReader } from "../error-reader.ts";
 import { shortHash } from "../ids.ts";
 import { inboxOf, readNotes } from "../inbox.ts";

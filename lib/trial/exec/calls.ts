@@ -2,13 +2,13 @@
 import type { Arm } from "../../arms/arm.ts";
 import { usesArm } from "../../arms/usage.ts";
 import { commandLine, type ToolCall } from "../../event/call.ts";
+import { commandsOf } from "../../event/commands.ts";
 import type { FinishedEvent } from "../../event/event.ts";
 import { namesOf } from "../../event/names.ts";
 import { factsOf } from "../../gate/facts.ts";
 import { readFirings, readJournal } from "../../gate/journal.ts";
 import { refuses } from "../../gate/outcomes.ts";
 import { judge } from "../../guard/judge.ts";
-import { commandsOf } from "../../shell/read.ts";
 import type { AgentRun } from "../schema.ts";
 import { isWholeShell } from "./reach.ts";
 import type { Job, Schedule } from "./schedule.ts";

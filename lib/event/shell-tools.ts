@@ -1,7 +1,7 @@
 // Tools other than Bash that run a shell command, and the switches that such tools share.
-import { commandLine, type ToolCall } from "../event/call.ts";
 import { shellQuote } from "../sys/text.ts";
 import { textOf } from "../sys/values.ts";
+import { commandLine, type ToolCall } from "./call.ts";
 
 /** Claude Code's `Monitor`, and names such as `exec_command`, `run_in_terminal` and `start_process`. */
 const RUNS_COMMANDS =

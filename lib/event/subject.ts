@@ -1,13 +1,13 @@
-import { commandLine } from "../event/call.ts";
-import type { ToolEvent } from "../event/event.ts";
-import { folded, type Names, namesOf } from "../event/names.ts";
 import { programNames, spellingsOf } from "../shell/arguments.ts";
 import type { Command } from "../shell/command.ts";
 import { carriesItsInput } from "../shell/effects.ts";
 import type { Programs } from "../shell/program.ts";
-import { commandsOf } from "../shell/read.ts";
+import { commandLine } from "./call.ts";
+import { commandsOf } from "./commands.ts";
+import type { ToolEvent } from "./event.ts";
 import { type Field, fieldsOf } from "./fields.ts";
-import { folderAskedFor } from "./shell-tools.ts";
+import { folded, type Names, namesOf } from "./names.ts";
+import { asShellCall, folderAskedFor } from "./shell-tools.ts";
 
 /** An event, read once for all the rules. */
 export interface Subject extends ToolEvent {
@@ -20,6 +20,13 @@ export interface Subject extends ToolEvent {
   fields: Field[];
   /** All the text that any rule could match, folded, for the rules' needles. */
   haystack: string;
+}
+
+/** An MCP tool that runs a shell command is read as both: first as a shell call, then as itself. */
+export function subjectsOf(event: ToolEvent, programs?: Programs): Subject[] {
+  const shell = asShellCall(event.call);
+  const calls = !shell ? [event.call] : event.call.mcp ? [shell, event.call] : [shell];
+  return calls.map((call) => subjectOf({ ...event, call }, programs));
 }
 
 export function subjectOf(event: ToolEvent, programs?: Programs): Subject {

@@ -1,8 +1,8 @@
 // The names that a command has besides those that were typed, for a search that does without the descriptions.
-import { folded } from "../event/names.ts";
-import { BUILT_IN } from "./describe.ts";
-import type { Program, Programs } from "./program.ts";
-import type { Described } from "./sources.ts";
+import { BUILT_IN } from "../shell/describe.ts";
+import type { Program, Programs } from "../shell/program.ts";
+import { folded } from "./names.ts";
+import type { Described } from "./program-sources.ts";
 
 /** By a word that a line may hold, the names that some description gives it too. All are folded. */
 export type OtherNames = Readonly<Record<string, string>>;

@@ -1,9 +1,7 @@
 // The descriptions of programs that rule files add, and the ways in which a call reads without some of them.
-import type { ToolCall } from "../event/call.ts";
-import type { Command } from "./command.ts";
-import { withoutVersion } from "./describe.ts";
-import { mergePrograms, type Programs } from "./program.ts";
-import { commandsOf } from "./read.ts";
+import { mergePrograms, type Programs } from "../shell/program.ts";
+import type { ToolCall } from "./call.ts";
+import { programsLookedUp } from "./commands.ts";
 
 /** What one rule file says under `programs`. */
 export interface ProgramSource {
@@ -35,7 +33,7 @@ export function* otherReadings(
 ): Generator<Programs | undefined> {
   const { programs, programSources = [] } = described;
   const bearingOn = (reading: Programs | undefined) => {
-    const names = namesLookedUp(call, reading);
+    const names = programsLookedUp(call, reading);
     return optional.filter((at) =>
       names?.some((name) => Object.hasOwn(programSources[at]?.programs ?? {}, name)) ?? true
     );
@@ -62,16 +60,4 @@ export function programsWithout(
   return leftOut.length === 0
     ? programs
     : mergePrograms(...programSources.map((source, at) => leftOut.includes(at) ? {} : source.programs));
-}
-
-/** The names whose descriptions decide how the call is read. Undefined for a call that is too large to read. */
-function namesLookedUp(call: ToolCall, programs: Programs | undefined): string[] | undefined {
-  const namesOf = ({ program, description: { is = "" } }: Command) =>
-    [program, withoutVersion(program), is].map((name) => name.toLowerCase());
-  try {
-    return [...new Set(commandsOf(call, programs).flatMap(namesOf))];
-  } catch (error) {
-    if (error instanceof RangeError) return undefined;
-    throw error;
-  }
 }

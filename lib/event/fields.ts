@@ -1,6 +1,6 @@
 // The arguments of a call that is not a shell command, and what each is to the tool.
 import { isRecord } from "../sys/values.ts";
-import type { ToolCall } from "../event/call.ts";
+import type { ToolCall } from "./call.ts";
 
 export interface Field {
   /** Its keys from the top, joined by dots. Positions in lists are left out. */
