@@ -24,7 +24,7 @@ import unityTraps from "./unity/traps.json" with { type: "json" };
 export interface Preset {
   /** `setup` picks one that has `fits` by itself: for a project with one of those files, or with none named, always. */
   manifest: { name: string; description: string; arms: { id: string }[]; fits?: { files?: string[] } };
-  /** `withdrawn` has the ids of rules that it once had, which workspaces may hold copies of or override. */
+  /** `withdrawn` has the ids of rules that it once had, which a rule file may still override. */
   traps: { domain: string; rules: { id: string }[]; withdrawn?: string[] };
   /** Helper scripts, by file name. */
   tools?: Record<string, string>;

@@ -1,9 +1,8 @@
 // Installs the bundle with a copy of this Deno, so that neither the checkout nor Deno has to stay.
-import { cpSync } from "node:fs";
+import { cpSync, existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { run } from "../../lib/sys/process.ts";
 import { writeAll, writeAtomic } from "../../lib/sys/write.ts";
 import { DENO_FLAGS } from "./deno-flags.ts";
 import { launcher } from "./launcher.ts";
@@ -13,9 +12,7 @@ const prefix = resolve(values.prefix ?? join(homedir(), ".local"));
 const [bin, folder] = [join(prefix, "bin"), join(prefix, "share/cocktail")];
 const deno = join(folder, basename(Deno.execPath()));
 const argv = [deno, "run", ...DENO_FLAGS, join(folder, "cli.js")] as const;
-const ask = async (...words: string[]) => (await run([...argv, ...words], { timeoutMs: 60_000 })).stdout;
-// There may be no earlier install, or a broken one.
-const [, replaced] = /^cocktail (\S+)/.exec(await ask("--version").catch(() => "")) ?? [];
+const isUpgrade = existsSync(deno);
 
 // Chunks are named by their content, so a server that is running keeps finding its own.
 cpSync("dist", folder, { recursive: true, filter: (path) => basename(path) !== "release" });
@@ -33,4 +30,9 @@ for (const name of ["cocktail", ...(values.links ? ["mcp-cocktail", "cocoon"] : 
 }
 const onPath = Deno.env.get("PATH")?.split(delimiter).includes(bin);
 writeAll(Deno.stdout, `Installed ${join(bin, "cocktail")}\n${onPath ? "" : `Add ${bin} to your PATH.\n`}`);
-if (replaced) writeAll(Deno.stdout, await ask("upgraded", replaced));
+if (isUpgrade) {
+  writeAll(
+    Deno.stdout,
+    'Run "cocktail check --selftest" in each project, to see whether its hook entries need renewing.\n',
+  );
+}

@@ -20,8 +20,7 @@ try {
     throw "$asset does not match its checksum; nothing was installed"
   }
   $program = Join-Path $Dir "cocktail.exe"
-  # There may be no earlier install, or a broken one.
-  $replaced = try { (& $program --version) -replace "^cocktail " } catch { $null }
+  $replaced = Test-Path -LiteralPath $program
   Move-Item -Force -LiteralPath (Join-Path $work $asset) $program
 } finally {
   Remove-Item -Recurse -Force -LiteralPath $work
@@ -31,4 +30,4 @@ if ($Links) { foreach ($name in "mcp-cocktail", "cocoon") { Copy-Item -Force -Li
 $path = [Environment]::GetEnvironmentVariable("Path", "User")
 if ($path -split ";" -notcontains $Dir) { [Environment]::SetEnvironmentVariable("Path", "$path;$Dir", "User") }
 "Installed $program. Open a new terminal to use it."
-if ($replaced) { & $program upgraded $replaced }
+if ($replaced) { 'Run "cocktail check --selftest" in each project, to see whether its hook entries need renewing.' }

@@ -45,8 +45,8 @@ wanted=$(awk -v name="$asset" '$2 == name { print $1 }' "$work/checksums.txt")
 found=$({ sha256sum || shasum -a 256; } <"$work/$asset" 2>/dev/null | cut -d ' ' -f 1)
 if [ -z "$wanted" ] || [ "$found" != "$wanted" ]; then fail "$asset does not match its checksum; nothing was installed"; fi
 
-# There may be no earlier install, or a broken one.
-replaced=$("$dir/cocktail" --version 2>/dev/null </dev/null | sed -n 's/^cocktail //p')
+replaced=
+[ ! -e "$dir/cocktail" ] || replaced=yes
 chmod 755 "$work/$asset"
 mv -f "$work/$asset" "$dir/cocktail"
 for name in $links; do ln -sf cocktail "$dir/$name"; done
@@ -55,4 +55,4 @@ case :$PATH: in
   *:"$dir":*) ;;
   *) echo "Add it to your PATH: export PATH=\"$dir:\$PATH\"" ;;
 esac
-[ -z "$replaced" ] || "$dir/cocktail" upgraded "$replaced" </dev/null || true
+[ -z "$replaced" ] || echo 'Run "cocktail check --selftest" in each project, to see whether its hook entries need renewing.'

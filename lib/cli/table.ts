@@ -46,7 +46,6 @@ export const SECTIONS: Readonly<Record<string, CommandTable>> = {
     "on": { summary: "Switch a rule, or the whole guard, on again", load: () => import("../commands/on.ts") },
     "sync": { summary: "Pin and update packs of rules, or write your own", load: () => import("../commands/sync.ts") },
     "uninstall": { summary: "Remove what setup added", load: () => import("../commands/uninstall.ts") },
-    "upgraded": { summary: "Say what an upgrade leaves to do", load: () => import("../commands/upgraded.ts") },
     "completions": { summary: "Print completions for a shell", load: () => import("../commands/completions.ts") },
   },
   "Rules": {
@@ -60,10 +59,6 @@ export const SECTIONS: Readonly<Record<string, CommandTable>> = {
     "rules derive": {
       summary: "Derive a rule from trapped and safe calls",
       load: () => import("../commands/rules/derive.ts"),
-    },
-    "rules accept": {
-      summary: "Save a proposed rule, as learn --accept does",
-      load: () => import("../commands/rules/accept.ts"),
     },
   },
   "Learning": {

@@ -122,13 +122,12 @@ function printPresets({ presets }: WorkspaceSetup, dryRun: boolean | undefined, 
   }
 }
 
-function nextSteps({ suggested, convertible }: WorkspaceSetup, arms: readonly ArmReport[]): string[] {
+function nextSteps({ suggested }: WorkspaceSetup, arms: readonly ArmReport[]): string[] {
   const unproven = arms.some(({ status }) => status !== "OPERATIONAL");
   const flags = suggested.map(({ name }) => `--preset ${name}`).join(" ");
   return [
     ...unproven ? ['For an arm that you want, run "cocktail install ARM", then "cocktail doctor".'] : [],
     ...flags ? [`More presets fit this project: "cocktail setup ${flags}".`] : [],
-    ...convertible.length ? [`"cocktail sync --convert" removes ${plural(convertible.length, "copied rule")}.`] : [],
     'Restart your agent. After its first call, "cocktail check --selftest" shows that the hook ran.',
   ];
 }

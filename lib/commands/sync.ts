@@ -27,7 +27,6 @@ export default defineCommand({
       help: "A pack to extend: a folder, a file, a URL, or a git repository (ADDRESS.git#REF:FOLDER)",
     },
     domain: { type: "string", value: "NAME", help: "A built-in preset to extend; with --from, a folder of the source" },
-    convert: { type: "boolean", help: 'Replace the unedited copies of presets\' rules by "extends"' },
     push: { type: "boolean", help: "Write this project's own rules as a pack, without secrets or local paths" },
     out: { type: "string", value: "FOLDER", help: "With --push: where to write the pack (default: a file in docs/)" },
     "dry-run": { type: "boolean", help: "Only show what a pull would change" },
@@ -39,20 +38,18 @@ export default defineCommand({
     "cocktail sync --push --out ../team-rules",
   ],
   async run({ flags }, io) {
-    const { from, domain, convert, out, "dry-run": dryRun } = flags;
+    const { from, domain, out, "dry-run": dryRun } = flags;
     const workspace = findWorkspace(io.cwd);
     const fallback = legacyDomain(io.invokedAs);
     if (flags.push) {
-      if (flags.pull || from || convert || dryRun) {
-        throw usageError("--push does not go with --pull, --from, --convert or --dry-run");
-      }
+      if (flags.pull || from || dryRun) throw usageError("--push does not go with --pull, --from or --dry-run");
       const pushed = pushRules(workspace, { domain: domain ?? fallback, folder: out && resolve(io.cwd, out) });
       if (flags.json) io.json(pushed);
       else printPush(pushed, io);
       return 0;
     }
     if (out) throw usageError("--out goes with --push");
-    const report = await sync(workspace, { from, cwd: io.cwd, domain, fallback, convert, dryRun });
+    const report = await sync(workspace, { from, cwd: io.cwd, domain, fallback, dryRun });
     if (flags.json) io.json(report);
     else {
       printSync(report, dryRun, io);
@@ -73,7 +70,7 @@ function printPush({ file, rules, problems, failures }: Pushed, io: Io): void {
 }
 
 function printSync(report: Sync, dryRun: boolean, io: Io): void {
-  const { file, packs, added = [], replaced = [], kept = [], removed = [], skipped, converted, convertible } = report;
+  const { file, packs, added = [], replaced = [], kept = [], removed = [], skipped } = report;
   const say = (text: string) => io.out(wrap(text, io.width));
   printProblems(report.problems, io);
   printFailures(report.failures, io);
@@ -97,11 +94,5 @@ function printSync(report: Sync, dryRun: boolean, io: Io): void {
   }
   if (packs.length === 0) say("No pack needs a pinned copy: each is read where it is.");
   if (report.examples) say(`${plural(report.examples, "incoming example")} passed.`);
-  const copies = (ids: readonly string[]) => plural(ids.length, "copied rule");
-  if (converted.length) say(`${dryRun ? "Would replace" : "Replaced"} ${copies(converted)} by "extends".`);
   if (dryRun) say("This was a dry run, and nothing was changed.");
-  if (convertible.length) {
-    say(`\n${shown(file, io)} holds ${copies(convertible)} that "extends" can replace. Your edits stay. To convert:`);
-    io.out("  cocktail sync --convert");
-  }
 }

@@ -13,7 +13,9 @@ import { clip } from "../sys/text.ts";
 import { isGuardFile } from "./guard-files.ts";
 
 /** The subcommands of cocktail that can leave it stopping less, with the rule that they name. */
-const LOOSENS = /^(?:(?:off|rules fix|rules accept)(?: \w[\w.:-]{0,80})?|uninstall|lessons off)(?= |$)/;
+const LOOSENS = /^(?:(?:off|rules fix)(?: \w[\w.:-]{0,80})?|uninstall|lessons off)(?= |$)/;
+/** The flags with which other subcommands can. */
+const LOOSENING_FLAGS = new Map([["install-hook", ["--uninstall", "--traps"]], ["learn", ["--accept"]]]);
 /** How a harness or a package manager is told to do without cocktail. */
 const TAKES_IT_AWAY =
   /^(?:[\w-]+ ){0,2}(?:uninstall|disable|remove|unlink)(?: [\w@./:-]+)*? (?:\w+:)?(?:(?:mcp-)?cocktail|@cocktail\/cli)(?:@[\w.-]+)?(?= |$)/;
@@ -52,8 +54,8 @@ function switchIn(command: Command): string[] {
     ? 0
     : words.findIndex((word) => /^(?:\w+:)?@cocktail\/cli/.test(word));
   const own = at < 0 ? [] : words.slice(at + 1);
-  const flag = own[0] === "install-hook" && ["--uninstall", "--traps"].find((name) => hasFlag(command, name));
-  const subcommand = flag ? `install-hook ${flag}` : LOOSENS.exec(own.join(" "))?.[0];
+  const flag = LOOSENING_FLAGS.get(own[0] ?? "")?.find((name) => hasFlag(command, name));
+  const subcommand = flag ? `${own[0]} ${flag}` : LOOSENS.exec(own.join(" "))?.[0];
   if (subcommand) return [`run "cocktail ${subcommand}"`];
   const isTakenAway = effectOf(command) === "acts" &&
     TAKES_IT_AWAY.test(command.operands.slice(0, MAX_OPERANDS).map(({ value }) => value).join(" "));

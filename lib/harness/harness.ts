@@ -36,8 +36,8 @@ export type Installation =
     resident?: boolean;
     /** What it starts, where that is not the `cocktail` on the PATH. */
     program?: string;
-    /** It lacks events that this release uses, or has a form that does not run everywhere. */
-    outdated: boolean;
+    /** If it differs from what `install-hook` writes today: the options with which that command renews it. */
+    renewal?: InstallOptions;
     /** What the user is known not to have done yet, without which the harness skips it. */
     awaits?: string;
   }

@@ -119,7 +119,7 @@ function isAlone(text: string, list: EventList, { place: [group] }: HookEntry): 
 }
 
 /** The fields in which an entry differs from the one that is wanted, with their new values. */
-export function renewalOf(old: Handler, wanted: Handler): [field: string, value: unknown][] {
+function renewalOf(old: Handler, wanted: Handler): [field: string, value: unknown][] {
   const fields = new Set([...Object.keys(wanted).filter((field) => !(field in old)), ...OUR_FIELDS]);
   return [
     ...[...fields].map((field): [string, unknown] => [field, wanted[field]]),

@@ -1,6 +1,7 @@
 // The hook of a harness that runs commands from a settings file, installed and inspected by its description.
 import { isAbsolute, join, resolve } from "node:path";
 import * as z from "zod";
+import { homeDir } from "../sys/home.ts";
 import { editJsonc } from "../sys/jsonc.ts";
 import { exists } from "../sys/read.ts";
 import { recordOf, textOf } from "../sys/values.ts";
@@ -15,7 +16,7 @@ import {
   type Traps,
   trapsPath,
 } from "./hook-command.ts";
-import { commandOf, type Handler, type HookEntry, renewalOf, type Wanted, withEntry } from "./hook-entries.ts";
+import { commandOf, type Handler, type HookEntry, type Wanted, withEntry } from "./hook-entries.ts";
 import { otherProgramIn, trapsIn } from "./read-command.ts";
 import {
   bothFiles,
@@ -97,6 +98,13 @@ function localFiles({ local }: HookFile, { root }: Workspace): string[] {
 }
 
 function plan(description: HookFile, workspace: Workspace, options: InstallOptions): FileChange[] {
+  const { old, changes } = planEntries(description, workspace, options);
+  const usesServer = options.uninstall ? old.some(({ handler }) => handler.type === "mcp_tool") : options.resident;
+  return [...changes, ...usesServer ? description.resident?.register(workspace, options) ?? [] : []];
+}
+
+/** `old` are cocktail's entries for the event before a call, and `renewed` those of them that give way to the new one. */
+function planEntries(description: HookFile, workspace: Workspace, options: InstallOptions) {
   const usual = chosenFile(description.places, workspace, options);
   const targetOf = (event: string) => options.settings ?? targetFor(description, usual, event);
   const targets = eventsOf(description).map(targetOf);
@@ -118,8 +126,23 @@ function plan(description: HookFile, workspace: Workspace, options: InstallOptio
       }, text);
     })
   ).filter(({ file, before, after }) => targets.includes(file) || before !== after);
-  const usesServer = options.uninstall ? old.some(({ handler }) => handler.type === "mcp_tool") : options.resident;
-  return [...changes, ...usesServer ? description.resident?.register(workspace, options) ?? [] : []];
+  return { old, renewed: old.filter((entry) => !choices.spares(entry)), changes };
+}
+
+/** The options with which an install would rewrite this entry or its companions for the other events, if it would. */
+function renewalOf(
+  description: HookFile,
+  workspace: Workspace,
+  { file, handler }: HookEntry & { file: string },
+): InstallOptions | undefined {
+  const reaches = (options: InstallOptions) => {
+    const usual = chosenFile(description.places, workspace, options);
+    return file === usual || file === overrideOf(description, usual);
+  };
+  const place = reaches({}) ? {} : homeDir() && reaches({ global: true }) ? { global: true } : { settings: file };
+  const options = { ...place, resident: handler.type === "mcp_tool" };
+  const { renewed, changes } = planEntries(description, workspace, options);
+  return renewed.length > 0 && changes.some(({ before, after }) => before !== after) ? options : undefined;
 }
 
 function withVersion(text: string, file: string): string {
@@ -215,12 +238,10 @@ function flawOf(
 
 function inspect(description: HookFile, workspace: Workspace, cwd: string): Installation {
   const { places, events, rootOnly } = description;
-  const filesFor = (event: string) =>
-    description.files?.(workspace) ?? [
-      ...localFiles(description, workspace),
-      ...bothFiles(places, workspace).map((file) => inForce(description, file, event)),
-    ];
-  const files = filesFor(events.before);
+  const files = description.files?.(workspace) ?? [
+    ...localFiles(description, workspace),
+    ...bothFiles(places, workspace).map((file) => inForce(description, file, events.before)),
+  ];
   const found = files.flatMap((file) =>
     entriesAt(description, file, events.before).map((entry) => {
       const why = flawOf(description, workspace, file, entry);
@@ -233,11 +254,7 @@ function inspect(description: HookFile, workspace: Workspace, cwd: string): Inst
   if (!file) return found[0]?.obstacle ? { state: "inactive", ...found[0].obstacle } : { state: "absent" };
   const switchedOff = description.obstacle?.(workspace, files);
   if (switchedOff) return { state: "inactive", ...switchedOff };
-  const isHooked = (event: string) => filesFor(event).some((file) => entriesAt(description, file, event).length > 0);
   const program = working && otherProgramIn(commandOf(working.handler));
-  const hasOldForm = working?.isOurs && working.handler.type !== "mcp_tool" && !program &&
-    !bringsItsOwn(working, workspace) &&
-    renewalOf(working.handler, handlerFor(description, events.before, keptTraps(working, workspace))).length > 0;
-  const outdated = working !== undefined && (hasOldForm || !eventsOf(description).every(isHooked));
-  return { state: "installed", file, resident: working?.handler.type === "mcp_tool", outdated, program };
+  const renewal = found.values().map((entry) => renewalOf(description, workspace, entry)).find(Boolean);
+  return { state: "installed", file, resident: working?.handler.type === "mcp_tool", renewal, program };
 }

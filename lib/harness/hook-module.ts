@@ -45,8 +45,10 @@ export function hookModule(description: HookModule): HookConfig {
       const best = found.find(({ obstacle }) => !obstacle) ?? found[0];
       if (!best) return { state: "absent" };
       if (best.obstacle) return { state: "inactive", ...best.obstacle };
-      const outdated = !isEdited(best.text) && stampOf(best.text) !== stampOf(moduleText(description, undefined));
-      return { state: "installed", file: best.file, outdated };
+      const today = stampOf(moduleText(description, undefined));
+      const old = found.find(({ text }) => !isEdited(text) && stampOf(text) !== today);
+      const renewal = old && { global: old.file !== chosenFile(places, workspace, {}) };
+      return { state: "installed", file: best.file, renewal };
     },
 
     steps: ({ global }) => global ? [] : [...rootOnly ? [ROOT_ONLY_STEP] : [], ...listOf(trust)],

@@ -1,9 +1,10 @@
 import { CocktailError } from "../sys/errors.ts";
 import { isWithin } from "../sys/paths.ts";
+import { shellQuote } from "../sys/text.ts";
 import { which } from "../sys/which.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { lastRun } from "../gate/journal.ts";
-import type { Harness, Installation } from "./harness.ts";
+import type { Harness, Installation, InstallOptions } from "./harness.ts";
 import { hasOurServer } from "./configured-servers.ts";
 import { tildeVariableOf } from "./home.ts";
 import { WITH_HOOKS } from "./table.ts";
@@ -15,8 +16,10 @@ export interface HookStatus {
   state: Installation["state"] | "unreadable";
   file: string | null;
   why: string | null;
-  /** The entry lacks events, or has a form that does not run everywhere. `install-hook` renews it. */
+  /** An entry differs from what `install-hook` writes today. */
   outdated: boolean;
+  /** The command that then renews it. */
+  renew_with?: string;
   /** The harness skips it until the user gives this. */
   awaits?: string;
   last_ran: string | null;
@@ -44,7 +47,7 @@ async function installation(
   harness: Harness,
   workspace: Workspace,
   cwd: string,
-): Promise<Installation | { state: "unreadable"; file: string | null; why: string }> {
+): Promise<Pick<HookStatus, "state"> & Partial<HookStatus>> {
   try {
     const { inspect } = (await harness.config()).default;
     const found = inspect(workspace, cwd);
@@ -55,9 +58,19 @@ async function installation(
     }
     if (!found.program && !which("cocktail")) return inactive("cocktail is not on PATH");
     const variable = !harness.expandsTilde && !isWithin(workspace.root, found.file) && tildeVariableOf(found.file);
-    return variable ? { ...found, awaits: `a full path in ${variable}, in place of ~` } : found;
+    const { renewal, ...installed } = found;
+    return {
+      ...installed,
+      ...renewal && { outdated: true, renew_with: installCommand(harness, renewal) },
+      ...variable && { awaits: `a full path in ${variable}, in place of ~` },
+    };
   } catch (error) {
     if (!(error instanceof CocktailError)) throw error;
     return { state: "unreadable", file: error.at ?? null, why: error.message };
   }
+}
+
+function installCommand({ name }: Harness, { global, resident, settings }: InstallOptions): string {
+  const flags = [global && "--global", resident && "--resident", settings && `--settings ${shellQuote(settings)}`];
+  return [`cocktail install-hook --harness ${name}`, ...flags.filter(Boolean)].join(" ");
 }

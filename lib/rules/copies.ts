@@ -1,4 +1,4 @@
-// Before there were packs, `setup` and `sync` copied rules into the rule file, with a fingerprint of each under "synced".
+// Version 0.1.0 copied rules into the rule file, with a fingerprint of each under "synced". Such files still open.
 import { fingerprint } from "../sys/text.ts";
 import { canonicalJson, isRecord } from "../sys/values.ts";
 import { idOf, type RuleFile, type WrittenRule } from "./rule-file.ts";

@@ -12,7 +12,6 @@ import { isHome } from "../workspace/site.ts";
 import { createWorkspace } from "./create.ts";
 import type { NewArm } from "./manifest/merge-arms.ts";
 import { ruleFileToEdit } from "./packs/edit-rule-file.ts";
-import { convertibleIn } from "./packs/preset-copies.ts";
 import { type AppliedPreset, applyPreset } from "./presets/apply.ts";
 import { type ChosenPreset, presetNamed } from "./presets/choose.ts";
 import { type Fitting, fittingPresets } from "./presets/fit.ts";
@@ -28,8 +27,6 @@ export interface WorkspaceSetup {
   presets: (AppliedPreset & Pick<Fitting, "because">)[];
   /** Presets that fit, but that the team has not chosen. */
   suggested: Fitting[];
-  /** The ids of copied rules that "extends" can replace. */
-  convertible: string[];
   /** The files that belong in git. */
   files: string[];
   problems: Problem[];
@@ -77,5 +74,5 @@ export async function setUpWorkspace(workspace: Workspace, options: SetupOptions
     ...presets.flatMap(({ rules, scripts }) => [...rules.pin ? [rules.pin] : [], ...scripts.map(({ file }) => file)]),
   );
   const suggested = fitting.filter((preset) => !isChosen(preset));
-  return { presets, suggested, convertible: convertibleIn(own), files, problems, arms, trusted };
+  return { presets, suggested, files, problems, arms, trusted };
 }

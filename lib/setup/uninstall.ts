@@ -20,7 +20,6 @@ import { emptyFiles, SCHEMA_KINDS, schemaFileOf } from "./create.ts";
 import { armsAsWritten } from "./manifest/edit-arms.ts";
 import { fitToServers, presetArms, usableServers } from "./manifest/recognise.ts";
 import { editedRuleFile, ruleFileToEdit } from "./packs/edit-rule-file.ts";
-import { uneditedCopies } from "./packs/preset-copies.ts";
 import { scriptFile } from "./presets/apply.ts";
 import { installedSkills } from "./skill.ts";
 
@@ -45,7 +44,7 @@ export async function planRemoval(workspace: Workspace): Promise<Removal> {
   const { root } = workspace;
   const loaded = loadRules(workspace);
   const layers = loaded.files.filter(({ pack }) => !pack).map(({ layer, file }) => ({ layer, file: file.file }));
-  const own = loaded.entries.filter(({ origin }) => !origin.builtIn && !origin.changedIn);
+  const own = loaded.entries.filter(({ origin }) => !isPreset(origin.pack ?? "") && !origin.changedIn);
   const manifest = await fromManifest(workspace, own.flatMap(({ definition }) => armsNamedIn(definition)));
   const parts = [
     fromRuleFile(root, loaded.file),
@@ -96,18 +95,13 @@ function fromRuleFile(root: string, file: string): Removal {
   const before = readText(file);
   if (before === undefined) return { removed: [], left: [] };
   const own = ruleFileToEdit(file);
-  const copies = uneditedCopies(own);
   // A preset stays while the file changes one of its rules, since that change would otherwise be a fault.
   const changed = new Set(own.rules.filter(({ value }) => !standsAlone(value)).map(idOf));
   const presets = own.head.extends.filter((name) => typeof name === "string").filter(isPreset)
     .filter((name) => !PRESETS[name]?.traps.rules.some(({ id }) => changed.has(id)));
-  const after = editedRuleFile(before, file, {
-    unextend: presets,
-    replace: new Map(copies.map(({ id }) => [id, undefined])),
-  });
-  const named = presets.length ? [`the preset${presets.length > 1 ? "s" : ""} ${presets.join(", ")}`] : [];
-  const taken = [...named, ...countOf(copies, "copied rule")];
-  const [rules, packs] = [own.rules.length - copies.length, own.head.extends.length - presets.length];
+  const after = editedRuleFile(before, file, { unextend: presets });
+  const taken = presets.length ? [`the preset${presets.length > 1 ? "s" : ""} ${presets.join(", ")}`] : [];
+  const [rules, packs] = [own.rules.length, own.head.extends.length - presets.length];
   const kept = [...rules ? [plural(rules, "rule")] : [], ...packs ? [plural(packs, "pack")] : []];
   return outcome(root, file, before, after, taken, kept);
 }

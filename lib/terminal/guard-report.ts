@@ -65,6 +65,8 @@ export function printHooks(hooks: readonly HookStatus[], io: Io): void {
     return io.out('The guard is not active: the hook is not installed. Run "cocktail install-hook".');
   }
   io.out(columns(present.map((hook) => [`${hook.title}:`, describeHook(hook, io)]), io.width));
+  const renewals = present.flatMap(({ renew_with }) => renew_with ? `  ${renew_with}` : []);
+  if (renewals.length) io.out(`To renew the entries that differ:\n${renewals.join("\n")}`);
 }
 
 function describeHook({ state, file, why, outdated, awaits, last_ran }: HookStatus, io: Io): string {
@@ -76,6 +78,6 @@ function describeHook({ state, file, why, outdated, awaits, last_ran }: HookStat
     absent: "hook not installed",
   }[state];
   const ran = last_ran ? `last ran ${last_ran.replace(/T(.{8}).*/, " $1 UTC")}` : "never seen to run";
-  const renew = outdated ? '; it is outdated: renew it with "cocktail install-hook"' : "";
-  return `${installed}; ${ran}${renew}`;
+  const differs = outdated ? "; an entry differs from what this cocktail writes" : "";
+  return `${installed}; ${ran}${differs}`;
 }

@@ -22,7 +22,6 @@ export const HOOK_FLAGS = {
   global: { type: "boolean", help: "Use the user's settings, for every project" },
   settings: { type: "string", value: "PATH", help: "The settings file to edit" },
   resident: { type: "boolean", help: "Claude Code and Codex: ask a running server, so that a call starts no process" },
-  windows: { type: "boolean", help: "Changes nothing: every entry runs on Windows too" },
   uninstall: { type: "boolean", help: "Remove the hook" },
   "dry-run": { type: "boolean", help: "Show what would be written, and write nothing" },
 } as const;

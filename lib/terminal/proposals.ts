@@ -1,4 +1,4 @@
-// Proposals as `learn`, `scorecard --rsi` and `rules accept` show them.
+// Proposals as `learn` and `scorecard --rsi` show them.
 import { callText } from "../learn/documents/markdown.ts";
 import type { Accepted } from "../learn/propose/accept.ts";
 import { rememberShown } from "../learn/propose/decisions.ts";

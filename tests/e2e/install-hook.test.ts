@@ -225,6 +225,38 @@ posixTest(
 const statusOf = async (box, harness: string) =>
   JSON.parse((await box.run(["check", "--selftest", "--json", "--harness", harness])).stdout).hooks[0];
 
+posixTest("the self-test names each entry that an install would rewrite, with a command that does", async () => {
+  const cases = [
+    [SETTINGS, []],
+    [SETTINGS, ["--resident"]],
+    [`../home/${SETTINGS}`, ["--global"]],
+    [".claude/settings.local.json", ["--settings", ".claude/settings.local.json"]],
+  ];
+  for (const [file, flags] of cases) {
+    using box = sandbox({ "traps.json": { rules: [rule("x")] } });
+    await box.run(["install-hook", "--harness", "claude", ...flags]);
+    const { hooks } = box.readJson(file);
+    box.write(file, { hooks: { ...hooks, SessionStart: [{ hooks: [CHECK] }] } });
+    const { stdout } = await box.run(["check", "--selftest"]);
+    const [command] = /cocktail install-hook --harness claude.*/.exec(stdout);
+    await box.exec(["sh", "-c", command]);
+    assert.deepEqual([box.readJson(file), (await statusOf(box, "claude")).outdated], [{ hooks }, false], command);
+  }
+});
+
+Deno.test("the self-test is silent about what a team has made of an entry, where an install keeps that", async () => {
+  using box = sandbox({ "ours.json": { rules: [] } });
+  await box.run(["install-hook", "--harness", "claude", "--harness", "pi", "--traps", "ours.json"]);
+  const { hooks } = box.readJson(SETTINGS);
+  Object.assign(hooks.PreToolUse[0].hooks[0], { timeout: 60, statusMessage: "Checking" });
+  box.write(SETTINGS, { hooks });
+  box.write(FILES.pi, `${box.read(FILES.pi)}console.log("ours");\n`);
+  box.write(FILES.qwen, settingsWith({ hooks: [{ ...CHECK, command: "./audit.sh && cocktail check" }] }));
+  for (const harness of ["claude", "pi", "qwen"]) {
+    assert.partialDeepStrictEqual(await statusOf(box, harness), { state: "installed", outdated: false }, harness);
+  }
+});
+
 Deno.test("Codex's approval holds for one entry as it was, so a renewal asks for it again", async () => {
   using box = sandbox({ [FILES.codex]: settingsWith({ hooks: [CHECK] }) });
   const approve = (place: string, fields: string) => {

@@ -181,7 +181,7 @@ for (const [version, part] of WRITTEN) {
     const found = await hooksOf(old.box);
     assert.deepEqual(found.filter(({ outdated }) => !outdated), []);
     const flags = flagsFor(found.map(({ harness }) => harness));
-    for (const box of [old.box, fresh]) await box.run(["install-hook", "--windows", ...flags]);
+    for (const box of [old.box, fresh]) await box.run(["install-hook", ...flags]);
     for (const { file } of found) {
       const name = file.slice(old.box.project.length + 1);
       const content = (box: Sandbox) => name.endsWith(".json") ? box.readJson(name).hooks : box.read(name);

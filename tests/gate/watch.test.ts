@@ -49,6 +49,7 @@ Deno.test("a call that would change what the guard depends on is told to the use
   const told = [
     "cocktail off --for 1s; a=1; cocktail on",
     "sh -c 'cocktail rules fix a --action warn'",
+    "cocktail learn --action warn --accept a",
     "deno run -A jsr:@cocktail/cli uninstall",
     "cocktail install-hook --harness claude --uninstall",
     "cocktail install-hook --traps empty.json",

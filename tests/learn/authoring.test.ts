@@ -293,7 +293,7 @@ Deno.test("rules add shows the backtest and saves no secret; fix and accept narr
     "traps.json",
     box.read("traps.json").replace('"^tidy"', '"^tidy", "examples": {"silent": ["tidy --check"]}'),
   );
-  assert.equal((await report(box, "rules", "accept", "own")).rule.change, "narrowed");
+  assert.equal((await report(box, "learn", "--accept", "own")).accepted[0].rule.change, "narrowed");
   const calls = ["npm ci", "deploy live", "tidy --check a", "deploy preview", "tidy --check"];
   assert.deepEqual(await Promise.all(calls.map(isStopped)), [true, true, true, false, false]);
   assert.deepEqual([box.readJson("pack/traps.json"), box.read("traps.json").startsWith("// Ours")], [packed, true]);

@@ -127,7 +127,7 @@ Deno.test("successes that look like the trapped call are interruptions, and many
     "warn",
     runs.slice(0, 3),
   ]);
-  await report(box, "rules", "accept", id);
+  await report(box, "learn", "--accept", id);
   const told = async () => (await hook(box, payload("psql -f z.sql"))).advice !== undefined;
   assert.deepEqual([await told(), await told()], [true, false]);
 });
@@ -170,7 +170,7 @@ Deno.test("one finding feeds four documents, which keep the user's text and no s
     "done",
   ]]);
   const [{ id }] = await proposals(box);
-  const { task } = await report(box, "rules", "accept", id);
+  const { accepted: [{ task }] } = await report(box, "learn", "--accept", id);
   const { file } = await report(box, "upstream", "--from", id, "--step", "Seed a database", "--yes");
 
   const [rules, guidance, job, draft] = [`traps.d/${id}.json`, "DOMAIN-NOTES.md", task, file].map(box.read);

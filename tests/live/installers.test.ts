@@ -24,7 +24,7 @@ function assertDenied(box: Sandbox, requests: string[]) {
 
 Deno.test("Gemini CLI on Linux is guarded by an entry from Windows, and works without cocktail", async () => {
   using box = guarded({ ".gemini/settings.json": released("windows/dot-gemini/settings.json") });
-  await install(box, "gemini", "--windows");
+  await install(box, "gemini");
   assertDenied(box, await runClient("gemini", box, DENIED));
   Deno.removeSync(join(box.bin, "cocktail"));
   await runClient("gemini", box, DENIED);

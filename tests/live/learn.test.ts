@@ -28,7 +28,7 @@ for (const name of ["claude", "codex", "gemini"] as const) {
     ]);
     assert.match(cluster.error, /requires exactly one pathspec/);
     const { proposals: [proposal] } = await report(box, "learn");
-    await report(box, "rules", "accept", proposal.id);
+    await report(box, "learn", "--accept", proposal.id);
 
     const respelt = "touch ran && env git -C . log HEAD --follow";
     const requests = await runClient(name, box, [{ shell: respelt }, {

@@ -124,15 +124,8 @@ await cocktail("api allow newsly");
 const project = snapshot(box.project);
 for (const [path, text] of project) save(`project/${path}`, text);
 for (const [path, text] of snapshot(box.home)) save(`home/${path}`, text);
-const OVERLAYS = {
-  windows: ["--windows", ...HARNESSES.flatMap(({ name }) => ["--harness", name])],
-  resident: ["--resident", "--harness", "claude", "--harness", "codex"],
-};
-for (const [overlay, flags] of Object.entries(OVERLAYS)) {
-  await cocktail("install-hook", ...flags);
-  for (const [path, text] of snapshot(box.project)) if (project.get(path) !== text) save(`${overlay}/${path}`, text);
-  for (const [path, text] of project) box.write(path, text);
-}
+await cocktail("install-hook --resident --harness claude --harness codex");
+for (const [path, text] of snapshot(box.project)) if (project.get(path) !== text) save(`resident/${path}`, text);
 
 // What it offers, as its help, its servers and its library say.
 const commands: Record<string, string[]> = {};

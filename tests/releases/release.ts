@@ -9,6 +9,8 @@ import { COCKTAIL, FIXTURES, type Sandbox } from "../support/sandbox.ts";
 
 export const RELEASES = join(FIXTURES, "releases");
 export const VERSIONS = [...Deno.readDirSync(RELEASES)].filter((entry) => entry.isDirectory).map(({ name }) => name);
+/** Only the last release's commands, flags and fields are pinned. */
+export const LAST = "0.2.0";
 
 /** One command line, and how the release answered it. */
 export interface Step {
@@ -18,8 +20,7 @@ export interface Step {
   fields?: string[];
 }
 
-export const pinned = (version: string, name: string) =>
-  JSON.parse(Deno.readTextFileSync(join(RELEASES, version, name)));
+export const pinned = (name: string) => JSON.parse(Deno.readTextFileSync(join(RELEASES, LAST, name)));
 
 /** What each placeholder stands for in a sandbox. A longer path comes before the paths that it starts with. */
 export function placesOf({ box, origin }: World): Record<string, string> {
@@ -92,47 +93,34 @@ export async function replay(version: string, steps: readonly Step[]) {
   return answers;
 }
 
-/**
- * 0.1.0 proposed to pause every query but `select 1`, after two that failed. These are the fields that only that wrong
- * proposal filled.
- */
-const isOfWithdrawnProposal = (field: string) =>
-  /^\.proposals\[\]\.(?:(?:arm|output): string|caught\.examples\[|rule\.when\.(?:tool|not)|.*\.tool_(?:name|input))/
-    .test(field);
+/** What the last release offered and this commit does not. CHANGELOG.md gives the upgrade step for each. */
+export const BREAKS = {
+  commands: ["upgraded", "rules accept"],
+  flags: ["--convert", "--windows"],
+  // 0.2.0 took `select 1` for the fix of another query. With no fix, that field is null.
+  fields: /^\.convert(?:ed|ible):|^\.clusters\[\]\.fix[.:]/,
+};
 
-/** Both releases took `select 1` for the fix of another query. With no fix, that field is null. */
-const isOfWithdrawnFix = (field: string) => /^\.clusters\[\]\.fix[.:]/.test(field);
-
-/** Each preset rule that 0.1.0 copied into the project has been reworded since, so this list has no entry. */
-const isOfRenewedCopies = (version: string, field: string) => version === "0.1.0" && field.startsWith(".unchanged[]");
+const isOffered = ({ args }: Step) => !BREAKS.commands.some((name) => `${args.join(" ")} `.startsWith(`${name} `));
 
 /** The changelog's upgrade step: a script now gives leave to probe the project's own arms. */
 const withLeave = (step: Step): Step =>
   step.args[0] === "setup" && step.args.includes("--preset") ? { ...step, args: [...step.args, "--yes"] } : step;
 
-/** Declares a test for each scenario in this file of every release. Fields may be added, and none may go. */
+/** Declares a test for each scenario in this file of the last release. Fields may be added, and none may go. */
 export function testReports(file: string): void {
-  for (const version of VERSIONS) {
-    for (const [name, steps] of Object.entries<Step[]>(pinned(version, file))) {
-      Deno.test(`${version}'s exit codes and JSON fields hold: ${name}`, async () => {
-        for (const { step, exit, fields, output } of await replay(version, steps.map(withLeave))) {
-          const now = {
-            line: step.args.join(" "),
-            exit,
-            lost: step.fields!.filter((field) =>
-              !fields.includes(field) && !isOfWithdrawnFix(field) &&
-              !(step.args[0] === "sync" && isOfRenewedCopies(version, field)) &&
-              !(step.args.includes("--rsi") && isOfWithdrawnProposal(field))
-            ),
-          };
-          assert.deepEqual(
-            now,
-            { ...now, exit: step.exit, lost: [] },
-            `${JSON.stringify(now)}\n${output.slice(0, 2000)}`,
-          );
-        }
-      });
-    }
+  for (const [name, steps] of Object.entries<Step[]>(pinned(file))) {
+    Deno.test(`${LAST}'s exit codes and JSON fields hold: ${name}`, async () => {
+      for (const { step, exit, fields, output } of await replay(LAST, steps.filter(isOffered).map(withLeave))) {
+        const lost = step.fields!.filter((field) => !fields.includes(field) && !BREAKS.fields.test(field));
+        const now = { line: step.args.join(" "), exit, lost };
+        assert.deepEqual(
+          now,
+          { ...now, exit: step.exit, lost: [] },
+          `${JSON.stringify(now)}\n${output.slice(0, 2000)}`,
+        );
+      }
+    });
   }
 }
 

@@ -70,8 +70,8 @@ export const LIVE: Record<string, Step[]> = {
     { ...report("rules derive"), stdin: '{"trapped":["ping db"],"safe":["ping -c 1 db"]}' },
     report("upstream --arm grep", "Exits 0 after a failure"),
     report("mine stats no-such-session"),
-    report("rules accept no-such-proposal"),
-    report("rules accept {{proposal}}"),
+    report("learn --accept no-such-proposal"),
+    report("learn --accept {{proposal}}"),
   ],
   "planning": [
     report("plan new --verify true", "Count the orders"),

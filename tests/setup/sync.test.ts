@@ -105,7 +105,7 @@ Deno.test("a pushed pack has the team's own rules without secrets or local paths
   }
 });
 
-Deno.test("copies of a preset's rules are kept up to date, and converting them keeps every edit", async () => {
+Deno.test("copies of a preset's rules hold once each, and the unedited ones give way to the preset", async () => {
   const [off, raised, edited, outdated, ...rest] = PRESETS.git.traps.rules;
   const old = { ...outdated, message: "An earlier wording" };
   const synced = Object.fromEntries([off, raised, edited, old, ...rest].map((rule) => [rule.id, stampOf(rule)]));
@@ -127,17 +127,13 @@ Deno.test("copies of a preset's rules are kept up to date, and converting them k
     true,
   ], [false]]);
 
-  const { replaced, kept, convertible } = await pull(box);
-  assert.deepEqual([replaced, kept, convertible.length], [[old.id], [off.id, raised.id, edited.id], rules.length - 1]);
-  const before = inForce();
-  await pull(box, { convert: true });
-  assert.deepEqual(inForce(), before);
-  assert.deepEqual(readJsonc(box.path("traps.json")).value.rules.map((entry) => Object.keys(entry).length > 2), [
-    false,
-    false,
-    true,
-    true,
-  ]);
+  const others = () => inForce().filter(([id]) => id !== old.id);
+  const before = others();
+  assert.match(inForce().find(([id]) => id === old.id)[2], /^An earlier wording/);
+  const { replaced, kept } = await pull(box, { domain: "git" });
+  assert.deepEqual([replaced, kept, others()], [[old.id], [off.id, raised.id, edited.id], before]);
+  const after = readJsonc(box.path("traps.json")).value;
+  assert.deepEqual([after.rules.map(({ id }) => id), Object.keys(after.synced)], [[...kept, "own"], kept]);
   assert.match(box.read("traps.json"), /^\/\/ The team's\.\r\n(?:[^\n]*\r\n)*[^\n]*$/);
 });
 

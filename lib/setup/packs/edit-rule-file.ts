@@ -1,21 +1,24 @@
-// Changes what a rule file extends and the rules that were copied into it. The rest stays as the user wrote it.
-import { stampOf } from "../../rules/copies.ts";
+// Changes what a rule file extends. The rest stays as the user wrote it.
 import { EMPTY_RULE_FILE } from "../../rules/edit.ts";
 import { Inputs } from "../../rules/inputs.ts";
 import { idOf, readRuleFile, type RuleFile, ruleFileFrom } from "../../rules/rule-file.ts";
-import { appendJsonc, editJsonc, hasComment, parseJsonc, replaceInJsonc, setLineInJsonc } from "../../sys/jsonc.ts";
+import {
+  appendJsonc,
+  editJsonc,
+  hasComment,
+  parseJsonc,
+  replaceInJsonc,
+  setLineInJsonc,
+  withoutEmpty,
+} from "../../sys/jsonc.ts";
 import { readText } from "../../sys/read.ts";
 import { recordOf } from "../../sys/values.ts";
 
 export interface RuleFileEdit {
   extend?: readonly string[];
   unextend?: readonly string[];
-  /** Entries by id. Undefined removes one. */
-  replace?: ReadonlyMap<string, unknown>;
-  /** Copies to add. */
-  append?: readonly { id: string }[];
-  /** The ids of the entries that are now unedited copies. */
-  copied?: readonly string[];
+  /** The ids of copied rules to take out, with their fingerprints under "synced". */
+  drop?: readonly string[];
 }
 
 /** A rule file that is about to be edited. One that is not there yet is empty. Throws if it cannot be read. */
@@ -26,22 +29,13 @@ export function ruleFileToEdit(file: string): RuleFile {
 }
 
 export function editedRuleFile(before: string, file: string, edit: RuleFileEdit): string {
-  const { extend = [], unextend = [], replace = new Map(), append = [], copied = [] } = edit;
+  const { extend = [], unextend = [], drop = [] } = edit;
   const document = parseJsonc(before, file);
   if (document.value === undefined) return editedRuleFile(`${before}\n${EMPTY_RULE_FILE}`.trimStart(), file, edit);
   const { head } = ruleFileFrom(document);
-  const ids = head.rules.map((value) => idOf({ value }) ?? "");
-  const byIndex = new Map(ids.flatMap((id, index) => replace.has(id) ? [[index, replace.get(id)]] : []));
-  let text = replaceInJsonc(before, ["rules"], byIndex);
-  if (append.length) text = appendJsonc(text, ["rules"], append);
-
-  const now = new Map([...head.rules.map((rule, index) => [ids[index], rule] as const), ...replace]);
-  for (const rule of append) now.set(rule.id, rule);
-  const kept = Object.entries(recordOf(head.synced)).filter(([id]) => !replace.has(id));
-  const synced = Object.fromEntries([...kept, ...copied.map((id) => [id, stampOf(now.get(id))])]);
-  if (stampOf(synced) !== stampOf(recordOf(head.synced))) {
-    text = editJsonc(text, ["synced"], Object.keys(synced).length ? synced : undefined);
-  }
+  const dropped = [...head.rules.entries()].filter(([, value]) => drop.includes(idOf({ value }) ?? ""));
+  let text = replaceInJsonc(before, ["rules"], new Map(dropped.map(([index]) => [index, undefined])));
+  for (const id of drop) text = withoutEmpty(editJsonc(text, ["synced", id], undefined), ["synced"]);
   return withExtends(text, head.extends, extend, unextend, Array.isArray(recordOf(document.value).extends));
 }
 

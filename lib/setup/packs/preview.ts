@@ -33,8 +33,8 @@ class PlannedInputs extends Inputs {
 }
 
 export function previewPulls(workspace: Workspace, plans: readonly PlannedPull[]): PullPreview {
-  // Without a pinned copy to renew or a copied rule to replace, a pull only adds rules.
-  if (plans.every(({ pin, edit }) => !pin && !edit.replace?.size)) return { loosened: [], endangered: [] };
+  // Without a pinned copy to renew or a copied rule to drop, a pull only adds rules.
+  if (plans.every(({ pin, edit }) => !pin && !edit.drop?.length)) return { loosened: [], endangered: [] };
   const inputs = new PlannedInputs();
   for (const { file, edit, pin } of plans) {
     if (pin) inputs.planned.set(resolve(pin.file), pin.text);

@@ -36,13 +36,11 @@ export interface PlannedPull
   pin?: { file: string; text: string };
 }
 
-export const noChanges = (): RuleChanges => ({ added: [], replaced: [], kept: [], unchanged: [], removed: [] });
-
 /** A preset needs no copy: it comes with cocktail, and changes when cocktail does. */
 export function planPreset(into: RuleFile, name: string): PlannedPull {
   const { rules } = PRESETS[name]?.traps ?? { rules: [] };
-  const changes = compare(into.head.extends.includes(name) ? rules : [], rules, into.rules.map(({ value }) => value));
-  return { name, file: into.file, changes, edit: { extend: [name] } };
+  const { changes, drop } = compare(into, into.head.extends.includes(name) ? rules : [], rules);
+  return { name, file: into.file, changes, edit: { extend: [name], drop } };
 }
 
 /**
@@ -78,25 +76,15 @@ export function planPack(
     const message = 'The pack has no rules any more. If that is meant, take it out of "extends"';
     check.problems = [{ at: given, message }];
   }
-  // The rules that `sync` once copied from this source give way to the pack.
-  const ids = new Set(rules.map((value) => idOf({ value })));
-  const { copies = [], own = [] } = Object.groupBy(
-    into.rules,
-    (rule) => ids.has(idOf(rule)) && isUneditedCopy(rule, into) ? "copies" : "own",
-  );
   const copy = { source: given, commit, fingerprint: stampOf(snapshot), ...snapshot };
-  const had = usable([...before, ...copies.map(({ value }) => value)]);
+  const { changes, drop } = compare(into, usable(before), rules);
   return {
     name: given,
     file: into.file,
     commit,
     ...check,
-    changes: compare(had, rules, own.map(({ value }) => value)),
-    edit: {
-      extend: [entry],
-      unextend: former.filter((name) => name !== entry),
-      replace: new Map(copies.map((copy) => [idOf(copy) ?? "", undefined])),
-    },
+    changes,
+    edit: { extend: [entry], unextend: former.filter((name) => name !== entry), drop },
     pin: isPinned ? { file: pinFile, text: `${stringify(copy, { maxLength: 120 })}\n` } : undefined,
   };
 }
@@ -111,16 +99,23 @@ function rulesIn(snapshot: unknown): unknown[] {
   return isRecord(snapshot) ? [...listOf(snapshot.extends).flatMap(rulesIn), ...listOf(snapshot.rules)] : [];
 }
 
-/** `own` are the rule file's own entries. */
-function compare(before: readonly unknown[], after: readonly unknown[], own: readonly unknown[]): RuleChanges {
+/**
+ * What becomes of each rule when a pack goes from `before` to `after`. An unedited copy of one of its rules is to be
+ * dropped from the rule file, where it would hide the pack's.
+ */
+function compare(into: RuleFile, before: readonly unknown[], after: readonly unknown[]) {
+  const ids = new Set(after.map((value) => idOf({ value })));
+  const copies = into.rules.filter((rule) => ids.has(idOf(rule)) && isUneditedCopy(rule, into));
+  const own = into.rules.filter((rule) => !copies.includes(rule)).map(({ value }) => value);
   const stampsOf = (rules: readonly unknown[]) =>
     new Map([...Map.groupBy(rules, (value) => idOf({ value }) ?? "")].map(([id, same]) => [id, stampOf(same)]));
-  const [old, fresh, written] = [stampsOf(before), stampsOf(after), stampsOf(own.filter(standsAlone))];
-  const changes = noChanges();
+  const old = new Map([...stampsOf(copies.map(({ value }) => value)), ...stampsOf(before)]);
+  const [fresh, written] = [stampsOf(after), stampsOf(own.filter(standsAlone))];
+  const changes: RuleChanges = { added: [], replaced: [], kept: [], unchanged: [], removed: [] };
   for (const [id, stamp] of fresh) {
     const held = written.get(id) ?? old.get(id);
     changes[held === stamp ? "unchanged" : written.has(id) ? "kept" : held ? "replaced" : "added"].push(id);
   }
   changes.removed = [...old.keys()].filter((id) => !fresh.has(id));
-  return changes;
+  return { changes, drop: copies.map((copy) => idOf(copy) ?? "") };
 }

@@ -1,7 +1,7 @@
 // Writes the team's own rules as a pack that is safe to share. It sends nothing.
 import { join } from "node:path";
 import { type ExampleFailure, runExamples } from "../../guard/examples.ts";
-import { stampOf } from "../../rules/copies.ts";
+import { isUneditedCopy, stampOf } from "../../rules/copies.ts";
 import { loadRules } from "../../rules/load.ts";
 import { parseRules } from "../../rules/parse.ts";
 import { armsNamedIn, idOf, standsAlone } from "../../rules/rule-file.ts";
@@ -13,7 +13,6 @@ import { listOf, recordOf } from "../../sys/values.ts";
 import type { Workspace } from "../../workspace/locate.ts";
 import { armsAsWritten } from "../manifest/edit-arms.ts";
 import { armNames } from "./fetch.ts";
-import { uneditedCopies } from "./preset-copies.ts";
 
 export interface Pushed {
   file: string;
@@ -30,9 +29,7 @@ const INSTRUCTIONS = 'Read this file before you share it. Another project takes 
 export function pushRules(workspace: Workspace, { domain, folder }: { domain?: string; folder?: string }): Pushed {
   const loaded = loadRules(workspace, []);
   const own = loaded.files.find(({ file, pack }) => !pack && file.file === loaded.file)?.file;
-  const copies = own ? uneditedCopies(own) : [];
-  const offered = new Set(own?.rules);
-  for (const { written } of copies) offered.delete(written);
+  const offered = new Set(own?.rules.filter((rule) => !isUneditedCopy(rule, own)));
 
   const mine = loaded.entries.filter(({ written }) => offered.has(written));
   // A change to a preset's rule means something only beside that preset.

@@ -16,7 +16,6 @@ import type { Workspace } from "../../workspace/locate.ts";
 import { renewSchemas } from "../create.ts";
 import { editedRuleFile, ruleFileToEdit } from "./edit-rule-file.ts";
 import { fetchPack } from "./fetch.ts";
-import { convertibleIn, copiedPresets, copiesOf, planConversion, planUpdate } from "./preset-copies.ts";
 import { previewPulls } from "./preview.ts";
 import { isEditedPin, type PlannedPull, planPack, planPreset, type RuleChanges } from "./pull.ts";
 import { packSourceOf, pathName, presetFolder } from "./source.ts";
@@ -29,7 +28,6 @@ export interface SyncOptions {
   domain?: string;
   /** The preset to take when the workspace has no pack at all. */
   fallback?: string;
-  convert?: boolean;
   dryRun?: boolean;
 }
 
@@ -50,16 +48,13 @@ export interface Sync extends Partial<RuleChanges>, PullEffects {
   examples: number;
   problems: Problem[];
   failures: ExampleFailure[];
-  /** Copies of presets' rules that have given way to "extends", and those that still can. */
-  converted: string[];
-  convertible: string[];
   /** What was written or removed. */
   files: string[];
 }
 
 export async function sync(workspace: Workspace, options: SyncOptions): Promise<Sync> {
   const own = ruleFileToEdit(ruleFileOf(workspace));
-  const plans: (PlannedPull & { converted?: string[] })[] = await planSync(workspace, own, options);
+  const plans = await planSync(workspace, own, options);
   const report = {
     packs: plans.map(({ name, commit, pin, changes }) => ({ name, commit, pin: pin?.file, ...changes })),
     skipped: plans.flatMap(({ skipped = [] }) => skipped),
@@ -68,12 +63,11 @@ export async function sync(workspace: Workspace, options: SyncOptions): Promise<
     failures: plans.flatMap(({ failures = [] }) => failures),
   };
   if (report.problems.length + report.failures.length) {
-    return { ...report, packs: [], loosened: [], made_own: [], converted: [], convertible: [], files: [] };
+    return { ...report, packs: [], loosened: [], made_own: [], files: [] };
   }
   const { files, ...effects } = await takeIn(workspace, plans, options.dryRun);
   if (files.length) files.push(...renewSchemas(workspace));
   const all = (outcome: keyof RuleChanges) => plans.flatMap(({ changes }) => changes[outcome]);
-  const after = options.dryRun ? own : ruleFileToEdit(own.file);
   return {
     file: own.file,
     added: all("added"),
@@ -83,8 +77,6 @@ export async function sync(workspace: Workspace, options: SyncOptions): Promise<
     removed: all("removed"),
     ...report,
     ...effects,
-    converted: plans.flatMap(({ converted = [] }) => converted),
-    convertible: options.convert ? [] : convertibleIn(after),
     files,
   };
 }
@@ -111,17 +103,14 @@ async function makeOwn(workspace: Workspace, entry: StackedRule): Promise<string
 }
 
 async function planSync(workspace: Workspace, own: RuleFile, options: SyncOptions): Promise<PlannedPull[]> {
-  const { from, cwd, domain, fallback, convert } = options;
-  const preset = (name: string) =>
-    (copiesOf(own, name).length === 0 ? planPreset : convert ? planConversion : planUpdate)(own, name);
+  const { from, cwd, domain, fallback } = options;
+  const preset = (name: string) => planPreset(own, name);
   if (from) return [planPack(workspace, own, await fetchPack(workspace, packSourceOf(from, cwd), domain))];
   if (domain && isPreset(domain)) return [preset(domain)];
   if (domain) return [planPack(workspace, own, await fetchPack(workspace, presetFolder(domain, cwd)))];
 
   const extended = own.head.extends.filter((name) => typeof name === "string");
-  const plans = [...new Set([...extended.filter(isPreset), ...copiedPresets(own)])].map(preset);
-  if (convert) return plans;
-  plans.push(...await planPinned(workspace));
+  const plans = [...[...new Set(extended)].filter(isPreset).map(preset), ...await planPinned(workspace)];
   const usual = [own.head.domain, fallback].find((name) => name && isPreset(name));
   if (plans.length + extended.length > 0) return plans;
   if (usual) return [preset(usual)];
