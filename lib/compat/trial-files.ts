@@ -154,12 +154,12 @@ export function revisedState(
 interface NewTrial {
   id: string;
   task: string;
-  verify: string | undefined;
-  reset: string | undefined;
+  verify: string | null;
+  reset: string | null;
   repeat: number;
   concurrency: string;
   strategy: string;
-  timeoutSeconds: number;
+  timeout_seconds: number;
   createdAt: string;
   stages: readonly {
     id: string;
@@ -172,7 +172,7 @@ interface NewTrial {
 /** The text of each file of a new trial, by name. */
 export function trialFilesOf(trial: NewTrial): Record<string, string> {
   const { id, verify, reset, repeat, concurrency, stages } = trial;
-  const limits = { scene_strategy: trial.strategy, timeout_seconds: trial.timeoutSeconds };
+  const limits = { scene_strategy: trial.strategy, timeout_seconds: trial.timeout_seconds };
   const meta = {
     id,
     task_description: trial.task,
@@ -192,8 +192,8 @@ export function trialFilesOf(trial: NewTrial): Record<string, string> {
       state_file: TRIAL_FILES.state,
       note: "A harness must hold each task's shared_resources while it runs the task.",
     },
-    verify,
-    reset,
+    verify: verify ?? undefined,
+    reset: reset ?? undefined,
     repeat: repeat > 1 ? repeat : undefined,
   };
   const tasks = stages.map(({ id: stage_id, arm, capability, brief }) => ({

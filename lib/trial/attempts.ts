@@ -21,16 +21,16 @@ export function attemptFilesIn(folder: string): string[] {
   return namesIn(join(folder, ATTEMPTS_FOLDER)).filter((name) => /^[^.].*\.json$/.test(name));
 }
 
-/** A suite's plan never changes. A one-task trial's files may be edited, to mend its check, and its attempts stay. */
-function acceptedBy({ isSuite, digest, stages }: Plan): (attempt: Pick<Running, "plan" | "stage">) => boolean {
+/** Makes a test of whether an attempt belongs to this plan. */
+function acceptedBy({ isEditable, digest, stages }: Plan): (attempt: Pick<Running, "plan" | "stage">) => boolean {
   const ids = new Set(stages.map(({ id }) => id));
-  return ({ plan, stage }) => ids.has(stage) && (plan === digest || !isSuite);
+  return ({ plan, stage }) => ids.has(stage) && (plan === digest || isEditable);
 }
 
 /** The attempts in a trial's folder, oldest first, and the files there that are no attempts under this plan. */
 export function readAttempts(folder: string, plan: Plan): { records: AttemptRecord[]; problems: Problem[] } {
   const belongs = acceptedBy(plan);
-  const records = new Map(plan.copies?.filter(belongs).map((record) => [record.id, record]));
+  const records = new Map(plan.history.copies.filter(belongs).map((record) => [record.id, record]));
   const problems: Problem[] = [];
   for (const at of attemptFilesIn(folder).map((name) => join(folder, ATTEMPTS_FOLDER, name))) {
     try {

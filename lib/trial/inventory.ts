@@ -10,8 +10,9 @@ import { loadManifest } from "../arms/manifest.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { legacyInventoryField } from "../compat/unity.ts";
 import { HashCache } from "./hash-cache.ts";
+import { TRIALS_FOLDER } from "./plan/plan.ts";
 import { type Running, timestamp } from "./schema.ts";
-import { keepOutOfGit, type Trial, TRIALS_FOLDER } from "./store.ts";
+import { keepOutOfGit, type Trial } from "./store.ts";
 
 const listingSchema = z.object({
   files: z.array(z.object({ path: z.string(), sha256: z.string() })),

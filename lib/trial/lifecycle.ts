@@ -1,6 +1,7 @@
 // The steps that a harness takes when it runs a trial's stages itself. A crash at any point leaves no half.
 import { CocktailError } from "../sys/errors.ts";
 import { redactValue, Secrets } from "../sys/secrets/mod.ts";
+import { updateStateFile } from "./hand-off/state-file.ts";
 import {
   deltaOf,
   inventoryFile,
@@ -15,7 +16,6 @@ import { type Progress, readProgress, wholeProgress } from "./progress.ts";
 import { beginAttempt, endAbandoned, endAttempt } from "./record.ts";
 import { refusal } from "./refusal.ts";
 import { digestOf, type Ending } from "./schema.ts";
-import { updateStateFile } from "./state-file.ts";
 import { stateReport } from "./status.ts";
 import { openTrial, type Trial } from "./store.ts";
 

@@ -3,14 +3,14 @@ import { basename, dirname, join, sep } from "node:path";
 import { statOf } from "../sys/read.ts";
 import { canonicalJson } from "../sys/values.ts";
 import { attemptFilesIn, ATTEMPTS_FOLDER, readAttempts, writeAttempt } from "./attempts.ts";
+import { updateStateFile } from "./hand-off/state-file.ts";
 import { currentLease, guarded } from "./lease.ts";
-import { type Plan, readPlan } from "./plan/plan.ts";
+import { NO_HISTORY, type Plan } from "./plan/plan.ts";
 import { wholeProgress } from "./progress.ts";
 import { refusal } from "./refusal.ts";
 import { attemptId, type AttemptRecord, digestOf } from "./schema.ts";
-import { updateStateFile } from "./state-file.ts";
 import { missingFrom } from "./status.ts";
-import { planFilesIn, type Trial } from "./store.ts";
+import { planFilesIn, readPlan, type Trial } from "./store.ts";
 
 export interface Merged {
   trial_id: string;
@@ -90,7 +90,7 @@ function attemptsOffered({ id, plan }: Trial, folder: string): AttemptRecord[] {
   const hint = "Every checkout needs the same suite, manifest and version of cocktail, or a committed plan. " +
     "Nothing was merged";
   const hasPlan = planFilesIn(folder).length > 0;
-  const theirs = hasPlan ? readPlan(folder, id) : { ...plan, copies: [] };
+  const theirs = hasPlan ? readPlan(folder, id) : { ...plan, history: NO_HISTORY };
   const { records, problems: [problem] } = readAttempts(folder, theirs);
   const digests = hasPlan ? [theirs.digest] : records.map((record) => record.plan);
   if (digests.some((digest) => digest !== plan.digest)) {
@@ -100,13 +100,16 @@ function attemptsOffered({ id, plan }: Trial, folder: string): AttemptRecord[] {
     });
   }
   if (problem) throw refusal("other_plan", problem.message, { at: problem.at, hint });
-  return [...inheritedOnlyBy(theirs, plan), ...records];
+  return [...olderAttemptsOnlyIn(theirs, plan), ...records];
 }
 
-/** Attempts that an older version added to the other checkout's copy of the plan, as files of their own. */
-function inheritedOnlyBy(theirs: Plan, ours: Plan): AttemptRecord[] {
-  return [...theirs.inherited?.attempts ?? []].flatMap(([stage, attempts]) => {
-    const known = new Set(ours.inherited?.attempts.get(stage)?.map(canonicalJson));
+/**
+ * The attempts that an older version stored in their state file, and that ours lacks. Each gets an id made from its
+ * content, so that merging again adds nothing.
+ */
+function olderAttemptsOnlyIn(theirs: Plan, ours: Plan): AttemptRecord[] {
+  return [...theirs.history.attempts].flatMap(([stage, attempts]) => {
+    const known = new Set(ours.history.attempts.get(stage)?.map(canonicalJson));
     return attempts.filter((attempt) => !known.has(canonicalJson(attempt))).map((attempt) => {
       const id = attemptId(Date.parse(attempt.started_at ?? "") || 0, digestOf(canonicalJson([stage, attempt])));
       return { id, plan: ours.digest, stage, ...attempt };

@@ -32,11 +32,11 @@ export class Progress {
   readonly #stages: Map<string, Stage>;
   readonly #attempts: Map<string, readonly Attempt[]>;
 
-  constructor({ stages, inherited }: Plan, records: readonly AttemptRecord[], running: readonly Running[]) {
+  constructor({ stages, history }: Plan, records: readonly AttemptRecord[], running: readonly Running[]) {
     this.#stages = new Map(stages.map((stage) => [stage.id, stage]));
-    this.#attempts = new Map(inherited?.attempts);
-    this.circuits = { ...inherited?.circuits };
-    for (const begun of inherited?.running ?? []) this.running.set(begun.stage, begun);
+    this.#attempts = new Map(history.attempts);
+    this.circuits = { ...history.circuits };
+    for (const begun of history.running) this.running.set(begun.stage, begun);
     for (const record of records) this.add(record);
     // A crash can come between writing an attempt and noting that it no longer runs.
     const ended = new Set(records.map(({ id }) => id));

@@ -37,11 +37,11 @@ function stageStateOf(stage: Stage, progress: Progress): StageState {
 }
 
 export function stateReport(trial: Trial, progress: Progress, project = trial.workspace.root) {
-  const { stages, inherited } = trial.plan;
+  const { stages, history } = trial.plan;
   const { records, circuits, running } = progress;
   return stateOf({
     id: trial.id,
-    updatedAt: records.at(-1)?.finished_at ?? inherited?.updatedAt ?? null,
+    updatedAt: records.at(-1)?.finished_at ?? history.updatedAt,
     stages: stages.map((stage) => ({
       ...stage,
       outcome: progress.outcomeOf(stage),
@@ -49,7 +49,7 @@ export function stateReport(trial: Trial, progress: Progress, project = trial.wo
       running: running.get(stage.id),
     })),
     observations: [
-      ...inherited?.observations ?? [],
+      ...history.observations,
       ...records.map((record) => observationOf(project, progress, record)),
     ],
     circuits,

@@ -4,10 +4,9 @@ import { TRIAL_FILES } from "../compat/trial-files.ts";
 import { ProjectFiles } from "../sys/project-files.ts";
 import { exists, readText } from "../sys/read.ts";
 import type { Workspace } from "../workspace/locate.ts";
-import { type Plan, PLAN_FILE, readPlan } from "./plan/plan.ts";
+import { readHandOffPlan } from "./hand-off/plan-files.ts";
+import { type Plan, PLAN_FILE, readPlanFile, TRIALS_FOLDER } from "./plan/plan.ts";
 import { refusal } from "./refusal.ts";
-
-export const TRIALS_FOLDER = "docs/trials";
 
 export interface TrialFolder {
   id: string;
@@ -37,6 +36,10 @@ export function folderNamed(workspace: Workspace, id: string): TrialFolder {
 export function planFilesIn(folder: string): string[] {
   if (exists(join(folder, PLAN_FILE))) return [PLAN_FILE];
   return exists(join(folder, TRIAL_FILES.complete)) ? Object.values(TRIAL_FILES) : [];
+}
+
+export function readPlan(folder: string, id: string): Plan {
+  return readPlanFile(folder) ?? readHandOffPlan(folder, id);
 }
 
 /** A trial that was planned to the end, and whose plan can be read. */

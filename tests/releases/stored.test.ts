@@ -140,7 +140,8 @@ for (const version of VERSIONS) {
       "arm-grep-r2",
       true,
     ]]);
-    const { arms } = await report(box, "scorecard");
+    const { arms, cautions } = await report(box, "scorecard");
+    assert.doesNotMatch(cautions.join(), /was edited/);
     assert.deepEqual(arms.map(({ id, successes, runs }) => `${id} ${successes}/${runs}`), ["db 1/3", "grep 3/3"]);
   });
 

@@ -18,7 +18,7 @@ Deno.test("arms alternate, verify has the last word, and a wrong answer is final
   for (const _ of [1, 2]) assert.equal((await box.run(execArgs(agent))).code, 0);
   const turns = ["", "-r2", "-r3"].flatMap((round) => ["a", "b"].map((arm) => `T ${arm} arm-${arm}${round}\n`));
   assert.equal(box.read("log"), turns.map((turn) => `reset ${turn}agent ${turn}verify ${turn}`).join(""));
-  assert.equal(box.read("brief"), box.read("docs/trials/T/brief-b-r3.md"));
+  assert.equal(box.read("brief"), box.read("docs/trials/T/brief-b-r3.md").split("\n## Lease")[0]);
   assert.deepEqual(attemptsOf(box).map(({ verified }) => verified), [true, false, true, false, true, false]);
   assert.equal(stateIn(box).circuits["b:sql"].consecutive_failures, 0);
   const { arms: [a, b], verdict } = await scorecard(box);

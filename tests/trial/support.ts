@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { writeAttempt } from "../../lib/trial/attempts.ts";
-import { type PlanOptions, planSuite, planTask } from "../../lib/trial/plan/create.ts";
+import { planSuite, planTask } from "../../lib/trial/plan/create.ts";
 import type { Stage } from "../../lib/trial/plan/plan.ts";
+import type { PlanOptions } from "../../lib/trial/plan/resolve.ts";
 import { readSuite } from "../../lib/trial/plan/suite.ts";
 import { attemptId } from "../../lib/trial/schema.ts";
 import { status } from "../../lib/trial/status.ts";

@@ -1,13 +1,11 @@
 // One attempt: run the agent, read what it did, and verify its work.
-import { join } from "node:path";
 import * as z from "zod";
-import { slotOf } from "../../compat/trial-files.ts";
 import { describeCall } from "../../event/call.ts";
 import type { HeadlessLaunch } from "../../harness/headless.ts";
-import { readText } from "../../sys/read.ts";
 import { clip } from "../../sys/text.ts";
 import { tryParseJson } from "../../sys/values.ts";
 import { STATE_VARIABLE } from "../../workspace/locate.ts";
+import { readReport } from "../hand-off/reports.ts";
 import { claimIn } from "../plan/brief.ts";
 import { type AgentRun, type AttemptEvidence, type Ending, evidenceSchema } from "../schema.ts";
 import { figuresOfCalls } from "./calls.ts";
@@ -26,15 +24,16 @@ async function attemptWith(current: JobInHand, { argv, env, prepare }: HeadlessL
   const { headless, adapter } = schedule;
   const { guard, task: { verify } } = job.stage;
   prepare?.();
-  const earlierReport = reportOf(current);
+  const reportText = () => readReport(schedule.trial, job.stage.id)?.text ?? "";
+  const earlierReport = reportText();
   const result = await runStep(current, argv, {
     seconds: job.timeoutSeconds,
-    input: job.prompt,
+    input: job.stage.brief,
     env: { ...env, [STATE_VARIABLE]: state, ...guard !== undefined && { COCKTAIL_OFF: guard ? "" : "1" } },
   });
   const stream = headless?.read(result.stdout, result.stderr);
   const { answer, tokens, costUsd } = stream ?? readScriptOutput(result.stdout);
-  const report = reportOf(current);
+  const report = reportText();
   // A script's exit status is its word. A harness exits 0 whatever became of the task.
   const byStatus = result.code !== 0 ? "failed" : headless ? null : "succeeded";
   const measured: AgentRun = {
@@ -91,13 +90,4 @@ function readScriptOutput(stdout: string): { answer: string; tokens: number | nu
   const usage = usageSchema.safeParse(tryParseJson(json)).data;
   if (!usage) return { answer: stdout, tokens: null, costUsd: null };
   return { answer: stdout.replace(line, ""), tokens: usage.tokens, costUsd: usage.cost_usd };
-}
-
-function reportOf({ schedule, job }: JobInHand): string {
-  try {
-    return readText(join(schedule.trial.folder, `${slotOf(job.stage.id)}.md`)) ?? "";
-  } catch {
-    // The agent made it, and may have made anything.
-    return "";
-  }
 }

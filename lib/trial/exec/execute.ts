@@ -2,18 +2,18 @@
 import { join } from "node:path";
 import type { Arm } from "../../arms/arm.ts";
 import { LEASE_FOLDER } from "../../compat/lease.ts";
-import { TRIAL_FILES } from "../../compat/trial-files.ts";
 import { CocktailError, messageOf } from "../../sys/errors.ts";
 import { unlessAborted } from "../../sys/promises.ts";
 import { ATTEMPTS_FOLDER } from "../attempts.ts";
+import { usesHandOffFiles } from "../hand-off/plan-files.ts";
+import { updateStateFile } from "../hand-off/state-file.ts";
 import { type Delta, deltaOf, saveAfter, saveBefore, skippedFolders, takeInventory } from "../inventory.ts";
 import { guarded, heldBy, type Holder } from "../lease.ts";
 import { shardName } from "../plan/shard.ts";
-import { type Progress, readProgress, wholeProgress } from "../progress.ts";
+import { type Progress, wholeProgress } from "../progress.ts";
 import { beginAttempt, endAbandoned, endAttempt } from "../record.ts";
 import { refusal } from "../refusal.ts";
 import { type Ending, type Running, skipped } from "../schema.ts";
-import { updateStateFile } from "../state-file.ts";
 import { attempt } from "./attempt.ts";
 import { Spending, type Stop } from "./caps.ts";
 import { forgetTrialLessons } from "./guard-state.ts";
@@ -148,10 +148,10 @@ class Runner implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    const { trial } = this.schedule;
+    const { trial, shard } = this.schedule;
     this.#keeper.restore();
     if (trial.plan.stages.every((stage) => this.progress.hasVerdict(stage))) forgetTrialLessons(trial);
-    if (ownsStateFile(this.schedule)) await guarded(trial, () => updateStateFile(trial, readProgress(trial).progress));
+    if (!shard) await guarded(trial, () => updateStateFile(trial));
   }
 
   async #whyNot({ arm, launch }: Job): Promise<string | undefined> {
@@ -163,38 +163,34 @@ class Runner implements AsyncDisposable {
 
   /** Changes the trial's records, provided that the lease is still held. */
   #record<T>(change: () => T): Promise<T> {
-    const { trial } = this.schedule;
+    const { trial, shard } = this.schedule;
     return guarded(trial, () => {
       heldBy(trial, this.holder);
       const result = change();
-      if (ownsStateFile(this.schedule) && trial.plan.stages.length <= MAX_STAGES_FOLLOWED) {
+      // A shard leaves the state file to `trial merge`, so that the shards' branches merge in git without conflict.
+      const stateFile = !shard && trial.plan.stages.length <= MAX_STAGES_FOLLOWED &&
         updateStateFile(trial, this.progress);
-        this.#keeper.keepPlanFile(TRIAL_FILES.state);
-      }
+      if (stateFile) this.#keeper.keepPlanFile(stateFile);
       return result;
     });
   }
 
-  /** Adds the files that the attempt changed to its evidence. A one-task trial also keeps the inventories. */
+  /** Adds the files that the attempt changed to its evidence. Hand-off files include the full inventories too. */
   async #withChanges(running: Running, work: () => Promise<Ending>): Promise<Ending> {
     const { trial } = this.schedule;
-    const { workspace: { root }, plan: { isSuite } } = trial;
+    const { root } = trial.workspace;
+    const savesInventories = usesHandOffFiles(trial.folder);
     const before = await takeInventory(root, this.#skippedFolders, this.options.signal);
-    if (!isSuite) saveBefore(trial, running, before);
+    if (savesInventories) saveBefore(trial, running, before);
     const ending = await work();
     // The result has been paid for, so Ctrl-C waits for this one.
     const after = await takeInventory(root, this.#skippedFolders);
     const delta = deltaOf(before, after);
-    if (!isSuite) saveAfter(trial, running, after, delta);
+    if (savesInventories) saveAfter(trial, running, after, delta);
     const changes = describeChanges(delta);
     if (changes) ending.evidence.push({ kind: "files", summary: committable(this.schedule, changes), uri: null });
     return ending;
   }
-}
-
-/** A shard leaves it to `trial merge`, so that the shards' branches merge in git without conflict. */
-function ownsStateFile({ trial, shard }: Schedule): boolean {
-  return !trial.plan.isSuite && !shard;
 }
 
 async function reset(current: JobInHand): Promise<void> {

@@ -12,7 +12,6 @@ import { type Launch, launchOf } from "../../arms/launch.ts";
 import { armsNamed, loadManifest } from "../../arms/manifest.ts";
 import type { ServerEntry } from "../../arms/server.ts";
 import { type ActiveRules, loadRules } from "../../rules/load.ts";
-import { HEADLESS_NOTE } from "../plan/brief.ts";
 import { MAX_TIMEOUT_SECONDS, type Stage } from "../plan/plan.ts";
 import { dealShards, type Shard, shardName } from "../plan/shard.ts";
 import { wholeProgress } from "../progress.ts";
@@ -41,7 +40,6 @@ export interface ScheduleRequest {
 export interface Job {
   stage: Stage;
   arm: Arm;
-  prompt: string;
   timeoutSeconds: number;
   /** Undefined when the arm is unverified, or this adapter cannot run it. */
   launch: ArmLaunch | undefined;
@@ -129,7 +127,6 @@ export async function schedule(trial: Trial, request: ScheduleRequest): Promise<
     return {
       stage,
       arm,
-      prompt: stage.brief + (headless && !plan.isSuite ? HEADLESS_NOTE : ""),
       timeoutSeconds: Math.min(request.timeoutSeconds ?? stage.timeoutSeconds, MAX_TIMEOUT_SECONDS),
       launch: launches.get(arm),
     };

@@ -1,14 +1,14 @@
-// What an arm's agent is told, and how its verdict is read back. Every word about a domain comes from the arm.
+// What an arm's agent is told, and how its verdict is read back. Anything specific to a domain, such as
+// Unity's scenes, comes from the arm's entry in the manifest.
 // A brief never holds the verify command: an agent that knows the check can aim at the check.
 import type { Arm } from "../../arms/arm.ts";
 import { redact, redactValue } from "../../sys/secrets/mod.ts";
 import { codeSpan, shellQuote } from "../../sys/text.ts";
 import type { AttemptOutcome } from "../schema.ts";
-import { TRIALS_FOLDER } from "../store.ts";
 
 interface Assignment {
   trial: string;
-  /** A name for what the agent makes, such as its report, that no other arm's agent uses. */
+  /** Fills in `{arm}` in the arm's `scene_briefs`. No other arm's agent is given the same name. */
   slot: string;
   task: string;
   strategy: string;
@@ -21,41 +21,7 @@ const GUI_RULES = [
   "If the application hangs, stop and report it. Do not restart it.",
 ];
 
-const VERDICT_LINE = "End with a line that says `Verdict:` and then Success, Partial or Failure.\n";
-
-/** Added to a brief from `briefByHand` when a harness is started for it. */
-export const HEADLESS_NOTE = "\n## This run\n\n`cocktail trial exec` started you and holds the lease, so skip the " +
-  "lease commands. Give your report as your last message, not as a file, with the answer and the verdict in it.\n";
-
-export function briefInSuite(arm: Arm, assignment: Assignment): string {
-  return [
-    ...sectionsFor(arm, assignment, []),
-    "## Report",
-    `Give it as your last message: the answer, each error, and what you read back. ${VERDICT_LINE}`,
-  ].join("\n\n");
-}
-
-/** A one-task trial's brief may be handed to any agent, so it also says how to take the lease and where to report. */
-export function briefByHand(arm: Arm, assignment: Assignment, stage: string): string {
-  const { trial, slot } = assignment;
-  const turn = `${trial} --stage ${shellQuote(stage)} --arm ${shellQuote(arm.id)} --owner NAME --token TOKEN`;
-  return [
-    ...sectionsFor(arm, assignment, ["Hold the workspace's lease while you work. Nothing is rolled back for you."]),
-    "## Lease",
-    "Skip this if `COCKTAIL_STAGE` is set: `cocktail trial exec` then holds the lease for you.",
-    [
-      `cocktail trial acquire ${trial} --owner NAME`,
-      `cocktail trial begin ${turn}`,
-      `cocktail trial finish ${turn} --outcome OUTCOME --evidence '{"kind":"read-back","summary":"..."}'`,
-      `cocktail trial release ${trial} --owner NAME --token TOKEN`,
-    ].map((line) => `    ${line}`).join("\n"),
-    "## Report",
-    `Write it to \`${TRIALS_FOLDER}/${trial}/${slot}.md\`: your calls in order, the number of steps and retries, ` +
-    `each error, and what you read back. ${VERDICT_LINE}`,
-  ].join("\n\n");
-}
-
-function sectionsFor(arm: Arm, { trial, slot, task, strategy }: Assignment, moreRules: string[]): string[] {
+export function briefOf(arm: Arm, { trial, slot, task, strategy }: Assignment): string {
   const rules = [
     `Use only the tools of the arm \`${arm.id}\`. If they cannot do the task, say so: that is a useful result.`,
     "Read back every write. A call that reports success has not shown that the state changed.",
@@ -63,14 +29,16 @@ function sectionsFor(arm: Arm, { trial, slot, task, strategy }: Assignment, more
     "Leave the other arms alone: their processes, their settings and their reports.",
     "Quote every error, hang and silent failure exactly.",
     ...(arm.kind === "gui" ? GUI_RULES : []),
-    ...moreRules,
   ].filter(Boolean);
   return [
     `# Trial ${trial}: ${arm.name}`,
     `## Task\n\n${task}`,
     `## Arm\n\n${redact([detailsOf(arm).join("\n"), arm.trial.brief].filter(Boolean).join("\n\n"))}`,
     `## Rules\n\n${rules.map((rule, index) => `${index + 1}. ${rule}`).join("\n")}`,
-  ];
+    "## Report",
+    "Give it as your last message: the answer, each error, and what you read back. " +
+    "End with a line that says `Verdict:` and then Success, Partial or Failure.\n",
+  ].join("\n\n");
 }
 
 /** A word as the agent should type it. A manifest's `${NAME}` stays a variable, and all else is plain text. */

@@ -1,46 +1,25 @@
 // Writes a trial's folder. It starts no agent.
 import { dirname, join } from "node:path";
-import { type Arm, findArm } from "../../arms/arm.ts";
-import { taskCapabilities } from "../../arms/check.ts";
-import { armsNamed, type LoadedManifest, loadManifest, noArmsError } from "../../arms/manifest.ts";
-import {
-  briefFileOf,
-  sceneStrategyOf,
-  slotOf,
-  stageIdOf,
-  TRIAL_FILES,
-  trialFilesOf,
-  UNNAMED_CAPABILITY,
-} from "../../compat/trial-files.ts";
+import { briefFileOf, TRIAL_FILES } from "../../compat/trial-files.ts";
 import { exists } from "../../sys/read.ts";
 import { holdsSecret } from "../../sys/secrets/shapes.ts";
 import { jsonFileText } from "../../sys/values.ts";
 import type { Workspace } from "../../workspace/locate.ts";
+import { handOffFilesOf } from "../hand-off/plan-files.ts";
 import { refusal } from "../refusal.ts";
-import { randomId, stageIdSchema, timestamp } from "../schema.ts";
-import { trialAt, type TrialFolder } from "../store.ts";
-import { briefByHand, briefInSuite } from "./brief.ts";
-import { MAX_STAGES, type Plan, PLAN_FILE, planOfSuite, readPlan, roundsOf, type SuitePlan } from "./plan.ts";
-import type { Suite } from "./suite.ts";
-
-/** A one-task trial has a brief for each stage. A suite has none, and can be far larger. */
-const MAX_REPEAT = 200;
-
-export interface PlanOptions {
-  arms?: readonly string[];
-  capability?: string;
-  sceneStrategy?: string;
-  verify?: string;
-  reset?: string;
-  repeat?: number;
-}
+import { randomId } from "../schema.ts";
+import { readPlan, trialAt, type TrialFolder } from "../store.ts";
+import { briefOf } from "./brief.ts";
+import { type Plan, PLAN_FILE, planOfSuite, readPlanFile, type SuitePlan } from "./plan.ts";
+import { firstRepeat, type PlanOptions, refuseBlank, resolveSuite } from "./resolve.ts";
+import { type Suite, suiteOfOne } from "./suite.ts";
 
 export interface Planned {
   id: string;
   folder: string;
   /** The file that lists the work, with each brief. */
   tasks_file: string;
-  /** `holds_secret`: its verify or reset command seems to, so the trial's folder is kept out of git. */
+  /** `holds_secret`: its verify or reset command seems to hold a secret, so the trial's folder is kept out of git. */
   tasks: { id: string; is_verified: boolean; holds_secret: boolean }[];
   arms: string[];
   stages: string[];
@@ -49,145 +28,41 @@ export interface Planned {
   created: boolean;
 }
 
+/** Plans a suite of one task, and stores it as hand-off files, which other harnesses can read. */
 export function planTask(workspace: Workspace, id: string, task: string, options: PlanOptions = {}): Planned {
-  const { verify, reset, repeat = 1 } = options;
   const trial = trialAt(workspace, id);
-  refuseBlank({ "The task": task, "--verify": verify, "--reset": reset });
-  if (repeat > MAX_REPEAT) {
-    throw refusal("invalid_arguments", `--repeat is at most ${MAX_REPEAT}`, { hint: "A suite may have more" });
-  }
-  const manifest = loadManifest(workspace);
-  const arms = chooseArms(workspace, manifest, options);
-  const { concurrency, timeout_seconds: timeoutSeconds, scene_strategy } = manifest.trial_defaults;
-  const strategy = sceneStrategyOf(options.sceneStrategy, scene_strategy);
-  // The arms take turns, so that whatever drifts during a trial costs them all alike.
-  const stages = roundsOf(repeat).flatMap((round) =>
-    arms.map((arm) => {
-      const stage = stageIdOf(round > 1 ? `${arm.id}-r${round}` : arm.id);
-      const brief = briefByHand(arm, { trial: id, slot: slotOf(stage), task, strategy }, stage);
-      return { id: stage, arm, capability: capabilityOf(arm, options.capability), brief };
-    })
-  );
-  const unfit = stages.find(({ id }) => !stageIdSchema.safeParse(id).success) ?? stages[firstRepeat(stages)];
-  if (unfit) throw unfitArm(unfit.arm.id);
-  const limits = { repeat, concurrency, strategy, timeoutSeconds };
-  const files = trialFilesOf({ id, task, verify, reset, ...limits, createdAt: timestamp(), stages });
-  publish(trial, { ...files, ...ignoredIfSecret([{ verify, reset }]) });
-  return {
-    ...summaryOf(trial, readPlan(trial.folder, id), TRIAL_FILES.tasks),
-    briefs: stages.map(({ id }) => briefFileOf(id)),
-  };
+  refuseBlank({ "The task": task });
+  const suite = resolveSuite(workspace, suiteOfOne(id, task), options);
+  publish(trial, { ...handOffFilesOf(id, suite), ...ignoredIfSecret(suite.tasks) });
+  const planned = summaryOf(trial, readPlan(trial.folder, id), TRIAL_FILES.tasks);
+  return { ...planned, briefs: planned.stages.map(briefFileOf) };
 }
 
-/** `options` take the place of the suite's own settings. Planning the same suite again changes nothing. */
+/** Plans a suite, and stores it as `plan.json`. Planning the same suite again changes nothing. */
 export function planSuite(workspace: Workspace, written: Suite, options: PlanOptions & { id?: string } = {}): Planned {
-  refuseBlank({ "--verify": options.verify, "--reset": options.reset });
-  const suite = withOptions(written, options);
-  const { id = suite.id } = options;
-  if (id === undefined) throw suite.fault(["id"], "The suite has no id", 'Add "id", or give one before --suite');
+  const { id = written.id } = options;
+  if (id === undefined) throw written.fault(["id"], "The suite has no id", 'Add "id", or give one before --suite');
   const trial = trialAt(workspace, id);
-  const manifest = loadManifest(workspace);
-  const arms = chooseArms(workspace, manifest, { ...suite, arms: suite.arms?.map(({ arm }) => arm) });
-  const contenders = contendersOf(suite, arms);
-  const twice = firstRepeat(suite.tasks);
-  if (twice >= 0) throw suite.fault(["tasks", twice, "id"], "Two tasks have this id", "Give each an id of its own");
-  const size = suite.tasks.length * contenders.length * suite.repeat;
-  if (size > MAX_STAGES) {
-    throw suite.fault(["repeat"], `That is ${size} stages, and a trial has at most ${MAX_STAGES}`, "Split the suite");
-  }
-  const { timeout_seconds, scene_strategy } = manifest.trial_defaults;
-  const strategy = sceneStrategyOf(options.sceneStrategy, scene_strategy);
-  const tasks = suite.tasks.map((own) => {
-    const { id: name, task, ...settings } = { ...suite, ...own };
-    const briefOf = (arm: Arm) => briefInSuite(arm, { trial: id, slot: `${name}-${arm.id}`, task, strategy });
-    return {
-      id: name,
-      task,
-      verify: settings.verify ?? null,
-      reset: settings.reset ?? null,
-      timeout_seconds: settings.timeout_seconds ?? timeout_seconds,
-      briefs: Object.fromEntries(arms.map((arm) => [arm.id, briefOf(arm)])),
-    };
-  });
-  const stored: SuitePlan = { format: 1, id, description: suite.description, repeat: suite.repeat, contenders, tasks };
+  const { repeat, contenders, tasks, strategy } = resolveSuite(workspace, written, options);
+  const stored: SuitePlan = {
+    format: 1,
+    id,
+    description: written.description,
+    repeat,
+    contenders: contenders.map((contender) => ({ ...contender, arm: contender.arm.id })),
+    tasks: tasks.map((task) => ({
+      ...task,
+      briefs: Object.fromEntries(contenders.map((
+        { arm },
+      ) => [arm.id, briefOf(arm, { trial: id, slot: `${task.id}-${arm.id}`, task: task.task, strategy })])),
+    })),
+  };
   const plan = planOfSuite(stored);
   const clash = plan.stages[firstRepeat(plan.stages)];
-  if (clash) throw suite.fault(["tasks"], `Two stages would be named ${clash.id}`, "Use ids without dots");
-  const created = !exists(join(trial.folder, PLAN_FILE)) || readPlan(trial.folder, id).digest !== plan.digest;
+  if (clash) throw written.fault(["tasks"], `Two stages would be named ${clash.id}`, "Use ids without dots");
+  const created = readPlanFile(trial.folder)?.digest !== plan.digest;
   if (created) publish(trial, { [PLAN_FILE]: jsonFileText(stored), ...ignoredIfSecret(tasks) });
   return { ...summaryOf(trial, plan, PLAN_FILE), created };
-}
-
-/** An empty command exits 0, and would verify anything. */
-function refuseBlank(texts: Record<string, string | undefined>): void {
-  const [name] = Object.entries(texts).find(([, text]) => text?.trim() === "") ?? [];
-  if (name) throw refusal("invalid_arguments", `${name} is blank`);
-}
-
-function withOptions(suite: Suite, options: PlanOptions): Suite {
-  const { verify = suite.verify, reset = suite.reset, repeat = suite.repeat, capability = suite.capability } = options;
-  const arms = options.arms?.length ? options.arms.map((arm) => ({ arm })) : suite.arms;
-  return { ...suite, arms, verify, reset, repeat, capability };
-}
-
-function contendersOf(suite: Suite, arms: readonly Arm[]): SuitePlan["contenders"] {
-  const entries: NonNullable<Suite["arms"]> = suite.arms ?? arms.map(({ id }) => ({ arm: id }));
-  const unguarded = entries.filter(({ guard }) => guard === false).map(({ arm }) => findArm(arms, arm));
-  const contenders = entries.flatMap(({ arm: name, id, guard }) => {
-    const arm = findArm(arms, name);
-    return !arm ? [] : {
-      id: id ?? (guard === false ? `${arm.id}-unguarded` : arm.id),
-      arm: arm.id,
-      // Beside a run without the guard, the same arm's other runs are the ones with it.
-      guard: guard ?? (unguarded.includes(arm) || undefined),
-      capability: capabilityOf(arm, suite.capability),
-    };
-  });
-  const twice = firstRepeat(contenders);
-  if (twice >= 0) throw suite.fault(["arms", twice], "This arm is there twice", 'Remove one, or give it another "id"');
-  const unfit = contenders.find(({ id }) => !stageIdSchema.safeParse(id).success);
-  if (unfit) throw unfitArm(unfit.id);
-  return contenders;
-}
-
-/** In the manifest's order. */
-function chooseArms(
-  workspace: Workspace,
-  manifest: LoadedManifest,
-  { arms = [], capability }: Pick<PlanOptions, "arms" | "capability">,
-): Arm[] {
-  const [problem] = manifest.problems;
-  // A broken arm would drop out of the comparison unseen.
-  if (problem && arms.length === 0) {
-    throw refusal("invalid_manifest", problem.message, { at: problem.at, hint: "Fix that arm, or name the others" });
-  }
-  if (manifest.arms.length === 0) throw noArmsError(workspace);
-  const able = (arm: Arm) => capability === undefined || arm.capabilities.includes(capability);
-  const named = armsNamed(manifest, arms);
-  const unable = named.filter((arm) => !able(arm)).map(({ id }) => id);
-  const chosen = manifest.arms.filter((arm) => named.length ? named.includes(arm) : able(arm));
-  if (chosen.length && unable.length === 0) return chosen;
-  throw refusal("unknown_capability", `"${capability}" is not declared by ${unable.join(", ") || "any arm"}`, {
-    at: workspace.manifestFile,
-    hint: "Check the arms' capabilities",
-  });
-}
-
-function capabilityOf(arm: Arm, asked: string | undefined): string {
-  return asked ?? taskCapabilities(arm)[0] ?? arm.capabilities[0] ?? UNNAMED_CAPABILITY;
-}
-
-/** The index of the first id that repeats an earlier one, or -1. Some file systems ignore case. */
-function firstRepeat(items: readonly { id: string }[]): number {
-  const seen = new Set<string>();
-  for (const [index, { id }] of items.entries()) if (seen.add(id.toLowerCase()).size <= index) return index;
-  return -1;
-}
-
-function unfitArm(id: string): Error {
-  return refusal("invalid_arm_id", `The arm ${JSON.stringify(id)} cannot have files of its own`, {
-    hint: "Give it a short id without slashes, unlike any other arm's",
-  });
 }
 
 function summaryOf({ id, folder }: TrialFolder, { tasks, stages }: Plan, file: string): Planned {
@@ -207,18 +82,21 @@ function summaryOf({ id, folder }: TrialFolder, { tasks, stages }: Plan, file: s
   };
 }
 
-type Commands = Partial<Record<"verify" | "reset", string | null>>;
+type Commands = Record<"verify" | "reset", string | null>;
 
 function hasSecret({ verify, reset }: Commands): boolean {
   return [verify, reset].some((command) => command && holdsSecret(command));
 }
 
-/** The plan needs its commands whole, so one with a secret must not be committed. */
+/** A secret in a command cannot be masked, since the command has to run. So the whole folder is kept out of git. */
 function ignoredIfSecret(tasks: readonly Commands[]): Record<string, string> {
   return tasks.some(hasSecret) ? { ".gitignore": "# A verify or reset command seems to hold a secret.\n*\n" } : {};
 }
 
-/** The folder appears whole or not at all, and of several planners only one can rename theirs into place. */
+/**
+ * Writes the files to a hidden folder, and renames that into place. So a trial never appears half written, and if two
+ * processes plan the same ID, only one succeeds.
+ */
 function publish({ id, folder, files }: TrialFolder, texts: Record<string, string>): void {
   const taken = () =>
     refusal("trial_exists", `Trial ${id} already exists, and a plan never changes`, {

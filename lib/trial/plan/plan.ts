@@ -1,20 +1,13 @@
-// What a trial is to run. cocktail writes it once, and its attempts name it by its digest.
+// What a trial is to run. Every trial is a suite: each of its arms runs each of its tasks, in one or more rounds.
+// A plan is stored as `plan.json`, or as the files that `../hand-off/` reads and writes.
 import { join } from "node:path";
 import * as z from "zod";
-import { type Circuit, metaSchema, stateSchemaWith, tasksSchema, TRIAL_FILES } from "../../compat/trial-files.ts";
+import type { Circuit } from "../../compat/trial-files.ts";
 import { canonicalJson } from "../../sys/values.ts";
 import { readTrialFile } from "../refusal.ts";
-import {
-  type Attempt,
-  attemptIdSchema,
-  type AttemptRecord,
-  attemptSchema,
-  digestOf,
-  recordSchema,
-  type Running,
-  stageIdSchema,
-} from "../schema.ts";
+import { type Attempt, type AttemptRecord, digestOf, type Running, stageIdSchema } from "../schema.ts";
 
+export const TRIALS_FOLDER = "docs/trials";
 export const PLAN_FILE = "plan.json";
 export const MAX_STAGES = 20_000;
 export const MAX_TIMEOUT_SECONDS = 86_400;
@@ -24,6 +17,8 @@ export interface Task {
   text: string;
   verify: string | null;
   reset: string | null;
+  /** The scorecard takes tasks of different trials to be one task if they have the same key. */
+  key: string;
 }
 
 /** One run of one task by one arm. */
@@ -35,36 +30,49 @@ export interface Stage {
   arm: string;
   /** The name that it is scored under. A suite can enter one arm twice, with the guard on and off. */
   contender: string;
-  /** Undefined leaves the guard as the user has it. */
+  /** Turns the guard on or off for this stage. Undefined leaves it as the user has set it. */
   guard?: boolean;
   capability: string;
+  /** The prompt that `trial exec` gives the agent. */
   brief: string;
   timeoutSeconds: number;
+  /** This and the next two have other values than true, [] and [] only where a user has edited the hand-off files. */
   needsLease: boolean;
   fallbackArms: string[];
   dependsOn: string[];
 }
 
-/** What mcp-cocktail and cocktail 0.1.0 recorded in the plan's own files. New attempts follow on from it. */
-interface Inherited {
+/** Results that are stored inside the plan's own files. New attempts follow on from them. */
+export interface History {
+  /** By stage, the attempts of mcp-cocktail and cocktail 0.1.0, which gave an attempt neither an id nor a file. */
   attempts: ReadonlyMap<string, readonly Attempt[]>;
+  /** Copies of attempts that have files of their own. A checkout may have been given only the copies. */
+  copies: readonly AttemptRecord[];
   running: readonly Running[];
   circuits: Readonly<Record<string, Circuit>>;
   observations: readonly object[];
   updatedAt: string | null;
 }
 
+export const NO_HISTORY: History = {
+  attempts: new Map(),
+  copies: [],
+  running: [],
+  circuits: {},
+  observations: [],
+  updatedAt: null,
+};
+
 export interface Plan {
-  isSuite: boolean;
   description: string;
   tasks: Task[];
   /** In the order in which they run. */
   stages: Stage[];
-  /** The same for the same work, wherever and whenever it was planned. */
+  /** A hash of the work, the same wherever and whenever it was planned. Each attempt records its plan's digest. */
   digest: string;
-  inherited?: Inherited;
-  /** The state file's copies of attempts that have files of their own. A checkout may have been given only these. */
-  copies?: readonly AttemptRecord[];
+  /** Whether users may edit the plan between runs. If so, attempts that record an earlier digest still count. */
+  isEditable: boolean;
+  history: History;
 }
 
 const suitePlanSchema = z.object({
@@ -89,19 +97,19 @@ const suitePlanSchema = z.object({
   `A trial has at most ${MAX_STAGES} stages`,
 );
 
-/** The content of a suite's `plan.json`. */
+/** The content of `plan.json`. */
 export type SuitePlan = z.output<typeof suitePlanSchema>;
 
-/** A folder with none of a plan's files gives a plan without stages: the first trials were only folders of reports. */
-export function readPlan(folder: string, id: string): Plan {
+/** Undefined if the folder has no `plan.json`. */
+export function readPlanFile(folder: string): Plan | undefined {
   const suite = readTrialFile(join(folder, PLAN_FILE), suitePlanSchema);
-  return suite ? planOfSuite(suite) : readOneTaskPlan(folder, id);
+  return suite && planOfSuite(suite);
 }
 
-/** The arms take turns at each task, so that whatever drifts during a trial costs them all alike. */
+/** The arms take turns at each task, so that a change during the trial, such as a slower network, affects all alike. */
 export function planOfSuite(suite: SuitePlan): Plan {
   const entries = suite.tasks.map(({ id, task: text, verify, reset, ...rest }) => ({
-    task: { id, text, verify, reset },
+    task: { id, text, verify, reset, key: JSON.stringify([id, text, verify]) },
     ...rest,
   }));
   const stages = roundsOf(suite.repeat).flatMap((round) =>
@@ -123,57 +131,11 @@ export function planOfSuite(suite: SuitePlan): Plan {
     )
   );
   const tasks = entries.map(({ task }) => task);
-  return { isSuite: true, description: suite.description, tasks, stages, digest: digestOf(canonicalJson(suite)) };
+  const digest = digestOf(canonicalJson(suite));
+  return { description: suite.description, tasks, stages, digest, isEditable: false, history: NO_HISTORY };
 }
 
 export const roundsOf = (repeat: number) => Array.from({ length: repeat }, (_, index) => index + 1);
 
-const stateSchema = stateSchemaWith(stageIdSchema, attemptSchema);
-
-function readOneTaskPlan(folder: string, id: string): Plan {
-  const meta = readTrialFile(join(folder, TRIAL_FILES.meta), metaSchema);
-  const state = readTrialFile(join(folder, TRIAL_FILES.state), stateSchema);
-  const handOffs = new Map(
-    readTrialFile(join(folder, TRIAL_FILES.tasks), tasksSchema)?.map((row) => [row.stage_id, row]),
-  );
-  const task = { id, text: meta?.task_description ?? "", verify: meta?.verify ?? null, reset: meta?.reset ?? null };
-  const stored = state?.stages ?? [];
-  const rounds = new Map<string, number>();
-  const stages = stored.map(({ id, assigned_arm: arm, capability, fallback_arms, depends_on }): Stage => {
-    const round = (rounds.get(arm) ?? 0) + 1;
-    rounds.set(arm, round);
-    const { task: brief = "", timeout_seconds = 0, requires_mutation_lease = true } = handOffs.get(id) ?? {};
-    return {
-      id,
-      task,
-      round,
-      arm,
-      contender: arm,
-      capability,
-      brief,
-      timeoutSeconds: timeout_seconds,
-      needsLease: requires_mutation_lease,
-      fallbackArms: fallback_arms,
-      dependsOn: depends_on,
-    };
-  });
-  const work = stages.map(({ id, arm, brief, timeoutSeconds }) => [id, arm, brief, timeoutSeconds]);
-  const digest = digestOf(canonicalJson([task, work]));
-  const running = stored.flatMap(({ id: stage, running }): Running[] => {
-    // What is running now is kept beside the lease, and the state file has only a copy.
-    if (!running || running.id) return [];
-    const { lease_token, lease_digest, ...rest } = running;
-    const lease = lease_token ? digestOf(lease_token) : lease_digest;
-    return [{ ...rest, plan: digest, stage, lease_digest: lease }];
-  });
-  const isAttemptId = (id: unknown) => attemptIdSchema.safeParse(id).success;
-  const copies = stored.flatMap(({ attempts }) => attempts.flatMap((one) => recordSchema.safeParse(one).data ?? []));
-  const inherited = state && {
-    attempts: new Map(stored.map(({ id, attempts }) => [id, attempts.filter(({ id }) => !isAttemptId(id))])),
-    running,
-    circuits: state.inherited_circuits ?? state.circuits,
-    observations: state.observations.filter(({ observation_id }) => !isAttemptId(observation_id)),
-    updatedAt: state.updated_at,
-  };
-  return { isSuite: false, description: task.text, tasks: [task], stages, digest, inherited, copies };
-}
+/** Undefined if the plan has several tasks. */
+export const onlyTaskOf = ({ tasks }: Plan) => tasks.length === 1 ? tasks[0] : undefined;

@@ -1,4 +1,4 @@
-// The file in which a user writes a suite: its tasks, arms and repeats.
+// A suite as the user gives it, in a file or as a single task: its tasks, arms and repeats.
 import * as z from "zod";
 import { readJsonc } from "../../sys/jsonc.ts";
 import { problemOf } from "../../workspace/fields.ts";
@@ -6,7 +6,7 @@ import { refusal } from "../refusal.ts";
 import { filledText } from "../schema.ts";
 import { MAX_STAGES, MAX_TIMEOUT_SECONDS } from "./plan.ts";
 
-/** A stage's id joins two of these with dots, and is part of file names. */
+/** The id of a task or an arm. It becomes part of stage ids, and so of file names. */
 const name = z.string().regex(
   /^[^\\/\p{Cc}]{1,64}$/u,
   "Use 1 to 64 characters, without slashes",
@@ -14,7 +14,7 @@ const name = z.string().regex(
 
 /** A suite gives these for all its tasks, and a task may have its own. A null leaves one out. */
 const settings = {
-  // An empty command exits 0, and would verify anything.
+  // A blank command exits 0, so it would pass every run.
   verify: filledText.nullish(),
   reset: filledText.nullish(),
   timeout_seconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).optional(),
@@ -40,9 +40,22 @@ const EXAMPLE =
   '{"id": "sql", "arms": ["psql"], "repeat": 5, "tasks": [{"id": "count", "task": "...", "verify": "..."}]}';
 
 export type Suite = z.output<typeof suiteSchema> & {
-  /** A refusal that names a field of the file. */
+  /** The arms run in the manifest's order, whatever the order in which they are named. */
+  usesManifestOrder?: boolean;
+  /** Makes an error about the field at `path`, with its place if the suite came from a file. */
   fault(path: (string | number)[], message: string, hint?: string): Error;
 };
+
+/** The suite that `cocktail plan ID TASK` stands for. Its one task is named after the trial. */
+export function suiteOfOne(id: string, task: string): Suite {
+  return {
+    description: "",
+    repeat: 1,
+    tasks: [{ id, task }],
+    usesManifestOrder: true,
+    fault: (_, message, hint) => refusal("invalid_arguments", message, { hint }),
+  };
+}
 
 export function readSuite(file: string): Suite {
   const document = readJsonc(file);

@@ -5,7 +5,7 @@ import { scrub } from "../../sys/secrets/mod.ts";
 import { clip, plural } from "../../sys/text.ts";
 import type { Workspace } from "../../workspace/locate.ts";
 import { claimIn } from "../plan/brief.ts";
-import type { Task } from "../plan/plan.ts";
+import { onlyTaskOf } from "../plan/plan.ts";
 import { compareByTask, compareOverall, type Comparison } from "./compare.ts";
 import { type Figures, figuresOf, hasPassed, isVerified } from "./figures.ts";
 import { headlineOf, type Standing, standingOf } from "./headline.ts";
@@ -51,8 +51,9 @@ export interface Scorecard {
 
 interface TrialSummary {
   id: string;
-  /** A suite's description, or a one-task trial's task and check. */
+  /** The suite's description. Without one, the task of a trial that has only one. */
   task: string;
+  /** Null for a trial of several tasks. */
   verify: string | null;
   arms: string[];
   attempts: Result[];
@@ -102,18 +103,17 @@ export function buildScorecard(workspace: Workspace, only?: readonly string[]): 
   };
 }
 
-/** The tasks that have an attempt. Trials share a task when its words and its check are the same, and in suites its id. */
+/** The tasks that have an attempt. A task that several trials ran is listed once, with all its results. */
 function tasksOf(trials: readonly TrialResults[]) {
   const entries = trials.flatMap(({ id: trial, plan, attempts }) => {
     const byTask = Map.groupBy(attempts, ({ task }) => task);
-    const keyOf = ({ id, text, verify }: Task) => JSON.stringify([plan.isSuite && id, text, verify]);
-    return plan.tasks.map((task) => ({ trial, task, key: keyOf(task), results: byTask.get(task.id) ?? [] }));
+    return plan.tasks.map((task) => ({ trial, task, results: byTask.get(task.id) ?? [] }));
   }).filter(({ results }) => results.length > 0);
-  const byKey = Map.groupBy(entries, ({ key }) => key);
+  const byKey = Map.groupBy(entries, ({ task }) => task.key);
   const firsts = [...byKey.values()].flatMap((same) => same.slice(0, 1));
   const namesakes = Map.groupBy(firsts, ({ task }) => task.id);
-  return firsts.map(({ trial, task, key }) => {
-    const same = byKey.get(key) ?? [];
+  return firsts.map(({ trial, task }) => {
+    const same = byKey.get(task.key) ?? [];
     const isAmbiguous = namesakes.get(task.id)?.length !== 1;
     return {
       id: isAmbiguous ? `${trial}/${task.id}` : task.id,
@@ -137,12 +137,12 @@ function taskArmOf(id: string, results: readonly Result[]): TaskArm {
 /** `taskIds` gives each attempt the name that its task has on the scorecard. */
 function summaryOf({ id, plan, attempts: results, missing }: TrialResults, taskIds: Map<Result, string>): TrialSummary {
   const attempts = results.map((result) => ({ ...result, task: taskIds.get(result) ?? result.task }));
-  const verify = plan.isSuite ? null : plan.tasks[0]?.verify;
+  const only = onlyTaskOf(plan);
   const arms = [...new Set(plan.stages.map(({ contender }) => contender))];
   return {
     id,
-    task: scrub(plan.description),
-    verify: verify ? scrub(verify) : null,
+    task: scrub(plan.description || (only?.text ?? "")),
+    verify: only?.verify ? scrub(only.verify) : null,
     arms,
     attempts,
     missing: missing.stages,
