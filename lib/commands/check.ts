@@ -8,7 +8,7 @@ import { printWarnings } from "../terminal/arm-report.ts";
 import { defineCommand, JSON_FLAG } from "../terminal/command.ts";
 import { printHooks, printRuleTest, TRAPS_FLAG } from "../terminal/guard-report.ts";
 import { runHook } from "../terminal/hook-io.ts";
-import { testRules } from "../guard/test-rules.ts";
+import { testRules } from "../rules/test-rules.ts";
 
 export default defineCommand({
   details: "A harness runs this before and after a tool call and at the start of a session, with the event as JSON " +

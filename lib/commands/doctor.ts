@@ -16,7 +16,7 @@ import { printHooks, printProblems, printRuleTest } from "../terminal/guard-repo
 import { progressOn } from "../terminal/history.ts";
 import { offerChecks } from "../terminal/suggestions.ts";
 import { columns, wrap } from "../terminal/layout.ts";
-import { testRules } from "../guard/test-rules.ts";
+import { testRules } from "../rules/test-rules.ts";
 
 export default defineCommand({
   details:

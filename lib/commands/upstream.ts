@@ -1,7 +1,7 @@
 import { examine } from "../doctor/examine.ts";
 import { type OwnProbe, ownProbes } from "../doctor/leave.ts";
 import { askingWords, versionFinder } from "../doctor/preflight.ts";
-import { exampleOf } from "../guard/examples.ts";
+import { exampleOf } from "../rules/examples.ts";
 import { findProposal } from "../learn/propose/accept.ts";
 import { scrubbed } from "../learn/calls.ts";
 import { parseCall } from "../learn/given.ts";

@@ -6,7 +6,7 @@ import type { Facts } from "../guard/facts.ts";
 import { earlierAsRules, suspectsOf } from "../guard/suspects.ts";
 import { activeRules } from "../rules/cache.ts";
 import type { Outline, OutlinedRules } from "../rules/outline.ts";
-import type { Rule } from "../rules/compiled.ts";
+import type { Rule } from "../guard/rule.ts";
 import { isWithin } from "../sys/paths.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { atOneMoment } from "../workspace/moment.ts";

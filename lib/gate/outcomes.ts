@@ -1,6 +1,6 @@
 // What becomes of the traps that a call springs, given what the agent has been told. On the hook's path.
 import { commandLine, type ToolCall } from "../event/call.ts";
-import type { Rule } from "../rules/compiled.ts";
+import type { Rule } from "../guard/rule.ts";
 import { fingerprint } from "../sys/text.ts";
 import { canonicalJson } from "../sys/values.ts";
 import type { FiringOutcome } from "./journal.ts";

@@ -1,6 +1,6 @@
 // A preset's pause that agents keep overriding is wrong for this project, and becomes advice here.
 // On the hook's path: no `node:` imports here.
-import type { Rule } from "../rules/compiled.ts";
+import type { Rule } from "../guard/rule.ts";
 import { isRecord, recordOf } from "../sys/values.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import type { Sprung } from "./outcomes.ts";

@@ -1,6 +1,6 @@
 // The gate's sentences, for the agent and for the user. On the hook's path.
 import type { ToolCall } from "../event/call.ts";
-import type { Rule } from "../rules/compiled.ts";
+import type { Rule } from "../guard/rule.ts";
 import type { OutlinedRules, Summary } from "../rules/outline.ts";
 import { printable } from "../sys/printable.ts";
 import { plural } from "../sys/text.ts";

@@ -1,5 +1,5 @@
 // Bounds the guard's work by counting it. A clock would give another verdict on a busy machine.
-import type { Regex } from "../rules/compiled.ts";
+import type { Regex } from "./regex.ts";
 import { type Accepts, searchStepwise } from "./stepwise.ts";
 
 /** About half a second of one core. */

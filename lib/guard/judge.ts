@@ -4,12 +4,13 @@ import { otherNamesIn } from "../event/other-names.ts";
 import { type Described, otherReadings, programsWithout } from "../event/program-sources.ts";
 import { asShellCall } from "../event/shell-tools.ts";
 import { type Subject, subjectOf, subjectsOf } from "../event/subject.ts";
-import type { Action, Rule, Test } from "../rules/compiled.ts";
+import type { Action, Rule } from "./rule.ts";
 import type { Command } from "../shell/command.ts";
 import { effectOf, isRehearsal } from "../shell/effects.ts";
 import type { Programs } from "../shell/program.ts";
 import { Budget, withinLimits } from "./budget.ts";
-import { Conditions } from "./conditions.ts";
+import { entryOf, type Test } from "./conditions/table.ts";
+import { Tester } from "./conditions/tester.ts";
 import type { Facts } from "./facts.ts";
 import { repeatedCommands, repeatsCall } from "./let-through.ts";
 import { matchesTool } from "./names.ts";
@@ -95,18 +96,18 @@ export function earlierMet(
 function fires(rule: Rule, subject: Subject, budget: Budget, facts: Facts, programs: Programs | undefined): boolean {
   const { when, ignoresReading } = rule;
   if (rule.tool && !matchesTool(rule.tool, subject.names, budget)) return false;
-  const conditions = new Conditions(subject, rule, budget, facts);
+  const tester = new Tester(subject, rule, budget, facts);
   const target = rule.target && new Target(rule.target, rule, budget);
   const allowed = (rule.letsThrough ?? []).map(({ when, ...event }) => ({ made: subjectOf(event, programs), when }));
-  const holdsFor = (when: Test | undefined, command?: Command) => !when || conditions.holds(when, command) === true;
+  const holdsFor = (when: Test | undefined, command?: Command) => !when || tester.holds(when, command) === true;
   if (!subject.isShell) {
-    if (allowed.some(({ made, when }) => repeatsCall(subject, made, conditions.places) && holdsFor(when))) return false;
+    if (allowed.some(({ made, when }) => repeatsCall(subject, made, tester.places) && holdsFor(when))) return false;
     if (ignoresReading && !rule.tool && !when && onlyReads(subject.call)) return false;
-    return conditions.areMet(when, undefined, () => !target || target.matchesFields(subject));
+    return tester.isMet(when, undefined, () => !target || target.matchesFields(subject));
   }
   const excused = new Set(
     allowed.flatMap(({ made, when }) =>
-      repeatedCommands(subject, made, conditions.places).filter((command) => holdsFor(when, command))
+      repeatedCommands(subject, made, tester.places).filter((command) => holdsFor(when, command))
     ),
   );
   const [commands = [], shortestFirst = []] = [subject.commands, subject.shortestFirst]
@@ -116,16 +117,16 @@ function fires(rule: Rule, subject: Subject, budget: Budget, facts: Facts, progr
       ? !(ignoresReading && isRehearsal(command)) && (!target || target.matchesCommand(command))
       : target?.matchesCommand(command) ?? (!ignoresReading || changesSomething(command));
   // A huge command may use up the steps, and must not hide a short one that settles the rule.
-  if (shortestFirst.some((command) => conditions.areMet(when, command, () => matches(command)))) return true;
+  if (shortestFirst.some((command) => tester.isMet(when, command, () => matches(command)))) return true;
   if (!target) return !when && !ignoresReading && subject.commands.length === 0;
   // A match over several commands belongs to none of them, so only exceptions can apply to it.
   return (!when || onlyExcepts(when)) && target.matchesWholeLine(commands) &&
-    commands.some((command) => conditions.areMet(undefined, command)) &&
-    commands.every((command) => !when || conditions.holds(when, command));
+    commands.some((command) => tester.isMet(undefined, command)) &&
+    commands.every((command) => !when || tester.holds(when, command));
 }
 
 function onlyExcepts(test: Test): boolean {
-  return test.is === "all" ? test.of.every(onlyExcepts) : test.is === "not" || test.is === "fact";
+  return test.is === "all" ? test.of.every(onlyExcepts) : test.is === "not" || entryOf(test).about === "fact";
 }
 
 function changesSomething(command: Command): boolean {

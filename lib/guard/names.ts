@@ -1,6 +1,6 @@
 // Whether a rule's `tool_matcher` fits one of a tool's names.
 import { type Names, uncut } from "../event/names.ts";
-import type { ToolRegex } from "../rules/compiled.ts";
+import type { ToolRegex } from "./regex.ts";
 import type { Budget } from "./budget.ts";
 
 export function matchesTool(regex: ToolRegex, names: Names, budget: Budget): boolean {

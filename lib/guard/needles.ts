@@ -1,7 +1,9 @@
 // Passes over the rules whose words a call lacks. With many rules this is most of the work.
 import { folded } from "../event/names.ts";
-import type { Outline } from "../rules/outline.ts";
 import type { Facts } from "./facts.ts";
+import type { Rule } from "./rule.ts";
+
+type Outline = Pick<Rule, "needles">;
 
 const PAIRS = 4096;
 /** A longer text has most pairs anyway. */

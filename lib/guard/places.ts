@@ -5,7 +5,6 @@ import { leavesFiles } from "../event/fields.ts";
 import { type Described, otherReadings } from "../event/program-sources.ts";
 import { asShellCall } from "../event/shell-tools.ts";
 import { type Subject, subjectOf } from "../event/subject.ts";
-import type { Rule } from "../rules/compiled.ts";
 import { type Command, UNKNOWN } from "../shell/command.ts";
 import { filesOf, type NamedFile } from "../shell/files.ts";
 import { enter, TOP } from "../shell/folder.ts";
@@ -56,7 +55,7 @@ export class Places {
   #base: string | undefined;
   #start: string | undefined;
 
-  constructor(private subject: Subject, private rule: Pick<Rule, "base" | "nested">, private facts: Facts) {}
+  constructor(private subject: Subject, private rule: { base?: string; nested?: boolean }, private facts: Facts) {}
 
   /** The folder that the rule's globs count from. */
   get base(): string {

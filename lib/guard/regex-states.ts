@@ -1,5 +1,5 @@
 // A rule's regular expression as a graph of states. Its syntax was checked when the rule was loaded.
-import type { Regex } from "../rules/compiled.ts";
+import type { Regex } from "./regex.ts";
 
 export type State =
   /** One character, or with `step` 0 an assertion such as `\b`. The built-in engine tests it. */

@@ -1,6 +1,6 @@
 // Searches for a regular expression one counted step at a time. It backtracks in the same order as the built-in engine,
 // but never tries one choice twice at one place, so even `(a+)+b` takes steps in proportion to the text.
-import type { Regex } from "../rules/compiled.ts";
+import type { Regex } from "./regex.ts";
 import { type State, statesOf } from "./regex-states.ts";
 
 export type Accepts = (start: number, match: string) => boolean;

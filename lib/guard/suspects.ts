@@ -3,11 +3,13 @@ import { commandLine, type ToolCall } from "../event/call.ts";
 import type { ToolEvent } from "../event/event.ts";
 import { folded } from "../event/names.ts";
 import type { OtherNames } from "../event/other-names.ts";
-import type { Rule, Test } from "../rules/compiled.ts";
-import type { Outline } from "../rules/outline.ts";
+import type { Test } from "./conditions/table.ts";
+import type { Rule } from "./rule.ts";
 import { Budget, withinLimits } from "./budget.ts";
 import { type Facts, unsureKey } from "./facts.ts";
 import { rulesWithNeedlesIn, wordsOfFacts } from "./needles.ts";
+
+type Outline = Pick<Rule, "needles" | "afterCall" | "output" | "earlier" | "base" | "foreignSources">;
 
 /** Looking up each word of a longer line costs more than parsing it. */
 const MAX_ROUGH_LINE = 2000;

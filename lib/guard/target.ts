@@ -1,6 +1,7 @@
 // A rule's `target_matcher`, tried on what a call would do and not on what it merely says.
 import type { Subject } from "../event/subject.ts";
-import type { Regex, Rule, TargetRegex } from "../rules/compiled.ts";
+import type { Regex, TargetRegex } from "./regex.ts";
+import type { Rule } from "./rule.ts";
 import { looksLikeCode, looksLikeSql } from "../shell/code.ts";
 import type { Command } from "../shell/command.ts";
 import { effectOf, rolesOf } from "../shell/effects.ts";

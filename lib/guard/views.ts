@@ -1,5 +1,5 @@
 // Writes a command out again as text for a `target_matcher`, marking the stretches where a match is only a mention.
-import type { TargetRegex } from "../rules/compiled.ts";
+import type { TargetRegex } from "./regex.ts";
 import { flagsNamed, programNames, spellingsOf } from "../shell/arguments.ts";
 import { looksLikeCode, looksLikeSql, type Span, spansInCode } from "../shell/code.ts";
 import { type Command, type Flag, UNKNOWN, type Word, word } from "../shell/command.ts";

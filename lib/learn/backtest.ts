@@ -5,7 +5,7 @@ import { factsOf } from "../gate/facts.ts";
 import type { Firing } from "../gate/journal.ts";
 import { earlierMet, judge } from "../guard/judge.ts";
 import type { ActiveRules } from "../rules/load.ts";
-import type { Rule } from "../rules/compiled.ts";
+import type { Rule } from "../guard/rule.ts";
 import { clip } from "../sys/text.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { ErrorReader } from "./error-reader.ts";

@@ -1,8 +1,8 @@
 // A rule from a person's examples, and its trial on the project's past calls. Nothing here saves it.
 import { commandLine, type ToolCall } from "../event/call.ts";
-import { judgeExample, runExamples } from "../guard/examples.ts";
+import { judgeExample, runExamples } from "../rules/examples.ts";
 import { exampleCall } from "../rules/example.ts";
-import type { Rule } from "../rules/compiled.ts";
+import type { Rule } from "../guard/rule.ts";
 import { deadConditionsOf } from "../rules/dead-conditions.ts";
 import { loadRules } from "../rules/load.ts";
 import { type RuleSet, rulesFrom } from "../rules/parse.ts";

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { INBOX_FILE, type InboxEntry, inboxLine, inboxTime, parseInbox, withInboxEntry } from "../compat/inbox.ts";
 import type { ToolCall } from "../event/call.ts";
-import { exampleOf } from "../guard/examples.ts";
+import { exampleOf } from "../rules/examples.ts";
 import { exampleCall } from "../rules/example.ts";
 import { CocktailError } from "../sys/errors.ts";
 import { readText } from "../sys/read.ts";

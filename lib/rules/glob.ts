@@ -2,7 +2,8 @@
 // library to match them.
 import picomatch from "picomatch/posix.js";
 import { composed } from "../sys/text.ts";
-import type { PathTest, Regex } from "./compiled.ts";
+import type { PathGlobs } from "../guard/conditions/entry.ts";
+import type { Regex } from "../guard/regex.ts";
 import { compileRegex } from "./regex.ts";
 
 const OPTIONS = { dot: true, nonegate: true, fastpaths: false, posix: true, strictSlashes: true };
@@ -47,7 +48,7 @@ export function compileWholeGlobs(globs: readonly string[]): Regex {
 }
 
 /** Matches the end of a file's path. A glob that names a folder takes in the files under it. */
-export function compilePathGlobs(globs: string[]): PathTest {
+export function compilePathGlobs(globs: string[]): PathGlobs {
   const patterns = globs.map(tidy).map((glob) => {
     const under = glob.endsWith("/") ? ".*" : /[*?][^/]*$/.test(glob) ? "" : "(?:/.*)?";
     return `(?:^|/)${globPattern(glob)}${under}$`;
@@ -55,5 +56,5 @@ export function compilePathGlobs(globs: string[]): PathTest {
   const stems = globs.map((glob) =>
     tidy(glob).replace(/^\*\*\//, "").replace(/[^/]*[*?{].*/, "").replace(/^\/|\/$/g, "")
   );
-  return { is: "path", globs, regex: compileRegex(patterns.join("|")), stems: stems.filter(Boolean) };
+  return { regex: compileRegex(patterns.join("|")), stems: stems.filter(Boolean) };
 }

@@ -15,7 +15,7 @@ import {
   siteAt,
 } from "../workspace/site.ts";
 import { holds, kindOf, shortListing } from "../workspace/unchanged.ts";
-import type { Origin } from "./compiled.ts";
+import type { Origin } from "../guard/rule.ts";
 
 /** One rule file, with its packs. */
 export interface Layer {

@@ -10,7 +10,7 @@ import { foldersBelow } from "../workspace/below.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { isRuleSign } from "../workspace/site.ts";
 import type { ArmNames } from "./compile.ts";
-import type { Rule } from "./compiled.ts";
+import type { Rule } from "../guard/rule.ts";
 import { deadConditionsOf, globsFromAbove } from "./dead-conditions.ts";
 import { parseErrorFormats } from "./error-format-schema.ts";
 import type { ErrorFormat } from "./error-format.ts";

@@ -2,7 +2,7 @@
 import type { Described } from "../event/program-sources.ts";
 import { mergePrograms } from "../shell/program.ts";
 import { fingerprint } from "../sys/text.ts";
-import type { Action, Rule } from "./compiled.ts";
+import type { Action, Rule } from "../guard/rule.ts";
 
 export const STRENGTH: Record<Action, number> = { warn: 1, pause: 2, deny: 3 };
 

@@ -1,6 +1,6 @@
 // A call concerns few rules, so the hook parses only an outline of each until it does. On the hook's path.
 import { fingerprint } from "../sys/text.ts";
-import type { Rule } from "./compiled.ts";
+import type { Rule } from "../guard/rule.ts";
 import type { ActiveRules } from "./load.ts";
 import { strictnessOf } from "./loosening.ts";
 

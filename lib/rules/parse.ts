@@ -3,7 +3,7 @@ import type { Problem } from "../sys/errors.ts";
 import type { JsonDocument } from "../sys/jsonc.ts";
 import { problemOf, withoutNulls } from "../workspace/fields.ts";
 import { type ArmNames, compileRule, RuleFault } from "./compile.ts";
-import type { Rule } from "./compiled.ts";
+import type { Rule } from "../guard/rule.ts";
 import { misspeltKeyOf } from "./keys.ts";
 import { parsePrograms } from "./program-schema.ts";
 import { idOf, ruleFileFrom, type WrittenRule } from "./rule-file.ts";

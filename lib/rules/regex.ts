@@ -1,6 +1,6 @@
 // Works out once, when a rule is loaded, what the guard needs to know about its regular expressions.
 import { type AST, RegExpParser, visitRegExpAST } from "@eslint-community/regexpp";
-import type { Regex, TargetRegex, ToolRegex } from "./compiled.ts";
+import type { Regex, TargetRegex, ToolRegex } from "../guard/regex.ts";
 import { fromPython } from "../compat/python-regex.ts";
 
 const MAX_LENGTH = 20_000;

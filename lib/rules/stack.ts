@@ -6,7 +6,7 @@ import { didYouMeanClause, nearest } from "../sys/nearest.ts";
 import { isWithin } from "../sys/paths.ts";
 import { canonicalJson, recordOf } from "../sys/values.ts";
 import type { ArmNames } from "./compile.ts";
-import type { Origin, Rule } from "./compiled.ts";
+import type { Origin, Rule } from "../guard/rule.ts";
 import { isUneditedCopy } from "./copies.ts";
 import type { Inputs } from "./inputs.ts";
 import { misspeltKeyOf } from "./keys.ts";

@@ -1,6 +1,6 @@
 // The lines about rules and hooks that several commands share.
-import type { ExampleFailure } from "../guard/examples.ts";
-import type { RuleTest } from "../guard/test-rules.ts";
+import type { ExampleFailure } from "../rules/examples.ts";
+import type { RuleTest } from "../rules/test-rules.ts";
 import type { HookStatus } from "../harness/status.ts";
 import type { PullEffects } from "../setup/packs/sync.ts";
 import type { Problem } from "../sys/errors.ts";

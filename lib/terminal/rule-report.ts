@@ -1,6 +1,6 @@
 // A rule as it is shown before it is saved: all that will be in its file, and how it would have done.
 import stringify from "json-stringify-pretty-compact";
-import { describeExample } from "../guard/examples.ts";
+import { describeExample } from "../rules/examples.ts";
 import type { Replayed } from "../learn/backtest.ts";
 import type { NewRule, Tried } from "../learn/draft.ts";
 import type { Example } from "../rules/schema.ts";

@@ -4,7 +4,7 @@ import { type ToolCall, toolCall } from "../../lib/event/call.ts";
 import { Budget } from "../../lib/guard/budget.ts";
 import { judge } from "../../lib/guard/judge.ts";
 import { readJsonc } from "../../lib/sys/jsonc.ts";
-import type { Rule } from "../../lib/rules/compiled.ts";
+import type { Rule } from "../../lib/guard/rule.ts";
 import { parseRules, rulesFrom } from "../../lib/rules/parse.ts";
 import { compileRegex } from "../../lib/rules/regex.ts";
 import { SEEDED } from "../support/property.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { shellCall, toolCall } from "../../lib/event/call.ts";
 import { factsOf } from "../../lib/gate/facts.ts";
-import { explain } from "../../lib/guard/explain.ts";
+import { explain } from "../../lib/rules/explain.ts";
 import { earlierMet, judge } from "../../lib/guard/judge.ts";
 import { posixTest } from "../support/platform.ts";
 import { sandbox } from "../support/sandbox.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { judgeExample } from "../../lib/guard/examples.ts";
+import { judgeExample } from "../../lib/rules/examples.ts";
 import { parseRules } from "../../lib/rules/parse.ts";
 
 /** A rule set of one rule with these fields, and the `programs` of its file. */

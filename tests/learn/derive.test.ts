@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { shellCall, type ToolCall, toolCall } from "../../lib/event/call.ts";
-import { runExamples } from "../../lib/guard/examples.ts";
+import { runExamples } from "../../lib/rules/examples.ts";
 import { judge } from "../../lib/guard/judge.ts";
 import { deriveRule } from "../../lib/learn/derive/derive.ts";
 import { rulesFrom } from "../../lib/rules/parse.ts";

@@ -1,7 +1,7 @@
 // Springs the traps of the rules-only presets on the real tools. macOS's tools cannot be had here.
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
-import { judgeExample } from "../../lib/guard/examples.ts";
+import { judgeExample } from "../../lib/rules/examples.ts";
 import { ALL } from "../presets/support.ts";
 import { closedPort } from "../support/http.ts";
 import { REPO, type Sandbox, sandbox } from "../support/sandbox.ts";

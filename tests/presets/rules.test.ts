@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { runExamples } from "../../lib/guard/examples.ts";
+import { runExamples } from "../../lib/rules/examples.ts";
 import { PRESETS } from "../../presets/mod.ts";
 import { FIXTURES, REPO } from "../support/sandbox.ts";
 import { ALL, fired, isHint, load, rowsOf } from "./support.ts";

@@ -1,5 +1,5 @@
 import { parseManifest } from "../../lib/arms/manifest.ts";
-import { judgeExample } from "../../lib/guard/examples.ts";
+import { judgeExample } from "../../lib/rules/examples.ts";
 import { parseRules } from "../../lib/rules/parse.ts";
 import type { Example } from "../../lib/rules/schema.ts";
 import { mergePrograms } from "../../lib/shell/program.ts";

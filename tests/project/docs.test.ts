@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { globSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { CONDITIONS } from "../../lib/guard/conditions/table.ts";
 import { exists } from "../../lib/sys/read.ts";
 import { REPO } from "../support/sandbox.ts";
 
@@ -33,4 +34,10 @@ Deno.test("every relative link in the manual leads to a file, and to a heading i
 Deno.test("the README's table lists every page of the manual", () => {
   const firstCells = proseOf("README.md").match(/^\|[^|]*/gm)!.join("\n");
   assert.deepEqual(linksIn(firstCells).filter((target) => target.startsWith("docs/")).sort(), pagesIn("docs/*.md"));
+});
+
+Deno.test("the tables of conditions and of facts list every condition, and no other", () => {
+  const tables = proseOf("docs/rules.md").match(/^\| Key +\| Holds when.*\n(?:\|.*\n)+/gm)!.join("");
+  const listed = tables.match(/^\|[^|]*/gm)!.join().match(/(?<=`)\w+(?=`)/g)!;
+  assert.deepEqual(listed.sort(), Object.keys(CONDITIONS).sort());
 });

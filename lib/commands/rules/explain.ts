@@ -1,8 +1,8 @@
 import { inShell, type ToolCall, toolCall } from "../../event/call.ts";
 import type { ToolEvent } from "../../event/event.ts";
 import { factsOf } from "../../gate/facts.ts";
-import { afterCommands } from "../../guard/examples.ts";
-import { explain, type SeenCommand } from "../../guard/explain.ts";
+import { afterCommands } from "../../rules/examples.ts";
+import { explain, type SeenCommand } from "../../rules/explain.ts";
 import type { Facts } from "../../guard/facts.ts";
 import { parseCall } from "../../learn/given.ts";
 import { usageError } from "../../sys/errors.ts";

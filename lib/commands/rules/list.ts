@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import { readFirings } from "../../gate/journal.ts";
-import type { Origin } from "../../rules/compiled.ts";
+import type { Origin } from "../../guard/rule.ts";
 import { loadRules } from "../../rules/load.ts";
 import { pinnedSource } from "../../rules/packs.ts";
 import type { StackedRule } from "../../rules/stack.ts";

@@ -1,4 +1,4 @@
-import { testRules } from "../../guard/test-rules.ts";
+import { testRules } from "../../rules/test-rules.ts";
 import { defineCommand, JSON_FLAG } from "../../terminal/command.ts";
 import { printRuleTest, TRAPS_FLAG } from "../../terminal/guard-report.ts";
 import { chooseWorkspace } from "../../workspace/locate.ts";

@@ -1,5 +1,5 @@
 import type { ToolCall } from "../../event/call.ts";
-import { exampleOf } from "../../guard/examples.ts";
+import { exampleOf } from "../../rules/examples.ts";
 import { CocktailError } from "../../sys/errors.ts";
 import { scrub } from "../../sys/secrets/mod.ts";
 import { plural } from "../../sys/text.ts";

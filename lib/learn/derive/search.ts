@@ -2,7 +2,7 @@
 import type { ToolCall } from "../../event/call.ts";
 import type { Subject } from "../../event/subject.ts";
 import { Budget } from "../../guard/budget.ts";
-import { Conditions } from "../../guard/conditions.ts";
+import { Tester } from "../../guard/conditions/tester.ts";
 import { judge } from "../../guard/judge.ts";
 import { compileRule } from "../../rules/compile.ts";
 import { type Condition, ruleSchema } from "../../rules/schema.ts";
@@ -43,7 +43,7 @@ export function fits(
 export function meets(when: Condition, cases: readonly Case[], ignoresReading: boolean): boolean[] {
   const test = compiled(when, ignoresReading).when;
   return cases.map(({ subject, command }) =>
-    !test || new Conditions(subject, { ignoresReading }, new Budget(), NEW_SESSION).holds(test, command) === true
+    !test || new Tester(subject, { ignoresReading }, new Budget(), NEW_SESSION).holds(test, command) === true
   );
 }
 

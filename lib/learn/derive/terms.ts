@@ -1,7 +1,8 @@
 // The conditions that a rule may be made of, and those that shell commands and tools have in common.
 import { bareSql, looksLikeSql } from "../../shell/code.ts";
 import { listed } from "../../shell/program.ts";
-import type { Condition, ValueTest } from "../../rules/schema.ts";
+import type { ValueTest } from "../../guard/conditions/values.ts";
+import type { Condition } from "../../rules/schema.ts";
 import { isWord } from "../calls.ts";
 import type { Hints } from "./hints.ts";
 import { BITS, DOUBT, SHARE } from "./weights.ts";

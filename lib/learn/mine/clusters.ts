@@ -1,6 +1,6 @@
 // Gathers incidents that have the same tool and the same error.
 import type { ToolCall } from "../../event/call.ts";
-import { exampleOf } from "../../guard/examples.ts";
+import { exampleOf } from "../../rules/examples.ts";
 import { scrub, Secrets } from "../../sys/secrets/mod.ts";
 import type { Example } from "../../rules/schema.ts";
 import { scrubbed } from "../calls.ts";

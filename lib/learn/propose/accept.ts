@@ -2,7 +2,7 @@
 import { findArm } from "../../arms/arm.ts";
 import { loadManifest } from "../../arms/manifest.ts";
 import { lessonsOf } from "../../gate/lessons/store.ts";
-import { runExamples } from "../../guard/examples.ts";
+import { runExamples } from "../../rules/examples.ts";
 import { amendRule, ruleNamed, saveRule } from "../../rules/edit.ts";
 import { loadRules } from "../../rules/load.ts";
 import { CocktailError } from "../../sys/errors.ts";

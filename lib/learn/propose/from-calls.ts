@@ -1,5 +1,5 @@
 import type { ToolCall } from "../../event/call.ts";
-import { exampleOf } from "../../guard/examples.ts";
+import { exampleOf } from "../../rules/examples.ts";
 import type { Condition } from "../../rules/schema.ts";
 import { CocktailError } from "../../sys/errors.ts";
 import { canonicalJson } from "../../sys/values.ts";

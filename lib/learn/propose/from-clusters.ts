@@ -5,7 +5,7 @@ import { commandsIn } from "../../event/commands.ts";
 import { unsealed, withVariablesSealed } from "../../gate/lessons/as-typed.ts";
 import { verbsOf } from "../../gate/lessons/blame.ts";
 import { isRespelling, onlyShows } from "../../gate/lessons/names.ts";
-import { exampleOf } from "../../guard/examples.ts";
+import { exampleOf } from "../../rules/examples.ts";
 import type { Condition } from "../../rules/schema.ts";
 import type { Command } from "../../shell/command.ts";
 import { plural } from "../../sys/text.ts";

@@ -2,7 +2,7 @@
 import { describeCall, type ToolCall } from "../../event/call.ts";
 import { commandsIn } from "../../event/commands.ts";
 import { conditionOf } from "../../gate/lessons/condition.ts";
-import { exampleOf } from "../../guard/examples.ts";
+import { exampleOf } from "../../rules/examples.ts";
 import { scrub } from "../../sys/secrets/mod.ts";
 import { distinct, principals, scrubbed } from "../calls.ts";
 import type { ErrorReader } from "../error-reader.ts";

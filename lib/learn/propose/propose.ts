@@ -1,7 +1,7 @@
 // From the project's notes and history to a few proposals, the best first. Nothing here enables a rule.
 import { loadManifest } from "../../arms/manifest.ts";
 import { commandsIn } from "../../event/commands.ts";
-import { judgeExample, runExamples } from "../../guard/examples.ts";
+import { judgeExample, runExamples } from "../../rules/examples.ts";
 import { ruleNamed } from "../../rules/edit.ts";
 import { type LoadedRules, loadRules } from "../../rules/load.ts";
 import { rulesFrom } from "../../rules/parse.ts";

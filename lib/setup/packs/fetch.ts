@@ -1,7 +1,7 @@
 // Gets a pack from a git repository, a web address, a folder or a file, checks it, and makes one value of it.
 import { join } from "node:path";
 import { loadManifest } from "../../arms/manifest.ts";
-import { type ExampleFailure, runExamples } from "../../guard/examples.ts";
+import { type ExampleFailure, runExamples } from "../../rules/examples.ts";
 import { Inputs } from "../../rules/inputs.ts";
 import { loadPack } from "../../rules/load.ts";
 import { isEmptyPack, type Pack, readExtended, readPack } from "../../rules/packs.ts";

@@ -1,6 +1,6 @@
 // Writes the team's own rules as a pack that is safe to share. It sends nothing.
 import { join } from "node:path";
-import { type ExampleFailure, runExamples } from "../../guard/examples.ts";
+import { type ExampleFailure, runExamples } from "../../rules/examples.ts";
 import { isUneditedCopy, stampOf } from "../../rules/copies.ts";
 import { loadRules } from "../../rules/load.ts";
 import { parseRules } from "../../rules/parse.ts";

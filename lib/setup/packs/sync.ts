@@ -1,7 +1,7 @@
 // Brings a workspace's packs up to date. Everything is fetched and checked before anything is written.
 import { dirname } from "node:path";
 import { PRESETS } from "../../../presets/mod.ts";
-import type { ExampleFailure } from "../../guard/examples.ts";
+import type { ExampleFailure } from "../../rules/examples.ts";
 import { amendRule, ignoreLocalRules, writerFor } from "../../rules/edit.ts";
 import { Inputs } from "../../rules/inputs.ts";
 import { loadRules, ruleFileOf } from "../../rules/load.ts";

@@ -1,5 +1,5 @@
-import { doubtsAbout } from "../rules/dead-conditions.ts";
-import { loadRules, ruleFileOf } from "../rules/load.ts";
+import { doubtsAbout } from "./dead-conditions.ts";
+import { loadRules, ruleFileOf } from "./load.ts";
 import { CocktailError, type Problem } from "../sys/errors.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { type ExampleFailure, runExamples } from "./examples.ts";

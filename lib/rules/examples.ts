@@ -1,13 +1,13 @@
 // A rule's examples, run through the same judge as the live hook. Only the facts that an example states hold.
 import { commandLine, describeCall, inShell, shellCall, type ToolCall } from "../event/call.ts";
 import type { ToolEvent } from "../event/event.ts";
-import type { Rule } from "../rules/compiled.ts";
-import { exampleCall } from "../rules/example.ts";
-import type { RuleSet } from "../rules/parse.ts";
-import type { Example } from "../rules/schema.ts";
+import type { Rule } from "../guard/rule.ts";
+import { exampleCall } from "./example.ts";
+import type { RuleSet } from "./parse.ts";
+import type { Example } from "./schema.ts";
 import { listOf } from "../sys/values.ts";
-import type { Facts } from "./facts.ts";
-import { earlierMet, judge, type Verdict } from "./judge.ts";
+import type { Facts } from "../guard/facts.ts";
+import { earlierMet, judge, type Verdict } from "../guard/judge.ts";
 
 export interface ExampleFailure {
   rule: string;

@@ -4,17 +4,17 @@ import type { ToolEvent } from "../event/event.ts";
 import { folded } from "../event/names.ts";
 import type { Described } from "../event/program-sources.ts";
 import { type Subject, subjectOf, subjectsOf } from "../event/subject.ts";
-import type { Action, FactTest, Rule, Test, ValueCheck } from "../rules/compiled.ts";
-import type { RuleSet } from "../rules/parse.ts";
-import type { RuleDefinition } from "../rules/schema.ts";
+import type { Action, Rule } from "../guard/rule.ts";
+import type { RuleSet } from "./parse.ts";
+import type { RuleDefinition } from "./schema.ts";
 import type { Command } from "../shell/command.ts";
 import { effectOf } from "../shell/effects.ts";
 import type { Effect } from "../shell/program.ts";
-import { Budget, withinLimits } from "./budget.ts";
-import { Conditions } from "./conditions.ts";
-import type { Facts, Truth } from "./facts.ts";
-import { judge } from "./judge.ts";
-import type { UsedFact } from "./situation.ts";
+import { Budget, withinLimits } from "../guard/budget.ts";
+import { entryOf, type Test, wordingOf } from "../guard/conditions/table.ts";
+import { Tester, type UsedFact } from "../guard/conditions/tester.ts";
+import type { Facts, Truth } from "../guard/facts.ts";
+import { judge } from "../guard/judge.ts";
 
 export interface SeenCommand {
   program: string;
@@ -71,9 +71,9 @@ const candidatesIn = ({ isShell, commands }: Subject) => isShell ? commands : [u
 
 function factsUsed(rule: Rule, { subject, facts }: Case): UsedFact[] {
   if (rule.afterCall && !subject.result) return [];
-  const conditions = new Conditions(subject, rule, new Budget(), facts);
-  for (const command of candidatesIn(subject)) conditions.areMet(rule.when, command);
-  return conditions.situation.used;
+  const tester = new Tester(subject, rule, new Budget(), facts);
+  for (const command of candidatesIn(subject)) tester.isMet(rule.when, command);
+  return tester.usedFacts;
 }
 
 function seen(command: Command): SeenCommand {
@@ -103,8 +103,8 @@ function whyNot(definition: RuleDefinition, rule: Rule, given: Case): string | u
   }
   const { when, target, needles } = rule;
   if (when) {
-    const conditions = new Conditions(subject, rule, new Budget(), facts);
-    const [closest] = candidatesIn(subject).map((command) => closeness(when, (test) => conditions.holds(test, command)))
+    const tester = new Tester(subject, rule, new Budget(), facts);
+    const [closest] = candidatesIn(subject).map((command) => closeness(when, (test) => tester.holds(test, command)))
       .sort((a, b) => b.met - a.met);
     // A rule that is about any program, such as one for a shell, would be near to every call.
     if (!closest?.anchored) return undefined;
@@ -113,7 +113,7 @@ function whyNot(definition: RuleDefinition, rule: Rule, given: Case): string | u
       return "it is tried only after the call (--failed, --output)";
     }
     if (!closest.unmet) return `no match for ${definition.target_matcher}`;
-    return `it needs ${describeTest(closest.unmet)}${closest.unknown ? ", and that is not known here" : ""}`;
+    return `it needs ${wordingOf(closest.unmet)}${closest.unknown ? ", and that is not known here" : ""}`;
   }
   if (!target) return undefined;
   if (new Budget().search(target, describeCall(call))) return "its text is only mentioned, or is split over commands";
@@ -128,8 +128,6 @@ function namesPath({ haystack }: Subject, test: Test | undefined): boolean {
     return name !== undefined && haystack.includes(folded(name));
   });
 }
-
-const ANCHORS: readonly Test["is"][] = ["program", "subcommand", "tool", "server", "arm"];
 
 interface Closeness {
   met: number;
@@ -150,8 +148,9 @@ function closeness(test: Test, holds: (test: Test) => Truth): Closeness {
   if (test.is !== "all") {
     const truth = holds(test);
     // That a fact or an exception holds makes no call more like the rule's.
-    if (truth) return { met: test.is === "fact" || test.is === "not" || isAnyShellCall(test) ? 0 : 1, anchored: true };
-    return { met: 0, anchored: !ANCHORS.includes(test.is), unmet: test, unknown: truth === undefined };
+    const saysLittle = entryOf(test).about === "fact" || test.is === "not" || isAnyShellCall(test);
+    if (truth) return { met: saysLittle ? 0 : 1, anchored: true };
+    return { met: 0, anchored: !entryOf(test).isAnchor, unmet: test, unknown: truth === undefined };
   }
   let met = 0;
   for (const part of test.of) {
@@ -165,70 +164,5 @@ function closeness(test: Test, holds: (test: Test) => Truth): Closeness {
 const isAnyShellCall = (test: Test) => test.is === "tool" && test.names.includes("Bash");
 
 function isAnchored(test: Test): boolean {
-  return "of" in test ? test.of.some(isAnchored) : ANCHORS.includes(test.is);
-}
-
-/** A test as a noun phrase, to follow "it needs". */
-function describeTest(test: Test): string {
-  switch (test.is) {
-    case "all":
-      return test.of.map(describeTest).join(" and ");
-    case "any":
-      return `(${test.of.map(describeTest).join(", or ")})`;
-    case "not":
-      return `no ${describeTest(test.test)}`;
-    case "fact":
-      return describeFact(test.fact);
-    case "earlier":
-      return `earlier success of ${describeTest(test.test)}`;
-    case "succeeded":
-      return "success";
-    case "piped_to":
-      return `pipe to ${describeTest(test.test)}`;
-    case "preceded_by":
-    case "followed_by":
-    case "next":
-      return `${{ preceded_by: "earlier", followed_by: "later", next: "next" }[test.is]} ${describeTest(test.test)}`;
-    case "path":
-      return `change to ${test.globs.join(" or ")}`;
-    case "sql":
-      return `SQL matching ${test.regex.source}`;
-    case "arm":
-      return `arm ${test.id}`;
-    case "status_used":
-      return "use of its exit status";
-    case "fallback":
-      return "|| or 2>/dev/null";
-    case "syntax_error":
-      return "syntax error";
-    case "operand_count":
-      return `${test.least} ${test.most === undefined ? "or more" : `to ${test.most}`} operands`;
-    case "operand":
-    case "stdin":
-    case "word":
-    case "line":
-    case "backticks":
-      return test.is + describeValue(test);
-    case "flag":
-    case "env":
-    case "argument":
-      return `${test.is === "env" ? "variable" : test.is} ${test.names.join(" or ")}${describeValue(test)}`;
-    default:
-      return `${test.is} ${test.names.join(" or ")}`;
-  }
-}
-
-function describeFact(test: FactTest): string {
-  if (test.is === "background") return "run in the background";
-  if (test.is === "result") {
-    return `${test.failed === undefined ? "result" : test.failed ? "failure" : "success"}${describeValue(test)}`;
-  }
-  const nouns: Partial<Record<FactTest["is"], string>> = { pushes_to: "push to", exists: "file" };
-  return `${nouns[test.is] ?? test.is} ${test.names.join(" or ")}`;
-}
-
-function describeValue({ equals, matches, typed, unquoted }: ValueCheck): string {
-  const shown = (source: string) => source.replace(/\(\?<\$g\d+>/g, "(").replace(/\[\\w\\u00c0[^\]]*\]/g, "\\w");
-  return (equals ? ` = ${equals.join(" or ")}` : "") + (matches ? ` matching ${shown(matches.source)}` : "") +
-    (typed ? ` typed like ${shown(typed.source)}` : "") + (unquoted ? ` unquoted like ${shown(unquoted.source)}` : "");
+  return "of" in test ? test.of.some(isAnchored) : entryOf(test).isAnchor === true;
 }

@@ -1,0 +1,59 @@
+// Every condition. To add one, write its entry in the file of its family, and a row in docs/rules.md.
+import { ARGUMENTS } from "./arguments.ts";
+import { CALLEE } from "./callee.ts";
+import { EFFECTS } from "./effects.ts";
+import type { Behaviour, InnerCondition, InnerTest, Needles } from "./entry.ts";
+import { LOGIC } from "./logic.ts";
+import { OUTCOMES, SUCCEEDED } from "./outcomes.ts";
+import { RELATIONS } from "./relations.ts";
+import { SCRIPT } from "./script.ts";
+import { SITUATION } from "./situation.ts";
+
+/** A rule's tests are tried in this order. The first ones fail soonest, and give the clearest account of a near miss. */
+export const CONDITIONS = {
+  ...CALLEE,
+  ...ARGUMENTS,
+  ...EFFECTS,
+  ...SCRIPT,
+  ...LOGIC,
+  ...RELATIONS,
+  ...SITUATION,
+  ...OUTCOMES,
+};
+const BEHAVIOURS = { ...CONDITIONS, succeeded: SUCCEEDED };
+
+type Conditions = typeof CONDITIONS;
+type Behaviours = typeof BEHAVIOURS;
+
+/** What a call must be like. Every key given must hold; a list of names is a choice of spellings. */
+export type Condition = {
+  [Key in keyof Conditions]?: WithConditions<ReturnType<Conditions[Key]["schema"]>["_zod"]["output"]>;
+};
+type WithConditions<T> = T extends InnerCondition ? Condition : T extends InnerCondition[] ? Condition[] : T;
+
+/** A compiled condition. It is plain JSON. */
+export type Test = { [Key in keyof Behaviours]: TestOf<Key> }[keyof Behaviours];
+type TestOf<Key extends keyof Behaviours> =
+  & { is: Key }
+  & { [Field in keyof FieldsOf<Key>]: WithTests<FieldsOf<Key>[Field]> };
+type FieldsOf<Key extends keyof Behaviours> = Parameters<Behaviours[Key]["holds"]>[0];
+type WithTests<T> = T extends InnerTest ? Test : T extends InnerTest[] ? Test[] : T;
+
+/** The entry that a test was compiled by. The compiler cannot see that the two go together, hence the cast. */
+export function entryOf({ is }: InnerTest): Behaviour<InnerTest> {
+  return BEHAVIOURS[is as keyof Behaviours] as unknown as Behaviour<InnerTest>;
+}
+
+/** A test and all those inside it. */
+export function testsIn(test: Test | undefined): Test[] {
+  return test ? [test, ...("of" in test ? test.of : "test" in test ? [test.test] : []).flatMap(testsIn)] : [];
+}
+
+export function needlesOf(test: InnerTest): Needles {
+  return entryOf(test).needles?.(test, needlesOf) ?? [];
+}
+
+/** A test as a noun phrase, to follow "it needs". */
+export function wordingOf(test: InnerTest): string {
+  return entryOf(test).wording(test, wordingOf);
+}

@@ -1,0 +1,27 @@
+// A regular expression as the guard runs it. It is plain JSON, and `rules/regex.ts` works it out from a pattern.
+
+export interface Regex {
+  source: string;
+  flags: string;
+  /** A search takes at most about `factor * length ** exponent` steps. No bound is known when `exponent` is -1. */
+  exponent: number;
+  factor: number;
+  /** Every match holds one of these, in lower case. Looking for them spares compiling the regex. */
+  marks?: string[];
+}
+
+export interface TargetRegex extends Regex {
+  /** The flags that it names, in its order. */
+  mentions: string[];
+  /** It names `|`, `&` or `;`, and so may be about several commands. */
+  spansCommands: boolean;
+  /** It names `&`, `;` or `||`, and so may be about more than one pipeline. */
+  spansPipelines: boolean;
+  /** The same without its negative lookarounds, if it has any. */
+  positive?: Regex;
+}
+
+export interface ToolRegex extends Regex {
+  /** The MCP servers that it names. */
+  servers: string[];
+}

@@ -1,0 +1,54 @@
+// Rules as the guard runs them: checked, analysed, and plain JSON, so that the hook can cache them.
+import type { ToolCall } from "../event/call.ts";
+import type { Needles } from "./conditions/entry.ts";
+import type { Test } from "./conditions/table.ts";
+import type { Regex, TargetRegex, ToolRegex } from "./regex.ts";
+
+export type Action = "warn" | "pause" | "deny";
+
+/** Where a rule comes from. */
+export interface Origin {
+  layer: "project" | "nested" | "user" | "local";
+  /** The file that holds it. For a preset's rule, the file that extends the preset. */
+  file: string;
+  /** The pack, as `extends` names it. */
+  pack?: string;
+  /** It is a preset's rule, with the action that the preset gave it. */
+  builtIn: boolean;
+  /** The last file that changed some of its fields. */
+  changedIn?: string;
+}
+
+export interface Rule {
+  id: string;
+  action: Action;
+  /** The message, with the safe way and the reference. */
+  lesson: string;
+  cooldownSeconds: number;
+  ignoresReading: boolean;
+  /** A quick way out: the call's text must hold a word of each list, or the rule cannot fire. */
+  needles: Needles;
+  tool?: ToolRegex;
+  target?: TargetRegex;
+  when?: Test;
+  /** The calls that it passes, each from its folder and in the situation that `when` describes. */
+  letsThrough?: { call: ToolCall; cwd?: string; when?: Test }[];
+  /** Of a deny: the `programSources` of files that may not loosen it. Their descriptions can only make it fire. */
+  foreignSources?: number[];
+  /** Of a deny's `earlier` condition, tried as a rule: the deny's `foreignSources`, which cannot make a call meet it. */
+  unheededSources?: number[];
+  /** It is a deny on a whole MCP server, and so cannot fire where the harness does not say which server has a tool. */
+  needsServer?: boolean;
+  /** It has a `result` condition, and so is tried only on a finished call. */
+  afterCall?: boolean;
+  /** A quick way out: the output must match this, or the rule cannot fire. */
+  output?: Regex;
+  /** Its `earlier` conditions, which each finished call is tried on. */
+  earlier?: { key: string; test: Test; needles: Needles }[];
+  /** Absent for a rule that no file holds, such as a proposal. */
+  origin?: Origin;
+  /** The folder that its globs count from. */
+  base?: string;
+  /** It holds only for calls that act in `base`. */
+  nested?: boolean;
+}
