@@ -23,7 +23,7 @@ export type Arm = Route & {
   aliases: string[];
   name: string;
   description: string;
-  /** The manifest's own word for it, which reports repeat. Decide by `kind`. */
+  /** The `type` as the manifest gives it, for display. Code should branch on `kind`. */
   type: string;
   capabilities: string[];
   cwd: string | undefined;
@@ -70,7 +70,10 @@ export function findArm<T extends Pick<Arm, "id" | "aliases">>(arms: readonly T[
   return arms.find((arm) => arm.id === id) ?? arms.find(({ aliases }) => aliases.includes(id));
 }
 
-/** Every arm that a rule on `id` is about. Two servers of one product both answer to the id of its preset's arm. */
+/**
+ * Every arm that has this id or alias. There can be several: two servers of one product both have the id of that
+ * product's preset arm as an alias.
+ */
 export function armsCalled<T extends Pick<Arm, "id" | "aliases">>(arms: readonly T[], id: string): T[] {
   return arms.filter((arm) => arm.id === id || arm.aliases.includes(id));
 }
@@ -79,7 +82,10 @@ export function isServer(arm: Arm): arm is Arm & { kind: "stdio" | "http" } {
   return arm.kind === "stdio" || arm.kind === "http";
 }
 
-/** A `command` may hold arguments too, as a user would type it. A program's path may also just have a space in it. */
+/**
+ * Splits a manifest's `command` into words, since it may include arguments. It stays one word if it is the path of a
+ * program that has a space in it.
+ */
 function commandWords(command = "", lookup: { cwd: string; env: Record<string, string> }): string[] {
   const isOnePath = /\s/.test(command) &&
     (/^[A-Za-z]:[^:"]*\.(?:exe|cmd|bat)$/i.test(command) || which(command, lookup));
@@ -106,7 +112,9 @@ function usageOf({ id, type, api, mcp_server, mcp_aliases = [], tool_prefix }: A
   };
 }
 
-/** Reads the arm's command as a call's is read, so that both are taken apart in the same way. */
+/**
+ * Parses the arm's command with the parser that reads an agent's calls, so that the two can be compared part by part.
+ */
 function commandUsage(words: string[]): Usage["command"] {
   const line = words.map((word) => shellQuote(withVariables(word, (name, fallback) => fallback ?? name))).join(" ");
   const command = commandsOf(shellCall(line)).at(-1);

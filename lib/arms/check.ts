@@ -1,4 +1,4 @@
-// How an arm is probed. The manifest has many fields for this, and exactly one kind of check comes of them.
+// Decides how an arm is probed. The manifest has many fields for this, and they are reduced here to one `Check`.
 import { nearest } from "../sys/nearest.ts";
 import { type ArmEntry, armSchema, type TargetCheck, targetCheckFields } from "./schema.ts";
 import { isAddress, splitLine } from "./variables.ts";
@@ -11,7 +11,10 @@ export interface ShellWork {
 
 export interface HealthCommand extends ShellWork {
   okCodes: number[];
-  /** The manifest says that it is a real operation. */
+  /**
+   * The manifest says that this command does real work (`health_check_layer: "target_operation"`), and is more than a
+   * ping.
+   */
   isWork: boolean;
   bindingPath?: string;
 }
@@ -30,7 +33,7 @@ export interface Probing {
   seconds?: number;
   /** The capabilities that a passed check proves. */
   proves: string[];
-  /** A check that the manifest states and that this one does not include. Such an arm must not be green. */
+  /** A message, if the manifest has a check that will not be run. Such an arm must not be reported as OPERATIONAL. */
   ignored?: string;
   /** Shared by arms that are one product behind one executable. */
   group?: string;
@@ -42,7 +45,7 @@ const CALL_CHECKS = ["expect_match", "reject_match", "identity_resource"];
 export function probingOf(entry: ArmEntry, program: string | undefined): Probing {
   const check = checkOf(entry, program);
   const { timeout_seconds: seconds, binary_group: group } = entry;
-  return { check, seconds, proves: provenBy(check, entry), ignored: ignoredBy(check, entry), group };
+  return { check, seconds, proves: provenBy(check, entry), ignored: whyIgnored(check, entry), group };
 }
 
 function checkOf(entry: ArmEntry, program: string | undefined): Check {
@@ -78,20 +81,21 @@ function checkOf(entry: ArmEntry, program: string | undefined): Check {
 }
 
 function provenBy(check: Check, { target_check, capability_check, proves_capabilities, capabilities }: ArmEntry) {
-  // The arm's own list is for its capability_check, which is not run beside a call.
+  // If the arm has a capability_check, its own proves_capabilities describe that check, which is not run when there is
+  // a target_check.
   if (target_check) return [...target_check.proves_capabilities, ...!capability_check && proves_capabilities || []];
   if (proves_capabilities) return proves_capabilities;
-  // Work done by an arm that has only one task can only be that task.
+  // If the arm declares only one capability, its capability_check is taken to prove that one.
   const tasks = taskCapabilities({ capabilities });
   return check.by === "shell" && check.work && tasks.length === 1 ? tasks : [];
 }
 
-/** The tags that name a task. `cli` and `mcp` only name a transport. */
+/** The capabilities that say what an arm can do. `cli` and `mcp` only say how it is reached. */
 export function taskCapabilities({ capabilities }: { capabilities: readonly string[] }): string[] {
   return capabilities.filter((tag) => tag !== "cli" && tag !== "mcp");
 }
 
-function ignoredBy(check: Check, entry: ArmEntry): string | undefined {
+function whyIgnored(check: Check, entry: ArmEntry): string | undefined {
   const { expect_match, binding_path, target_check } = entry;
   const inShell = check.by === "shell" || check.by === "page";
   if (expect_match && !inShell) return 'Its "expect_match" is for a shell check: move it into "target_check"';

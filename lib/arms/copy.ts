@@ -1,14 +1,18 @@
-// The manifest's copy of a harness's server. Whatever may be secret stays in the harness's settings.
+// Copies a server from a harness's settings into the manifest. The manifest is committed, so any value that may be
+// secret is replaced by a variable.
 import { isPlainSetting, isPlainWord } from "../sys/secrets/mod.ts";
 import type { Server } from "./server.ts";
 import { splitLine, variableName } from "./variables.ts";
 
 const ONLY_A_VARIABLE = /^(?:\w{1,10} )?\$\{\w+\}$/;
 
-/** The manifest's fields for a server, with `${NAME}` in place of each text that is `withheld`. */
+/**
+ * Gives the manifest's `fields` for a server, with `${NAME}` in place of each possible secret, and in `withheld` the
+ * replaced values by name.
+ */
 export function copyOf(server: Server) {
   const withheld: Record<string, string> = {};
-  const carry = (text: string, isPlain: boolean, name: string): string => {
+  const orVariable = (text: string, isPlain: boolean, name: string): string => {
     if (isPlain || ONLY_A_VARIABLE.test(text)) return text;
     withheld[name] = text;
     return `\${${name}}`;
@@ -24,28 +28,34 @@ export function copyOf(server: Server) {
   const [command, ...inCommand] = isPlainLine(line) ? [line] : splitLine(line);
   const args = [...inCommand, ...server.args].map((word, index, words) => {
     const [, head = "", value = word] = /^(--?[\w.-]+=|\w+=)(.*)$/s.exec(word) ?? [];
-    return head + carry(value, isPlainArgument(word, words[index - 1]), named(`arg_${index + 1}`));
+    return head + orVariable(value, isPlainArgument(word, words[index - 1]), named(`arg_${index + 1}`));
   });
   const { cwd, url } = server;
   const fields = {
-    command: command ? carry(command, isPlainLine(command), named("command")) : undefined,
+    command: command ? orVariable(command, isPlainLine(command), named("command")) : undefined,
     args: args.length ? args : undefined,
-    cwd: cwd && carry(cwd, isPlainWord(cwd), named("cwd")),
-    env: each(server.env, (name, value) => carry(value, isPlainSetting(name, value), variableName(name))),
-    health_check: url && carry(url, isPlainWord(url) && !/[?@]/.test(url), named("url")),
-    headers: each(server.headers, (name, value) => carry(value, false, named(name))),
+    cwd: cwd && orVariable(cwd, isPlainWord(cwd), named("cwd")),
+    env: each(server.env, (name, value) => orVariable(value, isPlainSetting(name, value), variableName(name))),
+    health_check: url && orVariable(url, isPlainWord(url) && !/[?@]/.test(url), named("url")),
+    headers: each(server.headers, (name, value) => orVariable(value, false, named(name))),
   };
   return { fields, withheld };
 }
 
-/** The first word is a program, whose path may well look random. */
+/**
+ * Whether a command line can be copied as it is. Its first word is exempt from most checks, since a program's path
+ * often looks as random as a token.
+ */
 function isPlainLine(line: string): boolean {
   return splitLine(line).every((word, index, words) =>
     index === 0 && !/[=@]/.test(word) || isPlainArgument(word, words[index - 1])
   );
 }
 
-/** An argument may hold a flag with its value, a variable with its value, JSON, or a whole line for a shell. */
+/**
+ * Whether an argument can be copied as it is. It may be `--flag=value`, `NAME=value`, JSON, or a whole shell command,
+ * so its parts are checked too.
+ */
 function isPlainArgument(word: string, before = ""): boolean {
   if (ONLY_A_VARIABLE.test(word)) return true;
   const [, flag, value = ""] = /^(--?[\w.-]+(?==)|-H)=?(.+)$/s.exec(word) ?? [];

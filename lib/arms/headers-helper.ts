@@ -8,11 +8,11 @@ import type { Habits, Server } from "./server.ts";
 
 const HELPER_MS = 10_000;
 
-interface Surroundings {
+interface HelperContext {
   habits: Habits;
   cwd: string;
   env: Record<string, string>;
-  /** It gains the headers. */
+  /** The helper's headers are added to it, so that they are masked in output. */
   secrets: Secrets;
   signal?: AbortSignal;
 }
@@ -20,7 +20,7 @@ interface Surroundings {
 /** Runs the server's helper, if it has one. It throws if the helper fails. */
 export async function helperHeaders(
   { name, url }: Server,
-  { habits: { headersHelper, ambient }, cwd, env: own, secrets, signal }: Surroundings,
+  { habits: { headersHelper, ambient }, cwd, env: own, secrets, signal }: HelperContext,
 ): Promise<Record<string, string>> {
   if (!headersHelper || !url) return {};
   const env = { ...ambient, ...own, CLAUDE_CODE_MCP_SERVER_NAME: name, CLAUDE_CODE_MCP_SERVER_URL: url };
@@ -35,7 +35,10 @@ export async function helperHeaders(
   return headers;
 }
 
-/** A helper that fails adds nothing: the arm's probe runs it too, and gives the reason. */
+/**
+ * Adds the helper's headers to the server. If the helper fails, none are added and nothing is thrown: the arm's probe
+ * runs the helper too, and reports the failure.
+ */
 export async function withHelperHeaders(launch: Launch): Promise<Launch> {
   const { server, entry, folder: cwd, arm: { env }, secrets } = launch;
   if (!server || !entry) return launch;

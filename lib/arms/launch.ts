@@ -22,7 +22,9 @@ const NO_ADDRESS: Unstartable = { why: "bad_entry", words: 'Its "url" does not s
 export interface Launch {
   /** With its variables filled in. */
   arm: Arm;
-  /** The same as it was written, in the manifest and in its harness's entry. */
+  /**
+   * The arm before its variables were filled in: the manifest's entry, combined with the harness's where that is used.
+   */
   unfilled: ArmEntry;
   root: string;
   /** Where its commands run. */
@@ -41,7 +43,7 @@ export interface Launch {
 export function launchOf(given: Arm, root: string, entries: readonly ServerEntry[] = []): Launch | undefined {
   if (given.unverified) return undefined;
   const candidates = entriesFor(given, entries);
-  // A harness in which the server is switched off does not speak for one in which it is on.
+  // If several harnesses have the server, prefer one in which it is switched on.
   const listed = candidates.find(({ unusable }) => !unusable?.off) ?? candidates[0];
   const entry = listed?.unusable ? undefined : listed;
   const own = fromManifest(given, root, entry);
@@ -59,7 +61,8 @@ export function launchOf(given: Arm, root: string, entries: readonly ServerEntry
 function fromManifest({ written }: Arm, root: string, entry: ServerEntry | undefined): Launch {
   const variables = new Variables(root);
   const own = filled(written, variables);
-  // The harness's login is lent only to the host that it was meant for.
+  // An arm without headers borrows those of the harness's entry, but only if both addresses have the same origin, so
+  // that a token never goes to another host.
   const theirs = entry &&
     new Variables(root, entry.habits.ambient).fill({ url: entry.url ?? "", headers: entry.headers });
   const origin = URL.parse(own.health_check ?? "")?.origin;
@@ -74,7 +77,7 @@ function fromHarness(arm: Arm, root: string, entry: ServerEntry): Launch {
   const variables = new Variables(root, ambient);
   const unfilled = withEntry(arm, entry);
   const started = filled(unfilled, variables);
-  // Any other text in a health_check would be run by a shell.
+  // The entry's url becomes the arm's health_check. Without a scheme, it would be taken for a shell command and run.
   const isMisaddressed = entry.url && variables.unset.size === 0 && !hasScheme(started.health_check ?? "");
   const { env, unstartable } = envFile
     ? readEnvFile(resolve(root, entry.folder, variables.fill(envFile)))
@@ -126,12 +129,18 @@ function readEnvFile(file: string): { env: Record<string, string>; unstartable?:
   }
 }
 
-/** mcp-cocktail could not give a server arguments, so a bare command may be only half of what the harness knows. */
+/**
+ * Whether the arm is started from the harness's entry. Unless `imported` says otherwise, that is so for a server with
+ * no arguments: mcp-cocktail's manifests could not give any, so the entry is likely to be more complete.
+ */
 function followsHarness(arm: Arm): boolean {
   return arm.written.imported ?? (arm.kind === "stdio" && arm.command.length + arm.args.length < 2);
 }
 
-/** An imported arm's own command line is only a record: the harness's entry is what the agent gets. */
+/**
+ * The manifest's entry, started as the harness's entry says. An imported arm's own `cwd` and `env` are ignored too,
+ * since they are only a copy made at import.
+ */
 function withEntry({ kind, written }: Arm, { command, args, cwd, env, url, headers, folder }: ServerEntry): ArmEntry {
   const own: Partial<ArmEntry> = written.imported ? {} : written;
   return {

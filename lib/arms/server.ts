@@ -18,7 +18,7 @@ export interface ServerEntry extends Server {
   folder: string;
   /** Why the harness would not start it: the user switched it off, or the entry has a fault. */
   unusable?: { off: boolean; why: string };
-  /** Why its harness does not get it started, though other clients of the same file may. */
+  /** Why its harness passes over this entry, although other clients that read the same file may start it. */
   skipped?: string;
   /** Where a probe would differ from the harness, as sentences for the user. */
   notes: string[];

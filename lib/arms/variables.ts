@@ -10,7 +10,7 @@ export function withVariables(text: string, valueOf: (name: string, fallback: st
   return text.replace(VARIABLE, (_, name, fallback) => valueOf(name, fallback));
 }
 
-/** Text in which nothing is taken for a variable. */
+/** Escapes `${`, so that filling in variables gives the text back unchanged. */
 export function literally(text: string): string {
   return text.replaceAll("${", "${dollar}{");
 }
@@ -29,7 +29,7 @@ export function isAddress(check: string): boolean {
   return hasScheme(check) || /^\$\{[^}]*\}\S*$/.test(check);
 }
 
-/** Quotes are honoured and backslashes kept, as a Windows path needs. */
+/** Splits a command line into words. Quotes group words, and backslashes are kept as they are, for Windows paths. */
 export function splitLine(line: string): string[] {
   return (line.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g) ?? []).map((word) =>
     word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2")

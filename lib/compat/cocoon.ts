@@ -43,7 +43,10 @@ export function inheritedPaths(root: string, id: string): { credentials: string;
   return { credentials: `${root}/auth/${id}.json`, binary: `${root}/bin/${id}/${id}-pp-cli` };
 }
 
-/** cocoon's record of a browser login. It sits among the variables, though no CLI reads it. */
+/**
+ * The key under which cocoon recorded a browser login. It is stored among an API's environment variables, but no CLI
+ * reads it.
+ */
 export const LOGIN_RECORD = "_PRESS_AUTH_FILES";
 
 /** The names under which cocoon stored a token. It guessed them, and few CLIs read either. */
@@ -51,7 +54,7 @@ export function guessedTokenNames(id: string): string[] {
   return ["TOKEN", `${id.toUpperCase().replaceAll("-", "_")}_TOKEN`];
 }
 
-/** cocoon has one code for every failure that has none of its own. */
+/** An error with `cocoon_error`, the code that cocoon gives every failure that has no code of its own. */
 export function generalError(message: string, context?: ErrorContext): CocktailError {
   return new CocktailError("cocoon_error", message, context);
 }

@@ -1,4 +1,5 @@
-// The findings inbox, as mcp-cocktail spells it. That tool passes over the indented lines that cocktail adds to a note.
+// Reads and writes the findings inbox in mcp-cocktail's format. cocktail adds indented lines of detail to a note, which
+// mcp-cocktail ignores.
 import { stripVTControlCharacters } from "node:util";
 import { newlineOf } from "../sys/text.ts";
 

@@ -17,7 +17,10 @@ export function isMcpCocktail(invokedAs: string): boolean {
   return /^mcp-?cocktail$/.test(invokedAs);
 }
 
-/** Started under its name, mcp-cocktail's default domain still holds. */
+/**
+ * The default of `discover --domain`. There is one only when cocktail is started as mcp-cocktail, whose default was
+ * Unity.
+ */
 export function legacyDomain(invokedAs: string): string | undefined {
   return isMcpCocktail(invokedAs) ? "unity" : undefined;
 }

@@ -1,6 +1,9 @@
 // Where mcp-cocktail keeps the lease by which a trial holds the workspace. On the hook's path: no `node:` imports here.
 
 export const LEASE_FOLDER = ".agents/leases";
-/** The name of the one lease, in every domain. Under another, 0.4.0 and cocktail could each hold the workspace. */
+/**
+ * The lease has this name in every project, Unity or not. With a different name, mcp-cocktail and cocktail would not
+ * see each other's lease.
+ */
 export const LEASED_RESOURCE = "unity-editor-workspace";
 export const LEASE_FILE = `${LEASE_FOLDER}/${LEASED_RESOURCE}.json`;

@@ -1,5 +1,6 @@
-// The files of a one-task trial, as mcp-cocktail 0.4.0 spells them. Other harnesses read them, so `plan` still writes
-// them. Both 0.4.0 and cocktail 0.1.0 kept a trial's attempts in its state file alone, which now gets copies of them.
+// The format of a trial's hand-off files, which is mcp-cocktail 0.4.0's. Other harnesses read them, so `plan ID TASK`
+// still writes them. 0.4.0 and cocktail 0.1.0 kept attempts only in the state file. Now each attempt has a file of its
+// own, and the state file gets a copy.
 import * as z from "zod";
 import { jsonFileText } from "../sys/values.ts";
 import { LEASE_FOLDER, LEASED_RESOURCE } from "./lease.ts";
@@ -14,7 +15,7 @@ export const SCENE_STRATEGIES = ["auto", "instant_reload", "temp_scene"] as cons
 /** The capability of an arm that declares none. */
 export const UNNAMED_CAPABILITY = "benchmark-task";
 
-/** 0.4.0's table in the scorecard's file, with no row touched by hand. */
+/** Matches the table that 0.4.0 wrote in docs/tooling-scorecard.md, unless someone has edited a row of it. */
 export const OLD_SCORECARD =
   /^\| Arm ID \| Arm Name \| Trials \|.*\r?\n[|-]+(?:\r?\n\| `.*\| [\d.]+% \| [\d.]+ \| \d+ \| (?:Recommended|Use with Caution|Not Recommended) \|)+(?=\r?\n\r?\n|\s*$(?![^]))/m;
 
@@ -53,7 +54,7 @@ const circuitSchema = z.looseObject({
 export type Circuit = z.output<typeof circuitSchema>;
 
 const runningSchema = z.object({
-  /** Only a copy has one. */
+  /** Absent if mcp-cocktail or cocktail 0.1.0 began the attempt. */
   id: z.string().optional(),
   arm: z.string(),
   started_at: z.string(),
@@ -125,7 +126,7 @@ export function stateOf({ id, updatedAt, stages, observations = [], circuits = {
   };
 }
 
-/** The state file with every key that it has, ours or not. */
+/** Reads the state file without dropping unknown keys, so that it can be written back. */
 export const revisableStateSchema = z.looseObject({ stages: z.array(z.looseObject({ id: z.string() })) });
 
 /**

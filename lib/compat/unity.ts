@@ -1,7 +1,8 @@
-// mcp-cocktail 0.4.0 had Unity built in. Its spellings become general fields here, so that nothing else knows them.
+// mcp-cocktail 0.4.0 had special cases for Unity. Here they are turned into ordinary fields of an arm, so that no other
+// code has to know about Unity.
 
-/** The fields of a manifest's arm from which those spellings are known. */
-interface Spelling {
+/** The fields of a manifest's arm that those special cases read or set. */
+interface UnityFields {
   id: string;
   name?: string;
   description: string;
@@ -34,7 +35,7 @@ export function legacyInventoryField(path: string): string {
   return path.endsWith(".meta") ? '"unity_meta":true' : '"unity_meta":false';
 }
 
-export function withGeneralFields<Entry extends Spelling>(arm: Entry): Entry {
+export function withGeneralFields<Entry extends UnityFields>(arm: Entry): Entry {
   const drivesEditor = arm.capabilities.some((tag) => EDITOR_WORK.includes(tag)) &&
     /\bunity/i.test([arm.id, arm.name, arm.description, arm.command, arm.mcp_server].join(" "));
   if (drivesEditor || arm.requires?.unity) {
@@ -42,7 +43,8 @@ export function withGeneralFields<Entry extends Spelling>(arm: Entry): Entry {
     arm.inventory_skip ??= GENERATED_FOLDERS;
   }
   if (arm.requires?.unity) arm.version_files = { unity: EDITOR_VERSION, ...arm.version_files };
-  // Unity's CLI can exit 255 with a correct answer, which the binding then has to show.
+  // Unity's CLI can exit 255 and still give a correct answer. That code is accepted only with a binding_path, which
+  // checks the answer.
   if (arm.binding_path && arm.health_check?.startsWith("unity ")) arm.ok_exit_codes ??= [0, 255];
   if (arm.id === "coplay-mcp") arm.fixed_port ??= Number(URL.parse(arm.health_check ?? "")?.port) || 8080;
   return arm;

@@ -1,4 +1,5 @@
-// From the sources' listings to ranked arms that cannot run until the user enables them.
+// Merges and ranks what the sources listed, and turns each candidate into an arm. The arm is marked unverified, so
+// nothing starts it until the user has reviewed it.
 import { stripVTControlCharacters } from "node:util";
 import type { Arm } from "../arms/arm.ts";
 import { withVariables } from "../arms/variables.ts";
@@ -15,7 +16,7 @@ const PACKAGE = /^(?:@\w[\w.-]*\/)?\w[\w.-]*(?:@\w[\w.+-]*)?$/;
 const REMOTE_ADDRESS = /^https:\/\/[\w.:/~-]+$/;
 const LOCAL_ADDRESS = /^https?:\/\/[\w.:/~-]+$/;
 
-/** One spelling for a repository, from any of the forms that packages give. */
+/** A repository's address as `https://host/path` in lower case, from any of the forms that packages use. */
 function repositoryOf(address = ""): string | undefined {
   const url = URL.parse(
     address.replace(/^git\+/, "").replace(/^git@([^:]+):/, "https://$1/").replace(/^github:/, "https://github.com/"),
@@ -31,7 +32,7 @@ export function rank(found: readonly { source: string; listing: Listing }[], dom
   const merged: Candidate[] = [];
   for (const { source, listing } of found) {
     const next = { ...listing, repository: repositoryOf(listing.repository) };
-    // One repository may publish several servers.
+    // One repository may publish several servers, so two packages of one registry are compared by name.
     const same = merged.find((known) =>
       known.package && next.package && known.package.registry === next.package.registry
         ? known.package.name === next.package.name
@@ -65,14 +66,14 @@ export function isKnown({ repository, package: found }: Candidate, arms: readonl
   });
 }
 
-/** Only what has a plain, expected shape is carried into a command or an address. */
+/** A listing is untrusted. Its text goes into the arm's command or address only if it has no special characters. */
 export function armOfCandidate({ name, description, repository, package: found, remote, sources }: Candidate) {
   const printable = (text: string, limit: number) =>
     clip(scrub(stripVTControlCharacters(clip(text, 2000))).replace(/\p{C}/gu, ""), limit);
   const words = found && launchWords(found);
   const [command, ...args] = words ?? [];
   const address = words ? plainAddress(found?.serves, LOCAL_ADDRESS) : plainAddress(remote, REMOTE_ADDRESS);
-  // Nothing starts a server that listens on a port but the user.
+  // No harness starts a server that listens on a port, so the user is given the command to start it.
   const start = address && words?.map((word) => word.includes("${") ? `"${word}"` : shellQuote(word)).join(" ");
   return {
     id: name.toLowerCase().replace(/[^a-z\d]+/g, "-").slice(0, 64).replace(/^-|-$/g, "") || "unnamed",
@@ -91,7 +92,10 @@ export function armOfCandidate({ name, description, repository, package: found, 
   };
 }
 
-/** Undefined if any word is odd, since a command line with a part left out would be a wrong one. */
+/**
+ * The command that starts the package. Undefined if any word is unsafe, since leaving out just that word would give a
+ * wrong command.
+ */
 function launchWords(
   { registry, name, version, launcherArgs = [], args = [], serves }: ListedPackage,
 ): string[] | undefined {

@@ -1,4 +1,4 @@
-// What the places that list MCP servers have in common. All that they return is a stranger's text.
+// The types and helpers that the sources of MCP servers share. Anyone can publish a listing, so its text is untrusted.
 import * as z from "zod";
 import { CocktailError } from "../sys/errors.ts";
 import { type Fetch, fetchText } from "../sys/fetch-text.ts";

@@ -47,7 +47,8 @@ export const registry: ServerDirectory = {
   variable: "COCKTAIL_MCP_REGISTRY_URL",
   address: () => "https://registry.modelcontextprotocol.io",
   async *search(address, term, fetch) {
-    // It looks for the term within a name, which has no spaces. So each word is asked for, the last and likeliest first.
+    // The registry matches the term against names, which have no spaces. So each word is searched for by itself,
+    // starting with the last, which is usually the most specific.
     const words = term.split(" ").filter(({ length }) => length >= 3).reverse().slice(0, MAX_SEARCHES);
     const seen = new Set<string>();
     for (const search of words.length ? words : [term.replaceAll(" ", "-")]) {
@@ -67,7 +68,8 @@ export const registry: ServerDirectory = {
 };
 
 function listingOf({ name, description = "", repository, packages, remotes }: z.output<typeof entrySchema>): Listing {
-  // One that a harness can start by itself is the easiest to use.
+  // Prefer a package that speaks on stdio, which a harness can start by itself, and npm to PyPI. Those of other
+  // registries come last.
   const ease = ({ registryType, transport }: Package) =>
     ({ npm: 2, pypi: 1 }[registryType] ?? -9) + (transport?.url ? 0 : 2);
   const [found] = packages.toSorted((a, b) => ease(b) - ease(a));

@@ -63,7 +63,8 @@ const npmPage = z.object({
 const npm: ServerDirectory = {
   variable: "COCKTAIL_NPM_URL",
   async address() {
-    // Not in the project, whose .npmrc could name any host, and put the user's variables in the address.
+    // Ask npm in an empty folder. A project's .npmrc could name any host, and put the user's environment variables into
+    // the address.
     using empty = temporaryFolder("cocktail-npm-");
     return which("npm") &&
       (await run(["npm", "config", "get", "registry"], { cwd: empty.path, timeoutMs: 10_000 })).stdout.trim();

@@ -1,4 +1,4 @@
-// What probing an arm would start or contact, in words by which a person can decide whether to allow it.
+// Describes what probing an arm would start or contact, so that a person can decide whether to allow it.
 import type { Arm } from "../arms/arm.ts";
 import { type Launch, launchOf } from "../arms/launch.ts";
 import type { ServerEntry } from "../arms/server.ts";
@@ -21,7 +21,8 @@ export function actionsOf(given: Arm, root: string, servers: readonly ServerEntr
     ...settings,
     ...entry?.habits.envFile ? [`with the variables in ${entry.habits.envFile}`] : [],
   ];
-  // A harness's settings may be private. The manifest is not, and may call a command a secret in order to hide it.
+  // Lines from a harness's settings may hold real secrets, and are always masked. A hostile manifest could make a
+  // command look like a secret in order to hide it, so its lines are masked only if that hides no shell syntax.
   const shown = lines.map((line) =>
     entry
       ? secrets.redact(line)
@@ -40,12 +41,15 @@ function keepsSyntax(masked: string, line: string): boolean {
   return syntax(masked) === syntax(line);
 }
 
-/** The filled-in arm decides what kind of probe it gets, and the text is the one that its author wrote. */
+/**
+ * The kind of probe depends on the variables' values, but the text that is shown has their names, as the author wrote
+ * it.
+ */
 function stepsOf({ arm, server, entry, unfilled, secrets }: Launch): string[] {
   const { check } = arm.probing;
   const { health_check: health, capability_check: work, target_check: call, headers } = unfilled;
   const runs = (...commands: (string | undefined)[]) => commands.flatMap((command) => command ? `runs ${command}` : []);
-  // A whole address may be masked for the token in it.
+  // If the whole address is masked because it holds a token, the host is still shown.
   const host = /^\w+:\/\/(?:[^/]*@)?([^/?#]*)/.exec(health ?? "")?.[1] ?? "";
   const address = `contacts ${health}${secrets.redact(health ?? "").includes(host) ? "" : ` on ${host}`}`;
   const contacts = [address, ...Object.entries(headers).map(([name, value]) => `sends ${name}: ${value}`)];
@@ -68,7 +72,10 @@ function stepsOf({ arm, server, entry, unfilled, secrets }: Launch): string[] {
   }
 }
 
-/** A newline could forge a row of the list, and an escape sequence, once dropped, could hide a part of a command. */
+/**
+ * Shows newlines and control characters as escapes. A newline could fake a row of the list, and removing an escape
+ * sequence could hide part of a command.
+ */
 export function onOneLine(text: string): string {
   return printableJson(text.replaceAll("\n", "\\n"));
 }

@@ -36,6 +36,10 @@ export async function readComplaint(response: Response): Promise<string> {
   return httpComplaint(response.status, await bodyText(response, MAX_COMPLAINT_BYTES).catch(() => ""));
 }
 
+export function exitComplaint(code: number, output: { stdout: string; stderr: string }): string {
+  return `Exit ${code}: ${complaintOf(output) ?? "it printed nothing"}`;
+}
+
 /** Why a command failed, in its own words. */
 export function complaintOf({ stdout, stderr }: { stdout: string; stderr: string }): string | undefined {
   const lines = (text: string) =>

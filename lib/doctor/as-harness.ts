@@ -1,4 +1,5 @@
-// No false green from a copy: what is probed is the server that the harness starts today.
+// Probes a server the way that the harness starts it now. The manifest's copy of its command may be out of date, and
+// could pass while the agent's server is broken.
 import { type Arm, armOf } from "../arms/arm.ts";
 import { copyOf } from "../arms/copy.ts";
 import { entriesFor, type Launch, launchOf } from "../arms/launch.ts";
@@ -19,9 +20,11 @@ export async function probeAsHarness(
   const evidence = await probeArm(arm, root, servers, limit);
   const { entry } = evidence;
   const notes = [...note ? [note] : [], ...entry ? notesOn(given, entry, evidence, entriesFor(arm, servers)) : []];
-  const isFalseGreen = entry?.skipped && statusOf(evidence) === "OPERATIONAL";
+  const worksButIsSkipped = entry?.skipped && statusOf(evidence) === "OPERATIONAL";
   return {
-    evidence: isFalseGreen ? { ...misconfigured("The server works, and the agent does not get it"), entry } : evidence,
+    evidence: worksButIsSkipped
+      ? { ...misconfigured("The server works, and the agent does not get it"), entry }
+      : evidence,
     notes,
   };
 }
@@ -34,15 +37,16 @@ export function asHarnessHasIt(arm: Arm, root: string, servers: readonly ServerE
   const { imported, mcp_server, server_match } = arm.written;
   const [listed] = entriesFor(arm, servers);
   if (imported !== undefined || !mcp_server || !listed || arm.probing.check.by !== "call") return { arm };
-  const twin = armOf({ ...arm.written, imported: true }, root);
-  const [own, theirs] = [launchOf(arm, root, servers), launchOf(twin, root, servers)];
+  const asImported = armOf({ ...arm.written, imported: true }, root);
+  const [own, theirs] = [launchOf(arm, root, servers), launchOf(asImported, root, servers)];
   if (!own || !theirs || own.entry) return { arm };
-  if (!theirs.entry || startOf(own) === startOf(theirs)) return { arm: twin };
+  if (!theirs.entry || startOf(own) === startOf(theirs)) return { arm: asImported };
   const difference = `Its entry in ${theirs.entry.file} differs from the manifest's`;
-  // An address and a command, or two products with one name, need not answer the same check.
+  // The manifest's check may not suit the harness's server if one is HTTP and the other stdio, or if they are different
+  // products with the same name.
   const isComparable = theirs.arm.kind === own.arm.kind && (!server_match || isServerOf(arm.written, theirs.entry));
   return isComparable
-    ? { arm: twin, note: `${difference}, and the entry was probed. "imported": false probes the manifest's.` }
+    ? { arm: asImported, note: `${difference}, and the entry was probed. "imported": false probes the manifest's.` }
     : { arm, note: `${difference}, and was not probed. "imported": true probes it.` };
 }
 

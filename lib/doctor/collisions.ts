@@ -1,3 +1,4 @@
+// Finds arms that are different products with the same executable name. Only one of them can be first on PATH.
 import type { Arm } from "../arms/arm.ts";
 import { canonicalJson } from "../sys/values.ts";
 import type { Evidence } from "./evidence.ts";
@@ -18,8 +19,8 @@ export function rivalWarnings(probed: readonly { arm: Arm; evidence: Evidence }[
 }
 
 /**
- * Groups of different products that were asked the very same thing through one bare executable name. Only one of them
- * can have answered.
+ * Groups of arms that come from different sources, yet were probed with the same executable name, arguments and check.
+ * Only one product of a group can have answered.
  */
 function rivalGroups(answering: readonly Arm[]): Arm[][] {
   const candidates = answering.filter((arm) => /^[^\\/]+$/.test(executableOf(arm) ?? ""));

@@ -1,3 +1,4 @@
+// Warns that probing a server through a launcher such as `npx` may download it.
 import type { Arm } from "../arms/arm.ts";
 
 const FETCHES =

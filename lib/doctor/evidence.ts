@@ -21,14 +21,16 @@ export type ProbeFacts =
     checkIsWork?: boolean;
     binding?: "here" | "elsewhere" | "none";
     work?: Work;
-    /** The arm is an MCP server, which a shell command goes around. */
+    /** The arm is an MCP server and the check was a shell command, so the server itself was not tested. */
     bypassesArm?: boolean;
   }
   | {
     probe: "stdio" | "http" | "sse";
     /**
-     * `broken`: it speaks MCP, and failed before any work was asked. `stranger`: an HTTP status that no MCP server gives.
-     * `oauth`: a login that only the harness can hold.
+     * How far the exchange got.
+     * - `broken`: it speaks MCP, but failed before the arm's target_check was called.
+     * - `stranger`: it answered with an HTTP status that no MCP server gives.
+     * - `oauth`: it needs an OAuth login, whose token only the harness has.
      */
     reached: "absent" | "silent" | "exited" | "not_mcp" | "stranger" | "login" | "oauth" | "broken" | "answered";
     work?: Work;
@@ -73,7 +75,7 @@ export function needsLogin(evidence: Evidence): boolean {
   return "reached" in evidence && isLogin(evidence.reached);
 }
 
-/** Only a harness can hold this login, so only a real call can check the arm. */
+/** Only the harness has an OAuth token, so the arm can be judged only by the calls that an agent has made to it. */
 export function needsOAuth(evidence: Evidence): boolean {
   return "reached" in evidence && evidence.reached === "oauth";
 }

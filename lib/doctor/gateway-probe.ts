@@ -3,7 +3,7 @@ import { isFromLocalCopy } from "../gateway/call/freshness.ts";
 import { callApi, type CallResult } from "../gateway/mod.ts";
 import { CocktailError } from "../sys/errors.ts";
 import type { TargetCheck } from "../arms/schema.ts";
-import { complaintOf } from "./answers.ts";
+import { exitComplaint } from "./answers.ts";
 import { type Evidence, misconfigured, type ProbeContext } from "./evidence.ts";
 import { judgeAnswer } from "./mcp/target-check.ts";
 
@@ -36,7 +36,7 @@ export async function probeGateway(
 }
 
 function failed(api: string, { exit_code, stderr = "" }: CallResult, stdout: string): Evidence {
-  const words = `Exit ${exit_code}: ${complaintOf({ stdout, stderr }) ?? "it printed nothing"}`;
+  const words = exitComplaint(exit_code, { stdout, stderr });
   return exit_code === CREDENTIALS_REFUSED
     ? { probe: "gateway", reached: "login", work: "failed", words, next: `Run "cocktail api auth ${api}".` }
     : { ...REACHED, work: "failed", words };

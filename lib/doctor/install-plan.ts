@@ -48,8 +48,8 @@ export function planOf(arm: Arm) {
 }
 
 /**
- * For an arm with a fixed port: whether it already works here, or installing it could displace what has the port.
- * Without leave to probe the arm, only the port is tried.
+ * For an arm with a fixed port: whether the port is free, the arm already works there, or something else has it. If the
+ * user has not allowed the probe, this only tests whether the port accepts a connection.
  */
 export async function checkFixedPort(
   arm: Arm,

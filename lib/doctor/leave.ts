@@ -1,5 +1,5 @@
-// A project's files may be a stranger's. `doctor` and `trial exec` are requests to run what they name, and any other
-// command needs the user's leave for that.
+// Finds the probes that need the user's permission. A cloned project's manifest can name any command. By running
+// `doctor` or `trial exec`, the user asks for those commands to be run, but every other command must ask first.
 import { type Preset, PRESETS } from "../../presets/mod.ts";
 import type { Arm } from "../arms/arm.ts";
 import { entriesFor } from "../arms/launch.ts";
@@ -22,7 +22,10 @@ export interface OwnProbe {
 
 export type TrustedPreset = Pick<Preset, "manifest" | "tools">;
 
-/** The probes that need leave: all that start or contact something, but for a trusted preset's arm that is unaltered. */
+/**
+ * The probes that need permission: every one that starts or contacts something, except that of an arm which is exactly
+ * as a trusted preset defines it.
+ */
 export async function ownProbes(
   workspace: Workspace,
   arms: readonly Arm[],
@@ -37,13 +40,13 @@ export async function ownProbes(
   return arms.flatMap((arm) => {
     const actions = actionsOf(arm, root, servers);
     const altered = known.find(({ probe }) => probe === probeOf(arm))?.altered;
-    if (actions.length === 0 || (altered?.length === 0 && standsAlone(arm, root, servers))) return [];
+    if (actions.length === 0 || (altered?.length === 0 && isIndependentOfProject(arm, root, servers))) return [];
     const notes = (altered ?? []).map((file) => `where ${file} is not the preset's script`);
     return { arm: arm.id, actions: [...actions, ...notes] };
   });
 }
 
-/** All that decides when an arm is probed, and what the probe does. */
+/** Every field that affects what the arm's probe does, as one text to compare with a preset's. */
 function probeOf({ id, probing: { check }, written, usage }: Arm): string {
   const { command, args, cwd, env, headers, api, fixed_port } = written;
   return canonicalJson([
@@ -72,10 +75,11 @@ function alteredScripts(workspace: Workspace, tools: TrustedPreset["tools"] = {}
 }
 
 /**
- * Even the user's own server starts with the project's harness settings, and `npx` would prefer the project's copy of
- * it. So would a PATH that leads into the project.
+ * Whether nothing in the project can change what a preset's arm runs. A harness's entry can, even one in the user's own
+ * settings: it starts with the project's settings, and `npx` prefers the project's copy of a package. So can a PATH
+ * that finds the program inside the project.
  */
-function standsAlone(arm: Arm, root: string, servers: readonly ServerEntry[]): boolean {
+function isIndependentOfProject(arm: Arm, root: string, servers: readonly ServerEntry[]): boolean {
   const program = "command" in arm && arm.command[0] && which(arm.command[0], { cwd: root });
   return entriesFor(arm, servers).length === 0 && !(program && isWithin(root, program));
 }

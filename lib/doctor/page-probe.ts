@@ -5,7 +5,10 @@ import { readComplaint } from "./answers.ts";
 import type { Evidence, ProbeContext } from "./evidence.ts";
 import { doWork } from "./shell-probe.ts";
 
-/** Why there was no HTTP reply. Only on this machine does silence show that something holds the port. */
+/**
+ * Explains why there was no HTTP reply. A timeout on loopback means that something holds the port. For another host, it
+ * may as well mean that nothing is there.
+ */
 export function noReply(
   error: unknown,
   url: string,
@@ -20,7 +23,9 @@ export function noReply(
     : { reached: "absent", words: `No answer in ${context.seconds} s` };
 }
 
-/** A plain liveness page. It shows that the backend is up, and nothing about the arm's own route. */
+/**
+ * Fetches a status page. An answer shows that the backend is up, but not that the agent can reach it through the arm.
+ */
 export async function probePage(
   { url, headers, work }: Check & { by: "page" },
   context: ProbeContext,

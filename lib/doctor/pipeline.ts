@@ -1,9 +1,13 @@
-// `broken | head` exits 0. Not every /bin/sh has pipefail, which would also fail a writer that `head` cut short.
+// Makes a check fail when an early command of its pipeline fails: by itself, `broken | head` exits 0. `pipefail` would
+// not do. Not every /bin/sh has it, and it would also fail a working command whose output `head` cut short.
 import { basename } from "node:path";
 import { parse, type SyntaxNode } from "unbash";
 import type { RunResult } from "../sys/process.ts";
 
-/** They succeed whatever they read. A pipeline that ends otherwise, as in `grep -q`, has chosen its own judge. */
+/**
+ * Programs that exit 0 whatever their input. A pipeline that ends in any other, such as `grep -q`, is left alone, since
+ * that program's exit status is the intended result.
+ */
 const FILTERS = ["head", "tail", "cat", "tee", "wc", "sort", "uniq", "cut", "tr", "sed", "awk", "jq"];
 const MARK = "cocktail-stage-exit=";
 const REPORT = new RegExp(`${MARK}(\\d+)\n`, "g");
@@ -33,7 +37,7 @@ function feedersIn(node: SyntaxNode | undefined): readonly { pos: number; end: n
   const last = node.commands.at(-1);
   if (last?.type !== "Command") return [];
   const program = basename(last.name?.value ?? "");
-  const judges = program === "jq" &&
+  const setsExitStatus = program === "jq" &&
     last.suffix.some((word) => word.type === "Word" && /^-[a-z]*e|^--exit-status$/.test(word.value));
-  return FILTERS.includes(program) && !judges ? node.commands.slice(0, -1) : [];
+  return FILTERS.includes(program) && !setsExitStatus ? node.commands.slice(0, -1) : [];
 }

@@ -45,7 +45,10 @@ export function askingWords(program: string): string {
   return onOneLine(`asks ${program} for its version`);
 }
 
-/** The questions that need the user's leave, since a manifest may name any program. */
+/**
+ * The programs that may be asked for their version only with the user's permission, since a manifest can name any
+ * program.
+ */
 export function ownQuestions(arms: readonly Arm[], root: string): OwnProbe[] {
   return arms.flatMap((arm) => {
     const programs = toolsOf(arm).filter((tool) => !SAFE_TO_ASK.has(tool) && programToAsk(tool, arm, root));
@@ -53,10 +56,10 @@ export function ownQuestions(arms: readonly Arm[], root: string): OwnProbe[] {
   });
 }
 
-export function preflight(arms: readonly Arm[], root: string, hasLeave: boolean): Promise<Readiness[]> {
+export function preflight(arms: readonly Arm[], root: string, mayAskAny: boolean): Promise<Readiness[]> {
   const versionOf = versionFinder(root);
   const needOf = async (name: string, wanted: string, arm: Arm): Promise<Need> =>
-    hasLeave || SAFE_TO_ASK.has(name) || !programToAsk(name, arm, root)
+    mayAskAny || SAFE_TO_ASK.has(name) || !programToAsk(name, arm, root)
       ? compare(name, wanted, await versionOf(name, arm))
       : { note: "found, and not asked for its version", ...compare(name, wanted, "unknown") };
   return Promise.all(arms.map(async (arm): Promise<Readiness> => {
@@ -77,7 +80,7 @@ export function preflight(arms: readonly Arm[], root: string, hasLeave: boolean)
 }
 
 function compare(name: string, wanted: string, found: string | null): Need {
-  // Commas join ranges in Python's spelling.
+  // Accept Python's way to write a range too, as in `>=3.10,<4` and `==3.12`.
   const range = validRange(wanted.replaceAll(",", " ").replace("==", "="), { loose: true });
   if (!range) return { name, wanted, found, met: false, note: "that is not a semver range" };
   if (found === null || found === "unknown") return { name, wanted, found, met: found !== null };
@@ -97,7 +100,10 @@ function versionIn(text: string): string | undefined {
   return (/\d+(?:\.\d+)+/.exec(text) ?? /\d+/.exec(text))?.[0];
 }
 
-/** To ask is to run it, and an arm can name any file. So only a program that the user has on PATH is asked. */
+/**
+ * The file to ask for its version, if any. Asking means running it, so it must be a program on the user's PATH, outside
+ * the project, and named by an arm that is not unverified.
+ */
 function programToAsk(tool: string, arm: Arm, root: string): string | undefined {
   const program = arm.unverified || /[\\/]/.test(tool) ? undefined : which(tool, { cwd: root });
   return program && (!isWithin(root, program) || isHome(root)) ? program : undefined;

@@ -1,3 +1,4 @@
+// Runs the one check that an arm has, within a time limit.
 import { type Arm, isServer } from "../arms/arm.ts";
 import type { Check } from "../arms/check.ts";
 import { type Launch, launchOf } from "../arms/launch.ts";
@@ -17,7 +18,10 @@ export const DEFAULT_SECONDS = 15;
 const MAX_START_SECONDS = 120;
 const MAX_WORDS = 240;
 
-/** Gathers evidence about one arm. The shorter of `limit` and the arm's own limit holds. Its words hold no secret. */
+/**
+ * Gathers evidence about one arm. If both `limit` and the arm give a time limit, the shorter applies. Secrets are
+ * masked in the evidence's `words`.
+ */
 export async function probeArm(
   arm: Arm,
   root: string,

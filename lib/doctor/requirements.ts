@@ -1,3 +1,4 @@
+// Decides whether `doctor --require` is met.
 import { findArm } from "../arms/arm.ts";
 import { didYouMeanClause } from "../sys/nearest.ts";
 import type { ArmReport } from "./examine.ts";

@@ -1,4 +1,5 @@
-// Which of a server's calls may be made again and again as its check. In doubt, a call may write.
+// Decides whether a call to a server only reads, so that doctor can repeat it as a check. When in doubt, it is taken to
+// write.
 import { mcpCall } from "../event/call.ts";
 import { fieldsOf } from "../event/fields.ts";
 import { bareSql, looksLikeSql } from "../shell/code.ts";
@@ -35,7 +36,10 @@ export function needsNoArguments({ inputSchema: schema }: ListedTool): boolean {
   return !isRecord(schema) || ["required", "anyOf", "oneOf", "allOf"].every((key) => listOf(schema[key]).length === 0);
 }
 
-/** Whether a call only reads: by the server's own word, or where it gives none, by the tool's name and the arguments. */
+/**
+ * Whether a call only reads. The tool's annotations decide, or without any, its name and the arguments. SQL that is
+ * more than a plain SELECT never passes.
+ */
 export function isSafeToRepeat(tool: ListedTool, input: Record<string, unknown>): boolean {
   const name = String(tool.name);
   const texts = fieldsOf(mcpCall(undefined, name, input)).flatMap(({ value }) =>

@@ -1,9 +1,10 @@
+// Probes an arm with its shell commands: the health_check, and then the capability_check.
 import { run, type RunResult, shell } from "../sys/process.ts";
 import { isRecord, listOf, tryParseJson } from "../sys/values.ts";
 import { which } from "../sys/which.ts";
 import type { Check, HealthCommand, ShellWork } from "../arms/check.ts";
 import { splitLine } from "../arms/variables.ts";
-import { absenceOf, complaintOf, matches, namesThisProject } from "./answers.ts";
+import { absenceOf, complaintOf, exitComplaint, matches, namesThisProject } from "./answers.ts";
 import type { Evidence, ProbeContext, Work } from "./evidence.ts";
 import { withStageReports, withStageStatus } from "./pipeline.ts";
 
@@ -28,8 +29,8 @@ export async function probeShell(
 async function checkHealth(health: HealthCommand, context: ProbeContext): Promise<Partial<Seen>> {
   const { command, expect, bindingPath } = health;
   const result = await runCheck(command, context);
-  if (result.timedOut) return { check: "timed_out", words: lateness("health_check", result, context) };
-  if (!health.okCodes.includes(result.code)) return { check: "failed", words: failureOf(result) };
+  if (result.timedOut) return { check: "timed_out", words: timeoutWords("health_check", result, context) };
+  if (!health.okCodes.includes(result.code)) return { check: "failed", words: exitComplaint(result.code, result) };
   return {
     check: "passed",
     versionOnly: /^(?:-{0,2}version|--?v)$/i.test(splitLine(command).slice(1).join(" ")),
@@ -45,8 +46,8 @@ export async function doWork(
   context: ProbeContext,
 ): Promise<{ work: Work; words: string }> {
   const result = await runCheck(command, context);
-  if (result.timedOut) return { work: "timed_out", words: lateness("capability_check", result, context) };
-  if (result.code !== 0) return { work: "failed", words: failureOf(result) };
+  if (result.timedOut) return { work: "timed_out", words: timeoutWords("capability_check", result, context) };
+  if (result.code !== 0) return { work: "failed", words: exitComplaint(result.code, result) };
   if (expect && !matches(expect, result.stdout)) return unexpected(expect, result.stdout);
   return { work: "passed", words: `The capability_check passed${result.stdout.trim() && `: ${result.stdout}`}` };
 }
@@ -59,20 +60,20 @@ export function unexpected(pattern: string, answer: string): { work: Work; words
 }
 
 async function runCheck(command: string, { cwd, env, endsAt }: ProbeContext): Promise<RunResult> {
-  // Not by the signal, which would lose what the command had said.
+  // Use a timeout, not the abort signal. On an abort `run` throws, and the command's output would be lost.
   const timeoutMs = Math.max(0, endsAt - performance.now());
   return withStageStatus(await run(shell(withStageReports(command)), { cwd, env, timeoutMs }));
 }
 
-function lateness(check: string, result: RunResult, { seconds }: ProbeContext): string {
+function timeoutWords(check: string, result: RunResult, { seconds }: ProbeContext): string {
   const said = complaintOf(result);
   return `The ${check} did not finish in ${seconds} s${said ? `: ${said}` : ""}`;
 }
 
-function failureOf(result: RunResult): string {
-  return `Exit ${result.code}: ${complaintOf(result) ?? "it printed nothing"}`;
-}
-
+/**
+ * Whether the tool serves this project, going by the folders at `path` in its JSON output. In a path such as
+ * `instances[].project`, `[]` means every item of a list.
+ */
 function bindingOf(
   path: string,
   result: RunResult,

@@ -24,7 +24,7 @@ interface Candidate {
   reason: string;
   /** The arm's capabilities with those of the preset's arm, where there is one. */
   capabilities?: string[];
-  /** The server or a preset vouches that it only reads. Any other call waits for the user's consent. */
+  /** The server or a preset says that the call only reads, so it may be tried now. Any other call is only proposed. */
   mayTry: boolean;
 }
 
@@ -97,10 +97,11 @@ async function suggestFor(
     const target_check = { arguments: {}, proves_capabilities: [], ...candidate.target_check };
     const evidence = await probeArm(armOf({ ...arm.written, target_check }, root), root, servers, timeout);
     const worked = statusOf(evidence) === "OPERATIONAL";
-    // A call that finds the backend down is a good check. To pass it over for one that never asks would be a false green.
-    const isTelling = !evidence.checkAtFault &&
+    // A call that fails because the backend is down is a good check. Moving on to one that passes without the backend
+    // would make a broken arm look healthy.
+    const showsRealFault = !evidence.checkAtFault &&
       (candidate.source === "preset" || soundsDead(evidence.words) || workTimedOut(evidence));
-    if (worked || isTelling) return { arm: arm.id, ...candidate, worked };
+    if (worked || showsRealFault) return { arm: arm.id, ...candidate, worked };
   }
   const reason = !tools
     ? `Its tools could not be listed: ${listing.words}`
@@ -110,7 +111,10 @@ async function suggestFor(
   return { arm: arm.id, target_check: null, source: null, reason, worked: null };
 }
 
-/** A server that could not list its tools may only lack its backend, and is still the preset's. */
+/**
+ * The preset's check, unless the server lists its tools and that one is missing. A server that could not list any may
+ * only be waiting for its backend.
+ */
 function fromPreset(
   { name, capabilities, written: { target_check } }: Arm,
   arm: Arm,
@@ -136,7 +140,8 @@ function fromHistory(calls: readonly FinishedEvent[], tools: ListedTool[], secre
       const tool = tools.find(({ name }) => name === last?.call.mcp?.tool);
       if (!tool || last?.result.outcome !== "ok" || (last.result.ms ?? 0) > MAX_CALL_MS) return [];
       const { input } = last.call;
-      // The manifest is committed, and it would fill in a `${NAME}`.
+      // The arguments go into the manifest, which is committed, so they must hold no secret. Nor may they hold `${`,
+      // which would be read as a variable.
       const canBeKept = text.length <= MAX_ARGUMENTS && !text.includes("${") &&
         canonicalJson(redactValue(input, secrets.scrub)) === canonicalJson(input);
       if (!canBeKept || !isSafeToRepeat(tool, input)) return [];
@@ -152,7 +157,10 @@ function fromHistory(calls: readonly FinishedEvent[], tools: ListedTool[], secre
   );
 }
 
-/** A tool that lists something has to ask the backend. One that gives a version may not, and one may show secrets. */
+/**
+ * Read-only tools that need no arguments. Those that list something come first, since they must reach the backend, and
+ * those that may not need it, such as `version`, last. Tools that may show secrets or wait long are left out.
+ */
 function fromAnnotations(tools: ListedTool[]): Candidate[] {
   const rank = (name: string) =>
     Number(/list|status|health|who|(?:^|[_-])me$/i.test(name)) -

@@ -1,3 +1,4 @@
+// Checks that something listens on the local WebSocket port of an arm's backend.
 import { globSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod";
@@ -13,7 +14,7 @@ import type { Evidence, ProbeContext } from "./evidence.ts";
 type WebSocketCheck = Check & { by: "websocket" };
 type Seen = Extract<Evidence, { probe: "websocket" }>;
 
-/** Never the real path, where the probe would count as a client. */
+/** The probe asks for this made-up path. At the server's real path, it would be counted as a connected client. */
 const LIVENESS_PATH = "/__mcp_liveness__";
 
 const seen = (reached: Seen["reached"], words: string): Seen => ({ probe: "websocket", reached, words });
@@ -35,7 +36,8 @@ export async function probeWebSocket(
   if (!port) return seen("no_port", "The address names no port");
   const answer = await askToUpgrade(port, context.seconds * 1000);
   if (answer.reached !== "refused" || url.hostname !== "localhost") return answer;
-  // `localhost` may mean ::1 alone, which only curl may reach.
+  // `localhost` may be served on ::1 only. Deno may connect only to 127.0.0.1, so that is tried with `request`, which
+  // uses curl.
   return await request(`http://[::1]:${port}${LIVENESS_PATH}`, context).then(
     async ({ status, body }) => (await body?.cancel(), afterStatus(status, port)),
     () => answer,

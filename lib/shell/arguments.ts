@@ -5,9 +5,15 @@ import { descend, entryOf, extended, listed, type Program } from "./program.ts";
 
 export type Arguments = Pick<Command, "args" | "flags" | "operands" | "description" | "subcommandLength">;
 
-/** In an unknown program, `-fsSL` is four flags, but `-batchmode` and `-logFile` are one. */
+/**
+ * A guess at whether a word is several one-letter flags, for programs that have no description. `-fsSL` is four flags,
+ * but `-batchmode` and `-logFile` are one each.
+ */
 const LIKELY_CLUSTER = /^-(?![A-Za-z][a-z]+[A-Z][a-z]{2})[A-Za-z][A-Za-z\d]{1,5}$/;
-/** As in `perl -0pi` and `xargs -0r`. In an unknown program, this may as well be a value: `date -v -1d`. */
+/**
+ * One-letter flags that start with a digit, as in `perl -0pi` and `xargs -0r`. They count as flags only where the
+ * program's flags are known, since such a word can also be a value: `date -v -1d`.
+ */
 const DIGIT_CLUSTER = /^-\d+[A-Za-z]/;
 /** Long flags whose value is prose in any program. */
 const TEXT_FLAGS = "--message --body --title --description --notes --comment --subject --summary --reason --prompt";
@@ -55,11 +61,11 @@ export function parseArguments(name: string, program: Program, args: Word[]): Ar
   }
   if (program.tasks) operands.slice(0, -1).forEach((task) => task.mayBeValue = true);
   const parsed = { args, flags, operands, description, subcommandLength };
-  return { ...parsed, description: asCalled(parsed) };
+  return { ...parsed, description: describeThisCall(parsed) };
 }
 
-/** The description with the exceptions that these very arguments call for. */
-function asCalled(parsed: Arguments): Program {
+/** The program's description, with whichever of its `without_operands` and `with_flags` entries apply to this call. */
+function describeThisCall(parsed: Arguments): Program {
   let { description } = parsed;
   const { without_operands, with_flags = {}, runs = [] } = description;
   const first = parsed.operands[parsed.subcommandLength];
@@ -78,7 +84,7 @@ function isFolderFlag(program: Program, name: string, afterOperand: boolean): bo
   return listed(program.folder_flags, name) && !(afterOperand && listed(program.leading_flags, name));
 }
 
-/** The folders that the command's own flags lead through, in order. */
+/** The values of flags such as `git -C`, which change the folder that the command works in, in order. */
 export function foldersNamed({ flags, operands }: Arguments, program: Program): Word[] {
   const firstOperand = operands[0]?.index ?? Infinity;
   return flags.flatMap(({ name, value, index }) =>
@@ -109,7 +115,8 @@ function splitCluster(arg: Word, takesValue: (name: string) => boolean): Split {
     names.push(name);
     if (takesValue(name)) break;
     if (/^\d+$/.test(arg.value.slice(at))) {
-      // The number is the letter's value in `-j16`. One digit may as well be a flag, as in `gzip -c9`.
+      // In `-j16`, the number is the letter's value. A single digit could also be a flag of its own, as in `gzip -c9`,
+      // so it is recorded both ways.
       if (at === arg.value.length - 1) names.unshift(`-${arg.value.charAt(at)}`);
       break;
     }
@@ -122,7 +129,7 @@ export function spellingsOf(command: Pick<Arguments, "description">, name: strin
   return [name, ...sameAs(command, name).filter((other) => other !== name)];
 }
 
-/** The one spelling that stands for all those of a subcommand word. */
+/** The first of a subcommand word's spellings in its description, which is used to stand for them all. */
 export function usualSpelling(command: Pick<Arguments, "description">, word: string): string {
   return sameAs(command, word)[0] ?? word;
 }
@@ -153,7 +160,10 @@ export function flagsNamed(command: Arguments, name: string): Flag[] {
   });
 }
 
-/** The other reading of an unknown program's `-Prelease` or `-ojson`: one letter, and its value. */
+/**
+ * In a program whose flags are not known, `-Prelease` or `-ojson` may also be one letter followed by its value. Gives
+ * the flags under that reading.
+ */
 export function joinedFlags({ args, description }: Arguments): Flag[] {
   if (knowsFlags(description)) return [];
   return args.flatMap((arg, index) =>

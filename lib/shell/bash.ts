@@ -4,11 +4,17 @@ import { splitWords } from "./arguments.ts";
 import { type Command, type Script, type Setting, type ShellState, UNKNOWN, type Word, word } from "./command.ts";
 import { backticksIn, parseScript, substitutionsIn, unquotedOf, waitIn } from "./syntax.ts";
 
-/** A longer loop is read once, with all its values together. */
+/**
+ * The body of a `for` loop is read once for each value. With more values than this, it is read once, with the values
+ * joined by spaces.
+ */
 const MAX_ROUNDS = 8;
 /** `"$@"`, `$*` or `"${words[@]}"`. */
 const WHOLE_LIST = /^"?\$(?:\{?@\}?|\{(\w+)\[@\]\})"?$|^\$\*$/;
-/** A script with one of these may have ended a job, or let go of it, by the time that it waits. */
+/**
+ * If a script has one of these words, it may kill or disown its background jobs, so a later `wait` is no proof that it
+ * waits for them.
+ */
 const ENDS_JOBS = /kill|disown|stop|shutdown/;
 
 export function readBash(source: string, session: ShellState, around: Setting, parameters?: Word[]): Command[] {
@@ -20,7 +26,14 @@ export function readBash(source: string, session: ShellState, around: Setting, p
   // The words of each array, and under "@" those that the script or the running function was given.
   const lists = new Map<string, Word[]>(parameters?.length ? [["@", [...parameters]]] : []);
   const endsJobs = ENDS_JOBS.test(source);
-  const apart: Setting = { ...outer, stdin: undefined, reads: undefined, writes: [], statusUsed: false, joiner: ";" };
+  const standalone: Setting = {
+    ...outer,
+    stdin: undefined,
+    reads: undefined,
+    writes: [],
+    statusUsed: false,
+    joiner: ";",
+  };
 
   function visit(node: SyntaxNode | undefined, setting: Setting): Command[] {
     switch (node?.type) {
@@ -80,10 +93,10 @@ export function readBash(source: string, session: ShellState, around: Setting, p
         readSubstitutions(node.wordlist ?? []);
         return visit(node.body, setting);
       case "If":
-        return [node, ...node.elif].flatMap((branch) => guarded(branch.clause, branch.then, setting))
+        return [node, ...node.elif].flatMap((branch) => conditional(branch.clause, branch.then, setting))
           .concat(visit(node.else, setting));
       case "While":
-        return guarded(node.clause, node.body, setting);
+        return conditional(node.clause, node.body, setting);
       case "For": {
         const values = (node.wordlist ?? []).flatMap(expand).map(({ value }) => value);
         const rounds = values.length > 0 && values.length <= MAX_ROUNDS ? values : [values.join(" ") || UNKNOWN];
@@ -123,7 +136,7 @@ export function readBash(source: string, session: ShellState, around: Setting, p
     return session.inSubshell(() => visit(node, setting));
   }
 
-  function guarded(clause: SyntaxNode, body: SyntaxNode, setting: Setting): Command[] {
+  function conditional(clause: SyntaxNode, body: SyntaxNode, setting: Setting): Command[] {
     return [...visit(clause, { ...setting, statusUsed: true }), ...visit(body, { ...setting, joiner: ";" })];
   }
 
@@ -152,10 +165,10 @@ export function readBash(source: string, session: ShellState, around: Setting, p
     if (!body) return;
     session.reread(body.end - body.pos);
     const outerArgs = lists.get("@");
-    // While it runs it is forgotten, so that one that calls itself is read once.
+    // The function is removed while its body is read, so that a recursive function is read only once.
     functions.delete(name.value);
     lists.set("@", args);
-    visit(body, { ...apart, background });
+    visit(body, { ...standalone, background });
     functions.set(name.value, body);
     if (outerArgs) lists.set("@", outerArgs);
     else lists.delete("@");
@@ -200,7 +213,9 @@ export function readBash(source: string, session: ShellState, around: Setting, p
     return result;
   }
 
-  /** An unquoted variable whose value is known falls apart into words. */
+  /**
+   * The words that one word of the script becomes. An unquoted variable whose value is known is split at white space.
+   */
   function expand(node: Node): Word[] {
     const [whole, array = "@"] = WHOLE_LIST.exec(node.text) ?? [];
     const list = whole && lists.get(array);
@@ -250,7 +265,7 @@ export function readBash(source: string, session: ShellState, around: Setting, p
     return substitutionsIn(nodes).flatMap(({ text, script }) => {
       // The parser goes over a substitution's text once more at each depth.
       session.reread(text.length);
-      return inSubshell(script, apart);
+      return inSubshell(script, standalone);
     });
   }
 

@@ -13,7 +13,10 @@ export interface Span {
   kind: "mention" | "phrase" | "read";
 }
 
-/** Openings that no sentence has, and which so give SQL away in a later statement too. */
+/**
+ * The starts of SQL statements that cannot be mistaken for English. They mark a text as SQL even if they come after a
+ * first statement.
+ */
 const SURE_SQL = String.raw`(?:insert|merge)\s+into|delete\s+from|update\s+\S+\s+set\b|` +
   String.raw`(?:create|alter|drop|truncate|comment\s+on)\s+(?:or|table|index|unique|view|schema|database|role|user|` +
   String.raw`function|trigger|type|extension|sequence|column|materialized|temp|temporary|policy)\b`;
@@ -100,7 +103,10 @@ export function codeGivenTo(
   return [(script && !/^(?:-|\/dev\/stdin)$/.test(script.value) ? contentOf(script.value) : stdin) ?? ""];
 }
 
-/** The matches that begin in the code itself. A script that edits another holds that one's calls in its strings. */
+/**
+ * The matches that start outside strings and comments. A script that edits another script has that script's calls in
+ * its strings, and does not run them.
+ */
 function matchesInCode(code: string, pattern: RegExp): RegExpExecArray[] {
   const matches = [...code.matchAll(pattern)];
   const bare = matches.length > 0 ? code.replace(CODE_TOKENS, (token) => " ".repeat(token.length)) : "";
@@ -109,7 +115,8 @@ function matchesInCode(code: string, pattern: RegExp): RegExpExecArray[] {
 
 /** The command lines that a script passes to `system`, `execSync`, `subprocess.run` and the like. */
 export function shellCommandsIn(code: string): string[] {
-  // Regular expressions and databases have a method `exec` too.
+  // Regular expressions and databases have a method `exec` too, so `.exec(` counts only in code that mentions
+  // `child_process`.
   const hasOtherExec = !code.includes("child_process");
   return matchesInCode(code, STARTS_PROCESS).flatMap(({ 0: call, 1: strings = "", index }) => {
     if (hasOtherExec && code.startsWith(".exec(", index - 1)) return [];
@@ -123,7 +130,8 @@ export function shellCommandsIn(code: string): string[] {
 export function filesWrittenIn(code: string): string[] {
   const writes = matchesInCode(code, WRITES_FILE);
   const settings = writes.length > 0 ? matchesInCode(code, NAMES_FILE) : [];
-  // The last setting before a write counts. A function may stand above them all.
+  // A write uses the last assignment above it. If there is none, it uses the script's last one, since the write may be
+  // in a function that is defined first and called later.
   const variables = new Map(settings.map(([, name, path]) => [name, path]));
   let next = 0;
   return writes.flatMap((write) => {

@@ -1,3 +1,4 @@
+// The types that a parsed command line is made of.
 import type { Program } from "./program.ts";
 
 export interface Word {
@@ -5,7 +6,10 @@ export interface Word {
   value: string;
   /** As it was typed, quotes included. */
   typed: string;
-  /** What the shell may still expand: each quoted or escaped stretch, and each variable, is one `_`. */
+  /**
+   * The word with each variable and each quoted or escaped part replaced by `_`. What is left is open to glob and brace
+   * expansion.
+   */
   unquoted?: string;
 }
 
@@ -70,7 +74,7 @@ export interface Command {
   pipedTo: Command[];
   /** `&&`, `||`, `if` or `while` acts on its exit status. */
   statusUsed: boolean;
-  /** Its failure is provided for: it is on one side of a `||`, or its errors are thrown away. */
+  /** Its author expects that it may fail: it is on one side of a `||`, or its stderr goes to /dev/null. */
   fallback?: boolean;
   /** The operator between it and the command before it. */
   joiner: string;
@@ -119,7 +123,10 @@ export interface ShellState {
   variable(name: string): string | undefined;
   /** Undefined stands for a value that the call does not show. */
   assign(name: string, value: string | undefined): void;
-  /** Counts text that is read once more. Throws a RangeError when a call has multiplied itself beyond reason. */
+  /**
+   * Counts text that variables, loops or functions make the reader go over again. Throws a RangeError when the total
+   * passes the limit for one call.
+   */
   reread(length: number): void;
   /** Variables that every later command inherits. */
   exported: Map<string, string>;

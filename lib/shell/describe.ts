@@ -27,7 +27,10 @@ function entry(name: string, added: Programs | undefined): Program | undefined {
   return builtIn && more ? extended(builtIn, more) : builtIn ?? more;
 }
 
-/** A program's description, with that of the program that it is another name for. Empty if nothing is known. */
+/**
+ * A program's description. If the program is another name for a second one, that one's description is included. Empty
+ * if nothing is known.
+ */
 export function descriptionOf(program: string, added?: Programs, inPowerShell = false): Program {
   const name = program.toLowerCase();
   const own = entry(name, added);

@@ -10,21 +10,22 @@ export function effectOf(command: Command): Effect {
   return command.wraps ? "acts" : effect;
 }
 
-const ASKING_FLAGS = "--help -help --dryrun -WhatIf";
-export const REHEARSAL_FLAGS = `${ASKING_FLAGS} --dry-run`;
+const HELP_OR_DRY_RUN_FLAGS = "--help -help --dryrun -WhatIf";
+export const REHEARSAL_FLAGS = `${HELP_OR_DRY_RUN_FLAGS} --dry-run`;
 
 export function isRehearsal(command: Command): boolean {
   const { args, operands, description, wraps } = command;
   const dryRun = flagsNamed(command, "--dry-run").some(({ value, valueIsCertain }) =>
     !valueIsCertain || !listed("false none", value?.value ?? "")
   );
-  // Beside other words, `--version` may pick one. A wrapper's own words are not all that it was given.
+  // `--version` asks for the version only if it is the sole argument. With others it may choose a version to install. A
+  // wrapper's `args` leave out the command that it starts, so they can look like a sole argument.
   const asksVersion = args.length === 1 && !wraps && hasFlag(command, "--version -version");
   return description.effect === "rehearses" || dryRun || asksVersion ||
-    hasFlag(command, ASKING_FLAGS) || operands[0]?.value === "help";
+    hasFlag(command, HELP_OR_DRY_RUN_FLAGS) || operands[0]?.value === "help";
 }
 
-/** Whether the command's input is stored or shown, where another program might run it. */
+/** Whether the command only stores or shows what it is fed, and does not run it. */
 export function carriesItsInput(command: Command): boolean {
   return effectOf(command) !== "acts" || command.description.carries !== undefined;
 }

@@ -11,21 +11,21 @@ import { listed, type Program, type Role } from "./program.ts";
 export interface NamedFile {
   /** As it was given. */
   path: string;
-  /** The folder that it counts from. `UNKNOWN` for a word that may be no path at all. */
+  /** The folder that a relative path starts from. `UNKNOWN` for a word that may not be a path at all. */
   folder: string;
   role: Exclude<Role, "text" | "mention">;
 }
 
 const LOOKS_LIKE_PATH = /^(?!\w+:\/\/)\S*(?:[/\\]|\.[A-Za-z])/;
 /** In any program, these name a file to leave out or to read. */
-const SPARING_FLAGS = "--exclude --extend-exclude --ignore --ignore-path --ignore-pattern --config --input";
-const CHECKS = /(?<![a-z])(?:tests?|verify|validate|scan)(?![a-z])|(?:check|lint)(?![a-z])/;
-const MENDS = /fix|write|update|in-?place|^-[iuw]$/;
+const UNCHANGED_FILE_FLAGS = "--exclude --extend-exclude --ignore --ignore-path --ignore-pattern --config --input";
+const NAMES_A_CHECK = /(?<![a-z])(?:tests?|verify|validate|scan)(?![a-z])|(?:check|lint)(?![a-z])/;
+const NAMES_A_FIX = /fix|write|update|in-?place|^-[iuw]$/;
 const FILE_IN_DIFF = /^\+\+\+ (?:b\/)?([^\t\r\n]+)/gm;
 const BRACES = /\{([^{}]*,[^{}]*)\}/;
 const MAX_EXPANSIONS = 64;
 
-/** @param commands All those of its call, one of which may list files for it. */
+/** `commands` are all the commands of the call. One of them, such as `find`, may supply this one's files. */
 export function filesOf(command: Command, commands: readonly Command[]): NamedFile[] {
   const { folder, shellFolder, description, reads, writes } = command;
   const roles = allRolesOf(command);
@@ -33,7 +33,7 @@ export function filesOf(command: Command, commands: readonly Command[]): NamedFi
   const outputs = command.flags.flatMap(({ name, value }) => listed(description.output_flags, name) && value || []);
   const undescribed = onlyChecks(command) ? "used" : "changed";
   for (const { name, value, index } of command.flags) {
-    if (listed(SPARING_FLAGS, name) && value === command.args[index + 1]) roles.set(index + 1, "used");
+    if (listed(UNCHANGED_FILE_FLAGS, name) && value === command.args[index + 1]) roles.set(index + 1, "used");
   }
   const named = [
     ...command.operands.slice(command.subcommandLength).map((given) => ({ given, role: roles.get(given.index) })),
@@ -62,24 +62,24 @@ export function filesOf(command: Command, commands: readonly Command[]): NamedFi
 }
 
 /**
- * Whether a command leaves the files that it is given as they are, whichever flags it has. `pytest` does; `eslint` and
- * `black --check` do not.
+ * Whether a command never changes the files that it is given. True of `pytest`. False of `eslint` and `black --check`,
+ * because adding or removing a flag would make them write.
  */
 export function leavesItsFiles(command: Command, files: readonly NamedFile[]): boolean {
   const changes = (role: Role | undefined) => role === "changed" || role === "tree" || role === "destination";
-  const decidesThat = ([flags, { effect, operands, flag_roles = {} }]: [string, Program]) =>
+  const affectsFiles = ([flags, { effect, operands, flag_roles = {} }]: [string, Program]) =>
     effect === "acts" || [operands, ...Object.values(flag_roles)].some(changes) ||
     (effect ?? operands) !== undefined && hasFlag(command, flags);
   return !files.some(({ path, role }) => changes(role) && !command.writes.includes(path)) &&
-    !Object.entries(command.description.with_flags ?? {}).some(decidesThat);
+    !Object.entries(command.description.with_flags ?? {}).some(affectsFiles);
 }
 
 /** Whether a program's name, or that of its task, says that it is a check: `xmllint`, `mise run test:unit`. */
 function onlyChecks({ program, operands, flags }: Command): boolean {
   const tasks = operands.slice(0, 2).map(({ value }) => value).filter((text) => !LOOKS_LIKE_PATH.test(text));
   const names = [program, ...tasks];
-  return names.some((name) => CHECKS.test(name)) &&
-    ![...names, ...flags.map(({ name }) => name)].some((name) => MENDS.test(name));
+  return names.some((name) => NAMES_A_CHECK.test(name)) &&
+    ![...names, ...flags.map(({ name }) => name)].some((name) => NAMES_A_FIX.test(name));
 }
 
 /** The paths that one word stands for, as `src/{a,b}` does for two. */

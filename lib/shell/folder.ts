@@ -1,4 +1,5 @@
-// Paths as a call spells them, followed through each `cd` without asking the disk. The hook cannot afford `node:path`.
+// Works out paths and the current folder from the text of a call alone, without looking at the disk. It avoids
+// `node:path`, which takes the hook too long to load.
 import { UNKNOWN, type Word } from "./command.ts";
 
 /** Stands at the start of a path for the top of the repository that the call starts in. */
@@ -24,7 +25,10 @@ export function enter(folder: string, path: string): string {
   return kept.join("/") || "/";
 }
 
-/** A word as a path, where it opens with one of the usual ways to ask for this folder or the repository's top. */
+/**
+ * The word as a path. `$(git rev-parse --show-toplevel)` and a harness's project variable become `TOP`, and `$(pwd)`
+ * becomes `.`.
+ */
 export function withKnownStart({ value, typed }: Word): string {
   const path = typed.includes("rev-parse --show-toplevel")
     ? value.replace(UNKNOWN, TOP)

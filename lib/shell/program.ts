@@ -46,7 +46,10 @@ export interface RunPlace {
   until?: string;
   /** The words are joined and read again in this language. */
   as?: "bash" | "powershell";
-  /** First words that are the program's own. Any other is a program, and the wrapper keeps its arguments too. */
+  /**
+   * The program's own subcommands, such as `install` for `pnpm`. Any other first word names a program to start, as in
+   * `pnpm prisma`. The words then count as arguments of both.
+   */
   except?: string;
   /** Its input becomes more arguments, or replaces a placeholder, and so does not reach the command. */
   input?: "appended" | "consumed";
@@ -103,7 +106,7 @@ export interface Program {
   /** It changes the shell's folder. */
   moves?: "cd" | "pushd" | "popd";
 
-  /** The first of these that finds a command counts. */
+  /** Where it finds a command to start. The places are tried in order, and the first that finds one is used. */
   runs?: RunPlace[];
   /** The shell that reads the scripts that it runs: the program itself, the user's, or the very one that called it. */
   shell?: "itself" | "user" | "caller";
@@ -158,7 +161,10 @@ export function mergePrograms(...tables: readonly (Programs | undefined)[]): Pro
   return Object.fromEntries(merged);
 }
 
-/** What holds of a subcommand. It inherits all but what its parent says about the words that follow the parent. */
+/**
+ * A subcommand's description, on top of its parent's. It does not inherit `leading_flags`, `runs` or `subcommands`,
+ * which describe the words right after the parent.
+ */
 export function descend(parent: Program, subcommand: Program): Program {
   return extended({ ...parent, leading_flags: undefined, runs: undefined, subcommands: undefined }, subcommand);
 }

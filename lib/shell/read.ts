@@ -1,3 +1,5 @@
+// Turns a command line into the list of programs that it would start, looking inside wrappers and the scripts that it
+// writes.
 import { foldersNamed, parseArguments, splitWords } from "./arguments.ts";
 import { readBash } from "./bash.ts";
 import { codeGivenTo } from "./code.ts";
@@ -10,9 +12,15 @@ import { type Language, unwrap, type Unwrapped } from "./wrappers.ts";
 
 const MAX_WRAPPERS = 24;
 const MAX_COMMANDS = 20_000;
-/** Variables, loops and `eval` can make a short call stand for any amount of text. */
+/**
+ * Variables, loops and `eval` can expand a short call to any amount of text. Reading stops after this many characters,
+ * plus four times the call's own length.
+ */
 const SPARE_CHARACTERS = 250_000;
-/** Quoted text and here-documents cost little to read, however long they are. The rest of a script is bounded. */
+/**
+ * The most characters that a script may have, not counting quoted text and here-documents, which are cheap to parse at
+ * any length.
+ */
 const MAX_SYNTAX = 250_000;
 const PLAIN_TEXT = /<<-? ?['"\\]?(\w{1,64})[^]*?(?:\n\t*\1\r?\n|$)|[\w+/=]{64,}|\\[^]|"[^"]*"|'[^']*'/g;
 const OTHER_INTERPRETER = /^#!(?!.*sh\b)(.+)/;
@@ -111,7 +119,8 @@ class CallReader implements ShellState {
     this.commands.push(command);
 
     const found = outer.wrappers.length < MAX_WRAPPERS ? this.#unwrap(command) : undefined;
-    // What stands after the wrapped program is not the wrapper's, but how the wrapper was called stays as it was.
+    // Parse the wrapper again with only its own arguments. It keeps the description that was worked out from the whole
+    // line.
     if (found) Object.assign(command, parseArguments(program, described, found.own), { description, wraps: true });
     command.folder = foldersNamed(command, described).reduce(folderAt, folder);
     const inner = found ? this.#start(command, found, found.own === args) : [];
@@ -143,7 +152,7 @@ class CallReader implements ShellState {
 
   #store(command: Command): void {
     const copies = command.description.prints === "input" ? command.operands.map(valueOf) : [];
-    // Taken as appending: a call that writes one file twice is building it up.
+    // `>` is treated like `>>`, since a call that writes to one file twice is usually building it up.
     for (const key of [...command.writes, ...copies].map(fileKey)) {
       const [before, added] = [this.#files.get(key), this.#printed(command)];
       this.#files.set(key, before && added ? `${before}\n${added}` : before || added);

@@ -36,7 +36,10 @@ export function unquotedOf({ parts, text }: Word): string {
   return (parts?.map(exposed).join("") ?? text).replace(/\\[^]/g, "_");
 }
 
-/** Backticks outside quotes are plainly meant to run, so they are left out. */
+/**
+ * The commands between backticks in double-quoted words and here-documents, where the author may have meant Markdown.
+ * Backticks outside quotes are left out, since those are meant to run.
+ */
 export function backticksIn({ args, redirects }: Command): string[] {
   const quoted = args.flatMap((arg) => arg.type === "Word" ? arg.parts ?? [] : [])
     .flatMap((part): readonly WordPart[] => part.type === "DoubleQuoted" ? part.parts : []);
@@ -51,7 +54,10 @@ type Substitution = Extract<SyntaxNode, { script: unknown }>;
 const INNER_NODES = ("parts index operation operand pattern replacement offset length " +
   "expression left right test consequent alternate").split(" ");
 
-/** Every `$(…)`, `<(…)` and pair of backticks at any depth of these words or sums, but not those inside one another. */
+/**
+ * Every `$(…)`, `<(…)` and pair of backticks in these words or arithmetic expressions. Of nested substitutions, only
+ * the outermost is given.
+ */
 export function substitutionsIn(nodes: readonly unknown[]): Substitution[] {
   return nodes.flatMap((node) => {
     if (typeof node !== "object" || node === null) return [];

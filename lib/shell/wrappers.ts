@@ -9,7 +9,7 @@ export type Language = NonNullable<RunPlace["as"]>;
 export interface Invocation extends Arguments {
   stdin: string | undefined;
   code?: string[];
-  /** Takes what the call itself has written to a file. */
+  /** Gives what this call has written to a file, and forgets it, so that the script is read only once. */
   takeScript(path: string): string | undefined;
 }
 
@@ -29,7 +29,10 @@ export interface Unwrapped {
   takesStdin?: boolean;
 }
 
-/** `kubectl exec POD -- COMMAND`, `op run -- COMMAND` and their kin need no description. */
+/**
+ * For a program whose description has no `runs`: after the subcommand `exec`, `run` or `x`, the words behind `--` are
+ * taken for a command, as in `op run -- COMMAND`.
+ */
 const BY_CONVENTION: RunPlace[] = [{ from: "marker", flags: "--" }];
 /** More jobs than this are read as one, with all their arguments together. */
 const MAX_JOBS = 32;

@@ -1,4 +1,4 @@
-// JSON with whole numbers over 2^53, such as 64-bit ids, which JavaScript rounds.
+// Parses JSON without losing the digits of whole numbers over 2^53, such as 64-bit ids, which JavaScript would round.
 
 // TypeScript's library has neither these two functions nor a reviver's third parameter.
 const { rawJSON, isRawJSON } = JSON as unknown as {

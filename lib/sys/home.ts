@@ -16,7 +16,9 @@ export function startsWithTilde(path: string): boolean {
   return /^~(?:[\\/]|$)/.test(path);
 }
 
-/** The way to one of the user's own settings files: a folder that should exist, and then each name below it. */
+/**
+ * The path of one of the user's settings files, in parts: a folder that should already exist, then each name below it.
+ */
 export function userConfigPath(file: string): string[] | undefined {
   const [config, home] = [folderNamedBy("XDG_CONFIG_HOME"), homeDir()];
   return config ? [config, "cocktail", file] : home ? [home, ".config", "cocktail", file] : undefined;

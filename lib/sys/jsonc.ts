@@ -115,7 +115,9 @@ export function editJsonc(text: string, path: JsonPath, value: unknown): string 
   return jsonc.applyEdits(text, [{ offset, length: 0, content: last ? `, ${entry}` : entry }]);
 }
 
-/** Whether an object or a list ends on the line of its last entry. An empty one follows what it stands in. */
+/**
+ * Whether an object or a list closes on the line of its last entry. An empty one counts as inline if its parent does.
+ */
 function isInline(text: string, node: jsonc.Node): boolean {
   const last = node.children?.at(-1);
   if (text.slice(last ? last.offset + last.length : node.offset, node.offset + node.length).includes("\n")) {
@@ -235,7 +237,10 @@ function replacementOf(text: string, node: jsonc.Node, content: string): jsonc.E
   return { offset: node.offset, length: node.length, content: commentsWithin(text, node) + content };
 }
 
-/** The comments within a value, each ending its line. They are a person's words, and outlast the value. */
+/**
+ * The comments inside a value, each followed by a line break. The user wrote them, so they are kept when the value is
+ * replaced or removed.
+ */
 function commentsWithin(text: string, { offset, length }: jsonc.Node): string {
   const scanner = jsonc.createScanner(text.slice(offset, offset + length));
   let comments = "";

@@ -1,12 +1,12 @@
 import { distance } from "fastest-levenshtein";
 
-/** The few known names that are most like `typed`, however far from it. One that holds it, or is held in it, is first. */
-export function nearestFew(typed: string, known: readonly string[], count = 3): string[] {
+/** The three known names most like `typed`, however far off. Names that contain it, or that it contains, come first. */
+export function nearestFew(typed: string, known: readonly string[]): string[] {
   const apart = (name: string) => {
     const [a, b] = [typed.toLowerCase(), name.toLowerCase()];
     return distance(a, b) / Math.max(a.length, b.length) - Number(a.includes(b) || b.includes(a));
   };
-  return known.toSorted((a, b) => apart(a) - apart(b)).slice(0, count);
+  return known.toSorted((a, b) => apart(a) - apart(b)).slice(0, 3);
 }
 
 /** The known name that `typed` is most likely a misspelling of, if any is close. */

@@ -60,19 +60,20 @@ function failure(code: string, url: URL, why: string): CocktailError {
   return new CocktailError(code, `No reply from ${url.origin}: ${why}`);
 }
 
-let hostKeeper: Deno.HttpClient | undefined;
+let clientThatSetsHost: Deno.HttpClient | undefined;
 
 async function send(url: URL, options: RequestOptions): Promise<Response> {
   // Deno would send even a loopback request to the proxy, which it may not reach.
   if (PROXY_VARIABLES.some((name) => Deno.env.get(name))) return await throughCurl(url, options);
   if (url.hostname === "127.0.0.1") return await direct(url, options);
   if (url.hostname !== "localhost" || url.protocol === "https:") return await throughCurl(url, options);
-  // Deno refuses the name itself. A server that guards against DNS rebinding still wants it as the `Host`.
+  // Deno's permission covers 127.0.0.1 but not the name `localhost`, so connect by number. The name is still sent as
+  // `Host`, which a server that guards against DNS rebinding checks.
   const named = { ...options, headers: new Headers(options.headers) };
   named.headers.set("host", url.host);
   const at = (hostname: string) => Object.assign(new URL(url), { hostname });
   try {
-    return await direct(at("127.0.0.1"), named, hostKeeper ??= Deno.createHttpClient({ allowHost: true }));
+    return await direct(at("127.0.0.1"), named, clientThatSetsHost ??= Deno.createHttpClient({ allowHost: true }));
   } catch (error) {
     if (!(error instanceof CocktailError) || error.code !== "unreachable") throw error;
     // The server may listen on ::1 alone.

@@ -1,3 +1,4 @@
+// Starts child processes, and makes sure that each is ended, along with whatever it started.
 import { cmdArguments, rawCmdArguments } from "./cmd.ts";
 import { CocktailError, messageOf } from "./errors.ts";
 import { within } from "./promises.ts";
@@ -47,7 +48,10 @@ export function shell(command: string): Argv {
   return WINDOWS ? [Deno.env.get("COMSPEC") ?? "cmd.exe", ...cmdArguments(command)] : ["/bin/sh", "-c", command];
 }
 
-/** Starts a process in a group of its own, so that it can be ended with its children. At the latest, on exit. */
+/**
+ * Starts a process in a group of its own, so that it can be ended together with its children. If it has not been
+ * stopped by the time that cocktail exits, it is killed then.
+ */
 export function start([command, ...args]: Argv, options: StartOptions = {}): Child {
   const executable = which(command, options);
   if (!executable) {

@@ -1,4 +1,5 @@
-// How this program was started, and how to start it again. Nothing else differs once it is compiled.
+// How this program was started, and how to start it again. This is where a compiled cocktail differs from one run by
+// Deno.
 import { basename } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";

@@ -76,7 +76,10 @@ export function withCommas(count: number): string {
   return String(count).replace(/\B(?=(?:\d{3})+$)/g, ",");
 }
 
-/** The one spelling of a text with accents. macOS may give `é` as a letter and a mark, where a person types one sign. */
+/**
+ * The text in Unicode's composed form, for comparing. macOS may give `é` as `e` plus an accent, where a keyboard gives
+ * one character.
+ */
 export function composed(text: string): string {
   return text.normalize("NFC");
 }

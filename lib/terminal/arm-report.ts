@@ -44,7 +44,7 @@ function printSummary(arms: readonly ArmReport[], io: Io): void {
   io.out(wrap(`${lacking} only a check of real work. Run "cocktail doctor --suggest".`, io.width));
 }
 
-/** Each server's tool list beside its use, the dearest first. */
+/** The size of each server's tool list beside how much it is used, the one with the most tokens first. */
 function printCosts(arms: readonly ArmReport[], io: Io): void {
   const servers = arms.filter(({ tools, history }) => tools || history?.calls)
     .sort((a, b) => (b.tools?.tokens ?? 0) - (a.tools?.tokens ?? 0));

@@ -1,4 +1,5 @@
-// The SDK's client cannot be used to probe: it speaks one protocol generation, and hides how a server failed.
+// What the stdio and HTTP transports of doctor's MCP client share. The SDK's client is not used, because it speaks only
+// one generation of the protocol, and does not say how a server failed.
 import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
 import { isRecord } from "../../sys/values.ts";
@@ -14,7 +15,7 @@ export const NO_SUCH_METHOD = -32601;
 export interface Channel extends AsyncDisposable {
   /** Gives the reply with the request's id, and nothing for a notification. */
   send(message: Message, headers?: Record<string, string>): Promise<Message | undefined>;
-  /** Something seen on the way that the user should know. */
+  /** Anything else that the user should know, such as stray text on the server's stdout. */
   remark?(): Promise<string | undefined>;
 }
 

@@ -11,7 +11,8 @@ type Fields = Record<string, string>;
 
 const POST = { "content-type": "application/json", accept: "application/json, text/event-stream" };
 const LISTEN = { accept: "text/event-stream" };
-const SOUND_REFUSALS = [200, 204, 405, 406];
+/** The statuses with which an MCP server that has no event stream may answer a GET. */
+const MCP_STATUSES_FOR_GET = [200, 204, 405, 406];
 /** The wait before a stream is resumed, unless the server names one. */
 const RETRY_MS = 200;
 /** A server may hold back a stream's headers until it has something to say. */
@@ -122,7 +123,7 @@ export async function sseChannel(url: string, given: Fields, context: ProbeConte
   // The arm's headers must not go to another host.
   if (!events || endpoint?.origin !== new URL(url).origin) {
     await (events ?? response.body)?.cancel();
-    const reached = SOUND_REFUSALS.includes(response.status) ? "not_mcp" : "stranger";
+    const reached = MCP_STATUSES_FOR_GET.includes(response.status) ? "not_mcp" : "stranger";
     throw new Breakdown(reached, "It opens no event stream");
   }
   const post = async (message: Message) => {

@@ -1,3 +1,4 @@
+// Probes an MCP server: opens a session, lists its tools, and makes the arm's target_check if it has one.
 import { checkSendable } from "../../sys/net.ts";
 import { messageOf } from "../../sys/errors.ts";
 import { within } from "../../sys/promises.ts";
@@ -28,9 +29,9 @@ async function probeStdio(server: Server, call: TargetCheck | undefined, context
   const env = { ...context.habits.ambient, ...server.env };
   const executable = which(command, { cwd: context.cwd, env });
   if (!executable) return { probe: "stdio", reached: "absent", words: absenceOf(command) };
-  const attempt = (patienceMs: number) =>
-    converse(stdioChannel([executable, ...args], env, context), call, context, patienceMs);
-  let seen = await attempt(patienceOf(context));
+  const attempt = (discoveryMs: number) =>
+    probeThrough(stdioChannel([executable, ...args], env, context), call, context, discoveryMs);
+  let seen = await attempt(discoveryWaitOf(context));
   // Some older servers exit on a method that they do not know.
   if (seen.reached === "exited" && !context.signal.aborted) {
     seen = await attempt(0).then((again) => again.reached === "silent" ? seen : again);
@@ -48,28 +49,28 @@ async function probeHttp(
   checkSendable(url, headers);
   const streamable = context.habits.transport === "sse"
     ? undefined
-    : await converse(httpChannel(url, headers, context), call, context, patienceOf(context), url);
+    : await probeThrough(httpChannel(url, headers, context), call, context, discoveryWaitOf(context), url);
   if (streamable && streamable.reached !== "not_mcp") return { probe: "http", ...streamable };
   try {
-    return { probe: "sse", ...await converse(await sseChannel(url, headers, context), call, context, 0, url) };
+    return { probe: "sse", ...await probeThrough(await sseChannel(url, headers, context), call, context, 0, url) };
   } catch (error) {
     if (!(error instanceof Breakdown)) {
       return streamable ? { probe: "http", ...streamable } : { probe: "sse", ...noReply(error, url, context) };
     }
     const { reached, message } = error;
-    // A sound server refuses this GET too, so the answer to the POST says more.
+    // A working Streamable HTTP server may refuse this GET too, so the answer to the earlier POST explains more.
     const words = streamable && !isLogin(reached) ? streamable.words : message;
     return { probe: streamable ? "http" : "sse", reached, words };
   }
 }
 
-const patienceOf = ({ seconds }: ProbeContext) => Math.min(DISCOVERY_MS, seconds * 250);
+const discoveryWaitOf = ({ seconds }: ProbeContext) => Math.min(DISCOVERY_MS, seconds * 250);
 
-async function converse(
+async function probeThrough(
   opened: Channel,
   call: TargetCheck | undefined,
   context: ProbeContext,
-  patienceMs: number,
+  discoveryMs: number,
   url?: string,
 ): Promise<Seen> {
   await using channel = opened;
@@ -77,9 +78,9 @@ async function converse(
   let seen: Seen;
   try {
     const { startSeconds, offers = () => true } = context.habits;
-    const opening = session.open(patienceMs).then(() => true);
-    // The harness does not spend time on the question that an older server leaves unanswered.
-    if (!await (startSeconds ? within(opening, startSeconds * 1000 + patienceMs) : opening)) {
+    const opening = session.open(discoveryMs).then(() => true);
+    // The harness's time limit is extended by the wait for `server/discover`, a request that the harness does not send.
+    if (!await (startSeconds ? within(opening, startSeconds * 1000 + discoveryMs) : opening)) {
       throw new Breakdown("silent", `It did not start in the ${startSeconds} s that its harness allows`);
     }
     const tools = await session.listTools();

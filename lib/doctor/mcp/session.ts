@@ -1,3 +1,6 @@
+// The client's side of an MCP session. A "modern" server is opened with `server/discover`, and an older one with
+// `initialize`.
+
 // A conversation with an MCP server of either protocol generation.
 import { within } from "../../sys/promises.ts";
 import { isRecord, listOf, recordOf, textOf } from "../../sys/values.ts";
@@ -31,16 +34,19 @@ export class McpSession {
 
   constructor(private channel: Channel, private context: ProbeContext) {}
 
-  /** `patienceMs` is how long `server/discover` may go unanswered, as an older server may leave it. Zero skips it. */
-  async open(patienceMs: number): Promise<void> {
-    const discovery = patienceMs
+  /**
+   * Waits `discoveryMs` for an answer to `server/discover`, which an older server may never give, and then tries
+   * `initialize`. Zero goes straight to `initialize`.
+   */
+  async open(discoveryMs: number): Promise<void> {
+    const discovery = discoveryMs
       ? this.#ask("server/discover", {}, MODERN).catch(() => undefined)
       : Promise.resolve(undefined);
     const isModern = (result: Message | undefined) => {
       if (!listOf(result?.supportedVersions).includes(MODERN)) return false;
       return this.#opened(MODERN, result);
     };
-    if (isModern(await within(discovery, patienceMs))) return;
+    if (isModern(await within(discovery, discoveryMs))) return;
     let result: Message;
     try {
       result = await this.#ask(
@@ -50,7 +56,7 @@ export class McpSession {
       );
     } catch (error) {
       // A modern server that was slow to start has answered by now.
-      if (isModern(await within(discovery, error instanceof Refusal ? patienceMs : 0))) return;
+      if (isModern(await within(discovery, error instanceof Refusal ? discoveryMs : 0))) return;
       if (!(error instanceof Refusal)) throw error;
       throw new Breakdown(
         error.code === NO_SUCH_METHOD ? "not_mcp" : "broken",
@@ -92,7 +98,8 @@ export class McpSession {
       if (!Array.isArray(result.tools)) throw new Breakdown("broken", "Its answer to tools/list has no list");
       const before = tools.size;
       for (const tool of result.tools) if (isRecord(tool)) tools.set(tool.name, tool);
-      // Even an empty cursor is a cursor. A server that meant it as the end refuses it, or starts its list again.
+      // The protocol allows an empty cursor, but some servers send one to mean "no more". Given it back, those refuse
+      // it or start their list again.
       const repeats = cursor === "" && tools.size === before;
       if (typeof result.nextCursor !== "string" || repeats) return [...tools.values()];
       cursor = result.nextCursor;

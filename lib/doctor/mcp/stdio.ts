@@ -7,8 +7,11 @@ import type { ProbeContext } from "../evidence.ts";
 import { Breakdown, type Channel, Inbox, MAX_REPLY_BYTES, type Message } from "./channel.ts";
 
 const MAX_LINES = 100_000;
-/** Time to close a browser or a pool by itself, which a signal may not leave it. */
-const LEAVE_MS = 1500;
+/**
+ * How long the server gets to exit by itself once its stdin is closed. A signal might not let it close its browser or
+ * its connections.
+ */
+const EXIT_WAIT_MS = 1500;
 
 export function stdioChannel(argv: Argv, env: Record<string, string>, context: ProbeContext): Channel {
   const { cwd, signal, habits: { inherits } } = context;
@@ -21,7 +24,7 @@ export function stdioChannel(argv: Argv, env: Record<string, string>, context: P
   const write = (message: Message) =>
     void writer.write(new TextEncoder().encode(`${JSON.stringify(message)}\n`)).catch(() => {});
   const inbox = new Inbox(context, write);
-  const lastWords = async (graceMs: number, stdout: string) => {
+  const stopAndReadError = async (graceMs: number, stdout: string) => {
     await stop(graceMs);
     return complaintOf({ stdout, stderr: (await stderr()).text });
   };
@@ -44,7 +47,7 @@ export function stdioChannel(argv: Argv, env: Record<string, string>, context: P
   })();
   process.status.then(async ({ code }) => {
     await within(listening, 200);
-    const why = await lastWords(500, noise ?? "");
+    const why = await stopAndReadError(500, noise ?? "");
     inbox.end(new Breakdown("exited", `It exited with status ${code}${why ? `: ${why}` : ""}`));
   });
   signal.addEventListener("abort", () => inbox.end(signal.reason));
@@ -57,12 +60,12 @@ export function stdioChannel(argv: Argv, env: Record<string, string>, context: P
     },
     async remark() {
       // A server that hangs may have said what it waits for, such as a login.
-      const said = signal.aborted && await lastWords(100, "");
+      const said = signal.aborted && await stopAndReadError(100, "");
       return said ? `on stderr: ${said}` : noise && `noise on stdout: ${noise}`;
     },
     async [Symbol.asyncDispose]() {
       writer.close().catch(() => {});
-      if (!signal.aborted) await within(process.status, LEAVE_MS);
+      if (!signal.aborted) await within(process.status, EXIT_WAIT_MS);
       await stop(signal.aborted ? 100 : 500);
     },
   };

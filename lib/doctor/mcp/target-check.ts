@@ -1,3 +1,4 @@
+// Calls the tool that an arm's target_check names, and judges the answer.
 import { messageOf } from "../../sys/errors.ts";
 import { isOutageInDisguise, soundsDead } from "../../gate/call-evidence.ts";
 import { nearestFew } from "../../sys/nearest.ts";
@@ -34,7 +35,7 @@ export async function checkTarget(
   return next ? { ...result, next, checkAtFault: true } : result;
 }
 
-/** What to mend, if the call failed because of how the manifest wrote it. */
+/** What the user should fix, if the call failed because the manifest names a wrong tool or wrong arguments. */
 function faultOfCheck(name: string, words: string, tools: Message[]): string | undefined {
   const names = tools.map((tool) => String(tool.name));
   if (!names.includes(name)) {
@@ -49,10 +50,10 @@ function faultOfCheck(name: string, words: string, tools: Message[]): string | u
 export function judgeAnswer(check: TargetCheck, text: string, result: Message = {}): WorkDone {
   const { name, expect_match, reject_match } = check;
   const isRejected = reject_match && matches(reject_match, text, JSON.stringify(result));
-  // A check may be meant to read such words, as from a log. Its expect_match then says so.
+  // An answer that reads like an error is a failure, unless expect_match matches it: the check may be reading a log.
   const isError = (BARE_ERROR.test(text) || isOutageInDisguise(text)) && !(expect_match && matches(expect_match, text));
   if (isRejected || isError) return { work: "failed", words: `${name} answered: ${text}` };
-  // Not the whole result: a database named "content" would be found in every one.
+  // Match only the answer, not the whole result. A pattern such as "content" would match the keys of every result.
   const answers = [text, ...result.structuredContent ? [JSON.stringify(result.structuredContent)] : []];
   if (expect_match && !matches(expect_match, ...answers)) return unexpected(expect_match, text);
   return { work: "passed", words: `${name} answered: ${text}` };

@@ -27,7 +27,7 @@ export const GIT: Programs = {
     folder_flags: "-C",
     same: "-h=--help",
     carries: "input",
-    // Most are names of commits and remotes.
+    // Most of git's operands name commits and remotes, not files that it changes.
     operands: "used",
     subcommands: {
       ...each("diff status show check-attr", { effect: "reads" }),

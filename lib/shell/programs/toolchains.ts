@@ -39,12 +39,12 @@ const PACKAGE_MANAGER: Program = {
   subcommands: { ...RUNS_THE_PROJECT, ...QUERIES, ...each("exec dlx x", EXEC) },
 };
 
-/** It leaves the files that it is given as they are, unless one of these flags says otherwise. */
+/** Describes a linter: it changes the files that it is given only with one of these flags. */
 const checker = (flags: string): Program => ({
   operands: "used",
   with_flags: { [flags]: { operands: "destination" } },
 });
-/** It rewrites them, unless one of these flags says otherwise. */
+/** Describes a formatter: it rewrites the files that it is given, except with one of these flags. */
 const formatter = (flags: string): Program => ({
   operands: "destination",
   with_flags: { [flags]: { operands: "used" } },

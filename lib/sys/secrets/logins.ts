@@ -25,7 +25,9 @@ const HOMES = [
   new RegExp(raw`(?<![\w~/.-])~[A-Za-z_][\w.-]*(?=/)`, "g"),
 ];
 
-/** Folders that programs name after a user: a home spelt with dashes, as harnesses file a project, and temporary ones. */
+/**
+ * The user's name within a folder's name: `-home-ann-shop`, as harnesses name a project's folder, or `pytest-of-ann`.
+ */
 const NAMED_AFTER_USER = new RegExp(
   raw`(?<=(?:[\\/]--?|\w--|-mnt-[a-z]-)(?:Users|home)-)[^\W_]+|(?<=(?:^|[\s"'=])-(?:Users|home)-)[^\W_]+(?=-)|` +
     raw`(?<=\b(?:pytest-of-|hsperfdata_))${NAME}`,
@@ -45,8 +47,8 @@ let own: OwnPatterns | undefined;
  */
 export function withoutLogins(text: string): string {
   const { home, names } = own ??= ownPatterns();
-  const homeless = [...home ? [home] : [], ...HOMES].reduce((rest, pattern) => rest.replace(pattern, "~"), text);
-  return (names ? homeless.replace(names, MASK) : homeless).replace(NAMED_AFTER_USER, MASK);
+  const withTildes = [...home ? [home] : [], ...HOMES].reduce((rest, pattern) => rest.replace(pattern, "~"), text);
+  return (names ? withTildes.replace(names, MASK) : withTildes).replace(NAMED_AFTER_USER, MASK);
 }
 
 function ownPatterns(): OwnPatterns {

@@ -15,7 +15,10 @@ type Named = Readonly<Record<string, string>>;
 const MIN_LENGTH = 4;
 const MIN_ENCODED_LENGTH = 8;
 const MIN_SHOWN = 6;
-/** Passwords of local databases and examples. They keep nothing secret, and an error needs them as words. */
+/**
+ * Well-known passwords of local databases and examples. Masking them would protect nothing, and would remove ordinary
+ * words from error messages.
+ */
 const USUAL_DEFAULT = /^(?:postgres|password|secret|example|mariadb|mongodb|testing|changeme)$/i;
 
 /** Collects the secrets that a program was given, and masks them however the program repeats them. */
@@ -31,7 +34,10 @@ export class Secrets {
     return this;
   }
 
-  /** Variables that were picked out for the program. Each is secret, unless its name says that it is a setting. */
+  /**
+   * Variables that someone has set for this program in particular. Each is taken for a secret, unless its name is that
+   * of a known setting.
+   */
   addCredentials(variables: Named): this {
     const secrets = Object.entries(variables).filter(([name, value]) => isCredential(name, value))
       .map(([, value]) => value);
@@ -66,7 +72,10 @@ export class Secrets {
     }));
   }
 
-  /** The secrets that a call gives away by a name or a place, which its output may repeat with neither. */
+  /**
+   * The secrets that can be recognised in a call, as after `--password`. Its output may repeat one with nothing around
+   * it to mark it as a secret.
+   */
   addShownIn(value: unknown): this {
     const visit = (value: unknown, name: string): string[] => {
       if (typeof value === "string") return isSecretField(name, value) ? [value] : secretsShownIn(value);
@@ -75,7 +84,10 @@ export class Secrets {
     return this.add(visit(value, "").filter((secret) => secret.length >= MIN_SHOWN && !USUAL_DEFAULT.test(secret)));
   }
 
-  /** Masks the collected values only. For an API's reply, in which a page token is data. */
+  /**
+   * Masks only the collected values. Use it for an API's reply, where something that looks like a secret, such as a
+   * page token, is needed as data.
+   */
   maskKnown = (text: string): string => {
     const forms = this.#forms ??= formsOf(this.#values);
     return throughColours(text, (text) => forms.reduce((rest, form) => rest.replaceAll(form, MASK), text));

@@ -22,7 +22,10 @@ const LOOKUP_KEY = /(?:sort|partition|foreign|cache|issue)[_-]?key$/i;
 const SETTING_NAME =
   /^(?:HOME|PWD|USER|TZ|LOG|CHROMIUM)$|(?:(?<!PASS)PORT|HOST|DATABASE|DIR|PATH|MODE|LEVEL|_ENV)$|_(?:BASE_URL|CALLBACK_URL|DOMAIN|USERNAME|(?:ACCOUNT|CUSTOMER|ORGANIZATION|USER)_ID|VERSION|SANDBOX|IP)$/;
 
-/** Whether a variable, header, field or flag of this name holds a secret. Short of `secret`, its value must decide. */
+/**
+ * How likely a variable, header, field or flag of this name is to hold a secret. For `maybe` and `unlikely`, the caller
+ * must look at the value too.
+ */
 export function secrecyOf(name: string): "secret" | "maybe" | "unlikely" | undefined {
   const words = name.replace(/(?<=[a-z])(?=[A-Z])/g, "_").toLowerCase().match(/[a-z]+/g) ?? [];
   while (QUALIFIER.test(words.at(-1) ?? "")) words.pop();
@@ -42,7 +45,7 @@ export function secrecyOf(name: string): "secret" | "maybe" | "unlikely" | undef
 /** Whether a variable, header or argument of this name may hold a secret. */
 export function isSecretName(name: string): boolean {
   const secrecy = secrecyOf(name);
-  // Alone, a doubtful word is too often something else: the key to press.
+  // A doubtful word by itself is usually something else. An argument called `key` may be a key to press.
   return secrecy === "secret" || (secrecy === "maybe" && !/^[a-z]+$/i.test(name));
 }
 

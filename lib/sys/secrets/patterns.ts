@@ -22,17 +22,23 @@ const QUOTED =
 /** A bare value ends at a comma or a bracket only where something else plainly starts. */
 const BARE =
   raw`["']?[^\s"'&;,|\\=>)](?:[^\s"'&;,|\\)}\x60<]|[,)}<](?![\s"',;)}/]|$|[\w-]{1,30}[=:])|\\[^\s"'nrt|\\]){0,8192}`;
-/** It is looked at and not consumed, since a value that is no secret may hold one: `--header=X-Auth:SECRET`. */
+/**
+ * The value is matched in a lookahead, so that the search goes on inside it. A value that is no secret may contain one:
+ * `--header=X-Auth:SECRET`.
+ */
 const VALUE = raw`(?=(?<value>${QUOTED}|${BARE}))`;
 const GAP = raw`(?:[ \t]|\\\r?\n){1,40}`;
-/** With a space on its right alone, `=` sets a variable to nothing for the command that follows. */
+/**
+ * An operator that gives a name its value. `NAME= command`, with a space only after the `=`, does not count: it sets
+ * the variable to nothing.
+ */
 const ASSIGNS = raw`(?:[ \t]{1,40}=[ \t]{0,40}|[ \t]{0,40}(?::=|=>|:(?!:))[ \t]{0,40}|=|%3D)`;
 /** What may stand between that and the value: a header's scheme, a string's prefix, or the break before a block. */
 const LEAD_IN =
   raw`(?:(?<=: ?)(?:bearer|basic|token) (?=\w)|[bfnru](?=["'][\w[])|""(?=")|!!str |[|>]-?\r?\n {1,40}|\r?\n {1,40}(?="[^"\n]{1,500}"(?!:)))?`;
 /** The rest of one shell command, over continued lines and through quoted separators. */
 const REST = raw`(?:'[^'\n]{0,300}'|"[^"\n]{0,300}"|\\\r?\n|[^\n|;&]){0,2000}`;
-/** A name must end in one of these for the slower test of names to be worth running. */
+/** A quick first test, so that the slower `secrecyOf` runs only on names that contain one of these fragments. */
 const PROMISING =
   raw`(?=[\w.-]{0,64}?(?:tok|sec|pas|pw|key|auth|cred|cook|sess|sig|pat|dsn|salt|jwt|bear|psk|otp|mnem|login|access|refresh|encrypt|code))`;
 const FIELD = raw`${START}${PROMISING}${NAME}`;

@@ -1,4 +1,4 @@
-// What may be copied from a user's settings into a file that will be committed. In doubt, a value may not.
+// Decides what may be copied from a user's settings into a file that will be committed. A doubtful value is not copied.
 import { isHarmlessName, secrecyOf } from "./names.ts";
 import { holdsSecret, maskShapes } from "./shapes.ts";
 
@@ -8,12 +8,15 @@ const HOLDS_PASSWORD = /:[^/\s]*@|^-p./;
 /** Flags that some program uses for a password, a key or a token, and those for a header. */
 const DOUBTFUL_FLAG = /^--?(?:[pPktH]|headers?|licen[cs]e|pin)$/;
 
-/** For a variable. A short word or a number may be a password too, so the name must vouch for it. */
+/**
+ * Whether a variable may be copied. Even a short word or a number can be a password, so unless the value is empty or a
+ * boolean, the name must be that of a known setting.
+ */
 export function isPlainSetting(name: string, value: string): boolean {
   return /^(?:true|false|0|1|)$/.test(value) || (isHarmlessName(name) && PLAIN_VALUE.test(value));
 }
 
-/** For an address, a folder, or a word of a command with the word before it. */
+/** Whether an address, a folder or a word of a command may be copied. `before` is the command's previous word. */
 export function isPlainWord(word: string, before = ""): boolean {
   const followsSecretFlag = before.startsWith("-") && (secrecyOf(before) !== undefined || DOUBTFUL_FLAG.test(before)) &&
     !/^-|^\d{1,5}$/.test(word);

@@ -8,7 +8,9 @@ type Span = [start: number, end: number];
 /** A colour code as JSON, a log or a script spells it. */
 const SPELT_COLOUR = /(?:\\{1,2}(?:u001b|x1b|033|e)|\^\[)\[[\d;]*[mK]/gi;
 
-/** Each of these costs a pass over the text. */
+/**
+ * How many of the secrets found are also searched for in the rest of the text. Each search is one more pass over it.
+ */
 const MAX_REPEATED = 20;
 
 /** Masks whatever has the shape of a token, a password or a credential in an address. */
@@ -44,7 +46,10 @@ export function holdsSecret(text: string): boolean {
   return maskShapes(text) !== text;
 }
 
-/** Applies `mask` so that colour codes around or inside a secret do not hide it. A text that has one loses its colours. */
+/**
+ * Applies `mask` to the text without its colour codes, which could hide a secret from it. The colours are kept only if
+ * that finds no secret.
+ */
 export function throughColours(text: string, mask: (text: string) => string): string {
   const plain = text.replace(ESCAPE_SEQUENCE, "").replace(SPELT_COLOUR, "");
   const masked = mask(plain);

@@ -1,13 +1,14 @@
-// What a value says about itself. The hook may load this: no `node:` imports or packages here.
+// Judges from a value's own form whether it may be a secret. The hook may load this: no `node:` imports or packages
+// here.
 import { secrecyOf } from "./names.ts";
 
 export const MASK = "[redacted]";
 
 /** A variable, a command's output, a template or a blank, in the place where a secret would be. */
-const STAND_IN =
+const PLACEHOLDER =
   /^(?:(?:bearer|basic|token) )?(?:\\?\$(?:[({]|env:|[A-Z_][A-Z\d_]*(?![a-z\d])|[a-z_]+$|\d$)|`|%\w+%$|%s|\{\{|\{\w+\}?$|<[\w -]+>?$|\[redacted|[*.…]+$|$)/;
 const PATH = /^@?(?:\.{1,2}|~|\/[a-z]+|\/Users|[A-Z]:)[\\/]|^[\w./-]+\.(?:txt|json|ya?ml|pem|env)$/;
-/** What follows a package whose name ends like a secret's, such as `jsonwebtoken`. */
+/** A version number, as follows a package whose name ends like a secret's: `"jsonwebtoken": "^9.0.0"`. */
 const VERSION = /^[~^]?\d{1,3}\.\d{1,3}\.\d{1,3}$/;
 /** Too long for a user's name, and no UUID, which is how a session is mostly named. */
 const TOKEN = /^(?![\da-f]{8}-[\da-f]{4}-)(?=.*[\w+/]{16})[\w+/.=-]{20,}$/i;
@@ -17,7 +18,7 @@ const ORDINARY_WORD =
 
 /** Whether a value is written out, and is not a pointer to where the secret is kept. */
 export function isLiteral(value: string): boolean {
-  return !STAND_IN.test(value.replace(/^\w+ /, (scheme) => scheme.toLowerCase())) && !PATH.test(value);
+  return !PLACEHOLDER.test(value.replace(/^\w+ /, (scheme) => scheme.toLowerCase())) && !PATH.test(value);
 }
 
 /** Whether a value is unlike a word, a number, a file's name or an identifier, as passwords and keys are. */
@@ -33,7 +34,10 @@ export function isSecretField(name: string, value: string): boolean {
   return secrecy === "secret" || (isUnlikeWords(value) && (secrecy === "maybe" || TOKEN.test(value)));
 }
 
-/** Of random letters and digits, about six in ten differ in kind from the one before. In a name, under a third do. */
+/**
+ * In random letters and digits, about six characters in ten differ in kind (capital, small letter, digit) from the one
+ * before. In an identifier, under a third do.
+ */
 const MIN_CHANGES = 0.42;
 
 /** Whether text mixes capitals, small letters and digits as only a random generator does. Hashes and UUIDs do not. */
