@@ -1,4 +1,5 @@
-// A file for each attempt, written once. Those that are still running are kept beside the lease, out of git.
+// Reads and writes attempts. Each finished attempt is a file of its own, which never changes. Those still running are
+// listed in a file beside the lease, which git ignores.
 import { join } from "node:path";
 import * as z from "zod";
 import { LEASE_FOLDER } from "../compat/lease.ts";
@@ -12,7 +13,7 @@ import type { Trial } from "./store.ts";
 
 export const ATTEMPTS_FOLDER = "attempts";
 
-/** Any system, and any CI's artifact store, can hold this name. The id alone makes it unique. */
+/** The name uses only characters that every file system and CI artifact store allows. The id makes it unique. */
 export function fileNameOf({ stage, id }: AttemptRecord): string {
   return `${stage.replace(/^\.|[^\w.-]/g, "_")}.${id}.json`;
 }
@@ -45,14 +46,17 @@ export function readAttempts(folder: string, plan: Plan): { records: AttemptReco
   return { records: [...records.values()].sort((a, b) => a.id < b.id ? -1 : 1), problems };
 }
 
-/** The schema puts the keys in one order, so that a merged copy is the same file to git. */
+/**
+ * Parsing puts the keys in a fixed order, so that an attempt that `trial merge` copies has the same bytes as its
+ * original.
+ */
 export function writeAttempt(trial: Trial, record: AttemptRecord): void {
   placeAttemptFile(trial, fileNameOf(record), jsonFileText(recordSchema.parse(record)));
 }
 
 /**
- * Call while the lease is `guarded`, or held. The file is written elsewhere and then moved, since a safe write looks
- * through its folder for drafts, and would slow down as the attempts grew in number.
+ * Call it inside `withTrialLock`, or while holding the lease. The file is written in the trial's folder and then moved:
+ * an atomic write searches its folder for leftover drafts, which would get slower with every attempt.
  */
 export function placeAttemptFile({ folder, files }: Trial, name: string, text: string): void {
   const draft = join(folder, ".attempt.draft");
@@ -68,7 +72,7 @@ export function readRunning(trial: Trial): Running[] {
   return running.filter(acceptedBy(trial.plan));
 }
 
-/** Call while the lease is `guarded`. Undefined says that nothing runs at this stage. */
+/** Records the attempt that is running at a stage, or with undefined, that none is. Call it inside `withTrialLock`. */
 export function writeRunning(trial: Trial, stage: string, running: Running | undefined): void {
   const all = [...readRunning(trial).filter((other) => other.stage !== stage), ...running ? [running] : []];
   if (all.length) trial.files.writeJson(runningFileOf(trial), all);

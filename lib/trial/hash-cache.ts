@@ -37,7 +37,8 @@ export class HashCache {
     return entry.slice(0, HASH_LENGTH);
   }
 
-  // Files come in the same order each time, so an index is needed only once something has changed.
+  // Files come in the same order each time, so the next entry is usually the right one. The index is built only at the
+  // first miss.
   #find(stamp: string): string | undefined {
     if (this.#known[this.#next]?.slice(HASH_LENGTH) === stamp) return this.#known[this.#next++];
     this.#places ??= new Map(this.#known.map((entry, place) => [entry.slice(HASH_LENGTH), place]));
@@ -51,7 +52,7 @@ export class HashCache {
     try {
       if (this.#grown) writeAtomic(this.#file, `${this.#kept.join("\0")}\0`, { volatile: true, mode: 0o600 });
     } catch {
-      // As above.
+      // Without a cache the next inventory is only slower.
     }
   }
 }

@@ -32,7 +32,10 @@ export type Delta = Record<"added" | "removed" | "modified" | "inaccessible", st
 const MAX_BYTES = 500 * 1024 * 1024;
 /** The walk is synchronous for speed, and stops this often to let timers and Ctrl-C through. */
 const SLICE_MS = 200;
-/** Until it is joined, a row is a dozen strings that the garbage collector has to move. */
+/**
+ * Rows are joined in blocks of this many. Until then each is about a dozen string pieces, which slow down the garbage
+ * collector.
+ */
 const BLOCK_ROWS = 128;
 
 /** The generated folders that the workspace's arms name. */

@@ -32,6 +32,8 @@ const folderOf = ({ workspace }: Trial) => join(workspace.root, LEASE_FOLDER);
 const fileOf = ({ workspace }: Trial) => join(workspace.root, LEASE_FILE);
 const now = () => Date.now() / 1000;
 
+export const hasExpired = (lease: Lease) => lease.expires_at_epoch <= now();
+
 /** Undefined when the workspace is free. A file that cannot be read may be someone's, so it counts as held. */
 function readLease(trial: Trial): Lease | "corrupt" | undefined {
   try {
@@ -55,11 +57,13 @@ export function publicLease(trial: Trial) {
   if (!lease) return null;
   if (lease === "corrupt") return { resource: LEASED_RESOURCE, corrupt: true };
   const { token: _, ...rest } = lease;
-  return { ...rest, expired: lease.expires_at_epoch <= now() };
+  return { ...rest, expired: hasExpired(lease) };
 }
 
-/** Neither the lease nor any trial's attempts can change while `work` runs. */
-export function guarded<T>(trial: Trial, work: () => T | Promise<T>): Promise<T> {
+/**
+ * Runs `work` under a short file lock, so that no other process changes the lease or any trial's attempts meanwhile.
+ */
+export function withTrialLock<T>(trial: Trial, work: () => T | Promise<T>): Promise<T> {
   keepOutOfGit(trial.files, folderOf(trial), "*");
   return trial.files.withLock(`${fileOf(trial)}.guard`, work);
 }
@@ -81,8 +85,11 @@ function unreadable(trial: Trial): CocktailError {
   });
 }
 
-/** A lock that the system frees when this process ends, however it ends. Undefined while another process has it. */
-export function lockForLife(trial: Trial): Disposable | undefined {
+/**
+ * Takes the lock that an execution holds for as long as it runs. The system frees it when the process ends, even after
+ * a crash. Undefined if another process has it.
+ */
+export function tryExecLock(trial: Trial): Disposable | undefined {
   keepOutOfGit(trial.files, folderOf(trial), "*");
   const file = openToWrite(trial.files.confine(join(folderOf(trial), "exec.lock")));
   if (file.tryLockSync(true)) return file;
@@ -90,14 +97,12 @@ export function lockForLife(trial: Trial): Disposable | undefined {
 }
 
 export function acquire(trial: Trial, owner: string, ttl = DEFAULT_TTL): Promise<Lease> {
-  return guarded(trial, () => {
+  return withTrialLock(trial, () => {
     const term = lasting(ttl);
     const held = readLease(trial);
     if (held === "corrupt") throw unreadable(trial);
     if (held) {
-      const when = `${held.expires_at_epoch <= now() ? "expired" : "expires"} at ${
-        timestamp(held.expires_at_epoch * 1000)
-      }`;
+      const when = `${hasExpired(held) ? "expired" : "expires"} at ${timestamp(held.expires_at_epoch * 1000)}`;
       throw refusal("lease_held", `The lease is held by "${held.owner}" for trial ${held.trial_id}; it ${when}`, {
         at: fileOf(trial),
         hint: `Once it has expired, run "cocktail trial recover ${trial.id} --token TOKEN" with that file's token`,
@@ -142,26 +147,27 @@ export function heldBy(trial: Trial, { owner, token }: Holder): Lease {
   return lease;
 }
 
-/** Call while `guarded`. */
+/** Call it inside `withTrialLock`. */
 export function extend(trial: Trial, lease: Lease, ttl?: number): Lease {
-  // 0.4.0 did not record the term, so what is left of it must do.
+  // mcp-cocktail did not store `ttl_seconds`, so for its leases the time that is left is used, or the default if that
+  // is longer.
   const term = ttl ?? lease.ttl_seconds ?? Math.min(Math.max(DEFAULT_TTL, lease.expires_at_epoch - now()), MAX_TTL);
   return save(trial, { ...lease, ...lasting(term), renewed_at: timestamp() });
 }
 
 export function renew(trial: Trial, holder: Holder, ttl?: number): Promise<Lease> {
-  return guarded(trial, () => extend(trial, heldBy(trial, holder), ttl));
+  return withTrialLock(trial, () => extend(trial, heldBy(trial, holder), ttl));
 }
 
-/** Call while `guarded`. */
+/** Call it inside `withTrialLock`. */
 export function drop(trial: Trial): void {
   trial.files.remove(fileOf(trial));
 }
 
-/** Call while `guarded`. Drops a lease that has expired or cannot be read, and gives its entry in the audit log. */
+/** Call it inside `withTrialLock`. Drops a lease that has expired or cannot be read, and gives its entry in the audit log. */
 export async function dropStale(trial: Trial, { owner, token }: Holder) {
   const lease = readLease(trial) === "corrupt" ? undefined : leaseWith(trial, token);
-  if (lease && lease.expires_at_epoch > now()) {
+  if (lease && !hasExpired(lease)) {
     throw refusal(
       "not_expired",
       `The lease has not expired: it has ${Math.ceil(lease.expires_at_epoch - now())} s left`,

@@ -1,4 +1,5 @@
-// The steps that a harness takes when it runs a trial's stages itself. A crash at any point leaves no half.
+// The commands with which a harness runs a trial's stages itself. A crash at any point leaves a state that the trial
+// can continue from.
 import { CocktailError } from "../sys/errors.ts";
 import { redactValue, Secrets } from "../sys/secrets/mod.ts";
 import { updateStateFile } from "./hand-off/state-file.ts";
@@ -11,7 +12,7 @@ import {
   skippedFolders,
   takeInventory,
 } from "./inventory.ts";
-import { drop, dropStale, extend, guarded, heldBy, type Holder } from "./lease.ts";
+import { drop, dropStale, extend, heldBy, type Holder, withTrialLock } from "./lease.ts";
 import { type Progress, readProgress, wholeProgress } from "./progress.ts";
 import { beginAttempt, endAbandoned, endAttempt } from "./record.ts";
 import { refusal } from "./refusal.ts";
@@ -25,7 +26,7 @@ export interface Turn extends Holder {
 }
 
 export function release(trial: Trial, holder: Holder): Promise<{ released: true }> {
-  return guarded(trial, () => {
+  return withTrialLock(trial, () => {
     heldBy(trial, holder);
     refuseWhileRunning(readProgress(trial).progress, holder);
     drop(trial);
@@ -34,7 +35,7 @@ export function release(trial: Trial, holder: Holder): Promise<{ released: true 
 }
 
 export function recover(trial: Trial, holder: Holder) {
-  return guarded(trial, async () => {
+  return withTrialLock(trial, async () => {
     const record = await dropStale(trial, holder);
     try {
       const interrupted = openTrial(trial.workspace, record.trial_id ?? trial.id);
@@ -42,7 +43,8 @@ export function recover(trial: Trial, holder: Holder) {
       endAbandoned(interrupted, progress);
       updateStateFile(interrupted, progress);
     } catch (error) {
-      // The lease's own trial may be gone or broken. If it comes back, its next `begin` does this.
+      // The trial that held the lease may be deleted or broken. If it is restored, its next `begin` ends the abandoned
+      // attempts.
       if (!(error instanceof CocktailError)) throw error;
     }
     return record;
@@ -61,9 +63,9 @@ export async function begin(trial: Trial, turn: Turn, retry: boolean) {
     return { progress, stage, lease };
   };
   // An inventory can take minutes, so it is taken between two checks and outside the lock.
-  await guarded(trial, admit);
+  await withTrialLock(trial, admit);
   const before = await takeInventory(trial.workspace.root, skippedFolders(trial.workspace));
-  return await guarded(trial, () => {
+  return await withTrialLock(trial, () => {
     const { progress, stage, lease } = admit();
     const running = beginAttempt(trial, progress, { stage, arm: turn.arm, holder: lease });
     saveBefore(trial, running, before);
@@ -105,7 +107,7 @@ export async function finish(trial: Trial, turn: Turn, ending: Ending) {
   const after = before && await takeInventory(trial.workspace.root, before.skipped ?? skippedFolders(trial.workspace));
   const delta = before && after ? deltaOf(before, after) : null;
   const clean = redactValue(ending, new Secrets().add(lease ? [lease.token] : []).redact) as Ending;
-  return await guarded(trial, () => {
+  return await withTrialLock(trial, () => {
     const now = admit();
     if (now.running.attempt_index !== running.attempt_index) {
       throw refusal("not_running", `Another call has finished this attempt at stage ${turn.stage}`);

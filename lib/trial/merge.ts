@@ -1,10 +1,11 @@
-// Takes in the attempts that other checkouts made under the same plan. Their files never change, so this only adds.
+// Copies in the attempts that other checkouts made under the same plan. An attempt never changes, so merging only adds
+// files.
 import { basename, dirname, join, sep } from "node:path";
 import { statOf } from "../sys/read.ts";
 import { canonicalJson } from "../sys/values.ts";
 import { attemptFilesIn, ATTEMPTS_FOLDER, readAttempts, writeAttempt } from "./attempts.ts";
 import { updateStateFile } from "./hand-off/state-file.ts";
-import { currentLease, guarded } from "./lease.ts";
+import { currentLease, hasExpired, withTrialLock } from "./lease.ts";
 import { NO_HISTORY, type Plan } from "./plan/plan.ts";
 import { wholeProgress } from "./progress.ts";
 import { refusal } from "./refusal.ts";
@@ -25,10 +26,10 @@ export interface Merged {
 
 /** Every folder is read and checked before anything is written. */
 export async function merge(trial: Trial, folders: readonly string[]): Promise<Merged> {
-  const offers = folders.map((folder) => ({ folder, records: attemptsOffered(trial, trialFolderIn(trial, folder)) }));
-  return await guarded(trial, () => {
+  const offers = folders.map((folder) => ({ folder, records: attemptsToMerge(trial, trialFolderIn(trial, folder)) }));
+  return await withTrialLock(trial, () => {
     const lease = currentLease(trial);
-    if (lease?.trial_id === trial.id && lease.expires_at_epoch > Date.now() / 1000) {
+    if (lease?.trial_id === trial.id && !hasExpired(lease)) {
       throw refusal("lease_held", `Trial ${trial.id} is being run here, by "${lease.owner}"`, {
         hint: "Merge once that has ended",
       });
@@ -86,7 +87,7 @@ function trialFolderIn({ id, folder: own }: Trial, given: string): string {
   });
 }
 
-function attemptsOffered({ id, plan }: Trial, folder: string): AttemptRecord[] {
+function attemptsToMerge({ id, plan }: Trial, folder: string): AttemptRecord[] {
   const hint = "Every checkout needs the same suite, manifest and version of cocktail, or a committed plan. " +
     "Nothing was merged";
   const hasPlan = planFilesIn(folder).length > 0;

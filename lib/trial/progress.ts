@@ -20,7 +20,7 @@ const FAILURES_TO_OPEN = 2;
 /** After this long, an open circuit lets an attempt through to see whether the arm is back. */
 const COOL_MS = 300_000;
 
-/** Taking in one more attempt costs the same however many there are. */
+/** The state of each stage and circuit. `add` updates it for one more attempt, without going over the earlier ones. */
 export class Progress {
   /** The attempts that have files of their own, oldest first. */
   readonly records: AttemptRecord[] = [];
@@ -59,7 +59,10 @@ export class Progress {
     return this.running.has(stage.id) ? "running" : this.attemptsAt(stage).at(-1)?.outcome ?? "pending";
   }
 
-  /** Running a wrong answer again until it came out right would make every arm look perfect. */
+  /**
+   * Whether the stage has a result, right or wrong. `trial exec` never runs such a stage again, since retrying wrong
+   * answers would make every arm look perfect.
+   */
   hasVerdict(stage: Stage): boolean {
     return this.attemptsAt(stage).some(isVerdict);
   }
@@ -114,7 +117,7 @@ export class Progress {
 
   #updateCircuit(stage: Stage, attempt: Attempt): void {
     const key = circuitKey(stage, attempt.arm);
-    // A wrong answer came from an arm that works.
+    // The circuit counts only breakdowns. An arm that ran to the end and gave a wrong answer is working.
     const worked = attempt.outcome === "succeeded" || attempt.run?.fault === null;
     const known = this.circuits[key];
     if (known && !worked && attempt.outcome !== "failed") return;
@@ -138,7 +141,10 @@ export function readProgress(trial: Trial): { progress: Progress; problems: Prob
   return { progress: new Progress(trial.plan, records, running), problems };
 }
 
-/** For whatever will add attempts: with one unread, a stage that has its verdict could be run again. */
+/**
+ * Like `readProgress`, but refuses if any attempt cannot be read. Use it before adding attempts: the unread file may
+ * hold the verdict of a stage, which would then be run again.
+ */
 export function wholeProgress(trial: Trial): Progress {
   const { progress, problems: [problem] } = readProgress(trial);
   if (!problem) return progress;
@@ -153,7 +159,7 @@ export function contenderOf(stage: Stage, arm: string): string {
   return arm === stage.arm ? stage.contender : arm;
 }
 
-/** An ending in the words that doctor and the circuits use. */
+/** The outcome as doctor and the circuits name it: succeeded, cancelled, timed_out or failed. */
 export function observedOutcome({ outcome, error, run }: Ending): string {
   if (outcome === "succeeded") return outcome;
   if (outcome === "skipped") return "cancelled";

@@ -1,5 +1,5 @@
-// Beginning and ending an attempt, for `trial exec` and for a harness that runs the stages itself. Call each of these
-// while the lease is `guarded`.
+// Begins and ends attempts, for `trial exec` and for a harness that runs the stages itself. Call each of these inside
+// `withTrialLock`.
 import { addObservation, type Observation } from "../workspace/observations.ts";
 import { writeAttempt, writeRunning } from "./attempts.ts";
 import type { Holder } from "./lease.ts";

@@ -8,7 +8,7 @@ export type AttemptOutcome = typeof OUTCOMES[number];
 export const filledText = z.string().refine((text) => text.trim() !== "", "It must not be blank");
 const optional = z.string().nullable().default(null);
 
-/** It becomes part of file names. */
+/** A stage's id becomes part of file names. */
 export const stageIdSchema = z.string().regex(/^[^\\/\p{Cc}]{1,150}$/u, "It cannot be part of a file name");
 
 export const evidenceSchema = z.strictObject({
@@ -78,7 +78,10 @@ export const runningSchema = recordSchema.pick({ plan: true, stage: true, arm: t
   started_at: z.string(),
   attempt_index: z.int(),
   lease_owner: optional,
-  /** Tells the lease apart without giving it away. Null for a stage that needs none. */
+  /**
+   * A hash of the lease's token, which identifies the lease without revealing the token. Null for a stage that needs no
+   * lease.
+   */
   lease_digest: optional,
 });
 

@@ -59,7 +59,7 @@ export function stateReport(trial: Trial, progress: Progress, project = trial.wo
 export interface Missing {
   /** The stages that have no result yet. */
   stages: string[];
-  /** The shards that those fall to, if the trial has been run in shards. */
+  /** The shards that those stages belong to, if the trial has been run in shards. */
   shards: string[];
 }
 

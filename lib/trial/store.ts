@@ -27,7 +27,7 @@ export function trialAt(workspace: Workspace, id: string): TrialFolder {
   });
 }
 
-/** For a name that was found in the trials' folder, and so needs no check. */
+/** Like `trialAt`, without checking the ID. Use it for a name that was read from the trials' folder. */
 export function folderNamed(workspace: Workspace, id: string): TrialFolder {
   return { id, workspace, folder: join(workspace.root, TRIALS_FOLDER, id), files: new ProjectFiles(workspace.root) };
 }
@@ -58,7 +58,10 @@ export function openTrial(workspace: Workspace, id: string): Trial {
   return { ...trial, plan: readPlan(folder, id) };
 }
 
-/** A new `.gitignore` names itself too, so that `git status` shows nothing but results. */
+/**
+ * Adds a pattern to the folder's `.gitignore`. A new one also ignores itself, so that it does not show up in `git
+ * status`.
+ */
 export function keepOutOfGit(files: ProjectFiles, folder: string, pattern: string): void {
   const file = join(folder, ".gitignore");
   const lines = readText(file)?.trimEnd().split(/\r?\n/) ?? [".gitignore"];

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execute } from "../../lib/trial/exec/execute.ts";
 import { schedule } from "../../lib/trial/exec/schedule.ts";
-import { guarded } from "../../lib/trial/lease.ts";
+import { withTrialLock } from "../../lib/trial/lease.ts";
 import { wholeProgress } from "../../lib/trial/progress.ts";
 import { beginAttempt, endAttempt } from "../../lib/trial/record.ts";
 import { skipped } from "../../lib/trial/schema.ts";
@@ -44,7 +44,7 @@ function recorderFor(box: Sandbox) {
   const progress = wholeProgress(trial);
   const open = trial.plan.stages.filter((stage) => !progress.hasVerdict(stage));
   return () =>
-    guarded(trial, () => {
+    withTrialLock(trial, () => {
       const stage = open.pop()!;
       endAttempt(
         trial,

@@ -10,16 +10,16 @@ import { claimIn } from "../plan/brief.ts";
 import { type AgentRun, type AttemptEvidence, type Ending, evidenceSchema } from "../schema.ts";
 import { figuresOfCalls } from "./calls.ts";
 import { withGuardState } from "./guard-state.ts";
-import { committable, type JobInHand, NOT_STARTED, outputTail, runCheck, runStep } from "./step.ts";
+import { type ActiveJob, committable, NOT_STARTED, outputTail, runCheck, runStep } from "./step.ts";
 
 const MAX_CALLS_SHOWN = 40;
 const MAX_LINE = 300;
 
-export function attempt(current: JobInHand, launch: HeadlessLaunch): Promise<Ending> {
+export function attempt(current: ActiveJob, launch: HeadlessLaunch): Promise<Ending> {
   return withGuardState(current.schedule, current.job.stage, (state) => attemptWith(current, launch, state));
 }
 
-async function attemptWith(current: JobInHand, { argv, env, prepare }: HeadlessLaunch, state: string): Promise<Ending> {
+async function attemptWith(current: ActiveJob, { argv, env, prepare }: HeadlessLaunch, state: string): Promise<Ending> {
   const { schedule, job } = current;
   const { headless, adapter } = schedule;
   const { guard, task: { verify } } = job.stage;
@@ -34,7 +34,8 @@ async function attemptWith(current: JobInHand, { argv, env, prepare }: HeadlessL
   const stream = headless?.read(result.stdout, result.stderr);
   const { answer, tokens, costUsd } = stream ?? readScriptOutput(result.stdout);
   const report = reportText();
-  // A script's exit status is its word. A harness exits 0 whatever became of the task.
+  // Without a verdict line, a script's exit status is its claim. A harness exits 0 whether or not the task was done, so
+  // only its failure counts.
   const byStatus = result.code !== 0 ? "failed" : headless ? null : "succeeded";
   const measured: AgentRun = {
     adapter,

@@ -5,8 +5,11 @@ const KINDS = ["cost_usd", "tokens"] as const;
 type Spend = typeof KINDS[number];
 export type Caps = Partial<Record<Spend, number>>;
 
-/** So many attempts may time out before any has shown what an agent spends. */
-const MAX_BLIND_TIMEOUTS = 2;
+/**
+ * How many attempts may time out while no run has yet reported what it spent. After that the cap cannot be enforced,
+ * and the execution stops.
+ */
+const MAX_TIMEOUTS_WITHOUT_RATE = 2;
 
 export interface Stop {
   cap: Spend;
@@ -19,12 +22,15 @@ export class Spending {
   /** What this execution's agents reported. */
   readonly total: Record<Spend, number | null> = { cost_usd: null, tokens: null };
   readonly #unreported = new Set<Spend>();
-  /** A harness reports only when it ends. One that timed out or broke down is charged at the pace of those that did. */
+  /**
+   * The totals of the runs that reported their spend. A harness reports only when it ends, so a run that timed out or
+   * broke down is charged for its time at this average rate.
+   */
   readonly #pace = { cost_usd: { amount: 0, ms: 0 }, tokens: { amount: 0, ms: 0 } };
   readonly #cutOffMs = { cost_usd: 0, tokens: 0 };
   #timeouts = 0;
 
-  /** `earlier` runs of the trial show the pace, and count for nothing else. */
+  /** `earlier` runs of the trial help to estimate the rate of spending. They do not count towards the caps. */
   constructor(private caps: Caps, earlier: readonly AgentRun[]) {
     for (const run of earlier) this.#learnPace(run);
   }
@@ -47,7 +53,9 @@ export class Spending {
       if (limit === undefined) continue;
       const spent = rounded((this.total[cap] ?? 0) + (ms && this.#cutOffMs[cap] * amount / ms));
       if (spent >= limit) return { cap, limit, spent };
-      if (this.#unreported.has(cap) || (!ms && this.#timeouts > MAX_BLIND_TIMEOUTS)) return { cap, limit, spent: null };
+      if (this.#unreported.has(cap) || (!ms && this.#timeouts > MAX_TIMEOUTS_WITHOUT_RATE)) {
+        return { cap, limit, spent: null };
+      }
     }
   }
 
@@ -61,5 +69,5 @@ export class Spending {
   }
 }
 
-/** So that ten runs at 0.10 reach a cap of 1. */
+/** Removes floating-point error, so that ten runs at 0.10 reach a cap of 1. */
 const rounded = (amount: number) => Number(amount.toFixed(9));

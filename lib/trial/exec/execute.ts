@@ -8,7 +8,7 @@ import { ATTEMPTS_FOLDER } from "../attempts.ts";
 import { usesHandOffFiles } from "../hand-off/plan-files.ts";
 import { updateStateFile } from "../hand-off/state-file.ts";
 import { type Delta, deltaOf, saveAfter, saveBefore, skippedFolders, takeInventory } from "../inventory.ts";
-import { guarded, heldBy, type Holder } from "../lease.ts";
+import { heldBy, type Holder, withTrialLock } from "../lease.ts";
 import { shardName } from "../plan/shard.ts";
 import { type Progress, wholeProgress } from "../progress.ts";
 import { beginAttempt, endAbandoned, endAttempt } from "../record.ts";
@@ -18,9 +18,9 @@ import { attempt } from "./attempt.ts";
 import { Spending, type Stop } from "./caps.ts";
 import { forgetTrialLessons } from "./guard-state.ts";
 import { EXEC_TTL, holdWorkspace, isLeftByDeadExecution } from "./hold.ts";
-import { Keeper } from "./keeper.ts";
+import { TrialBackup } from "./backup.ts";
 import type { Job, Schedule } from "./schedule.ts";
-import { committable, type JobInHand, outputTail, runCheck } from "./step.ts";
+import { type ActiveJob, committable, outputTail, runCheck } from "./step.ts";
 
 const MAX_FILES_SHOWN = 50;
 /** The state file grows with each attempt. With more stages than this, it is written only when the execution ends. */
@@ -53,7 +53,8 @@ export async function execute(schedule: Schedule, options: ExecuteOptions): Prom
   const { trial, jobs } = schedule;
   const spending = new Spending(schedule.caps, schedule.earlierRuns);
   const execution: Execution = { results: [], spent: spending.total, stopped: null };
-  // One that died after its last attempt has left nothing to run, but a lease to free and a state file to finish.
+  // Even with no jobs, go on if an earlier execution died after its last attempt: its lease must be freed, and the
+  // state file updated.
   if (schedule.isDryRun || (jobs.length === 0 && !isLeftByDeadExecution(trial))) return execution;
   const { holder, lost, release } = await holdWorkspace(trial, options.ttl ?? EXEC_TTL, options.signal);
   try {
@@ -74,7 +75,7 @@ export async function execute(schedule: Schedule, options: ExecuteOptions): Prom
       options.onResult?.(result);
     }
   } catch (error) {
-    // The first error is the one to tell. A lease that cannot be released will be taken over.
+    // Report the original error, not a failure to release. The next execution takes over a lease that is left.
     await release().catch(() => {});
     if (!(error instanceof CocktailError && ["no_lease", "other_token"].includes(error.code))) throw error;
     throw refusal("lease_lost", "The lease was removed or recovered while the trial ran", {
@@ -85,16 +86,19 @@ export async function execute(schedule: Schedule, options: ExecuteOptions): Prom
   return execution;
 }
 
-/** It reads the trial once and then keeps count, so that the last attempt costs no more than the first. */
+/**
+ * Runs jobs one by one. It reads the trial's attempts once and then updates its progress in memory, so it does not slow
+ * down as they grow.
+ */
 class Runner implements AsyncDisposable {
-  readonly #keeper: Keeper;
+  readonly #backup: TrialBackup;
   readonly #skippedFolders: string[];
 
   static start(schedule: Schedule, holder: Holder, options: ExecuteOptions): Promise<Runner> {
     const { trial } = schedule;
-    // A result that cannot be stored must not be paid for.
+    // Check that attempts may be written there, before any money is spent on an agent.
     trial.files.confine(join(trial.folder, ATTEMPTS_FOLDER));
-    return guarded(trial, () => {
+    return withTrialLock(trial, () => {
       const progress = wholeProgress(trial);
       if (progress.records.length === 0) forgetTrialLessons(trial);
       endAbandoned(trial, progress, holder);
@@ -108,7 +112,7 @@ class Runner implements AsyncDisposable {
     private options: ExecuteOptions,
     private progress: Progress,
   ) {
-    this.#keeper = new Keeper(schedule.trial, holder.token, schedule.jobs.map(({ stage }) => stage));
+    this.#backup = new TrialBackup(schedule.trial, holder.token, schedule.jobs.map(({ stage }) => stage));
     this.#skippedFolders = skippedFolders(schedule.trial.workspace);
   }
 
@@ -126,14 +130,14 @@ class Runner implements AsyncDisposable {
     }
 
     onStart?.(job);
-    const current = { schedule, job, keeper: this.#keeper, signal };
+    const current = { schedule, job, backup: this.#backup, signal };
     const down = await this.#whyNot(job);
     if (!down) await reset(current);
     const shard = schedule.shard && shardName(schedule.shard);
     const start = { stage, arm: stage.arm, holder: this.holder, shard };
     const running = await this.#record(() => beginAttempt(schedule.trial, this.progress, start));
     const end = (ending: Ending) =>
-      this.#record(() => this.#keeper.keep(endAttempt(schedule.trial, this.progress, running, ending)));
+      this.#record(() => this.#backup.keep(endAttempt(schedule.trial, this.progress, running, ending)));
     let ending: Ending;
     try {
       ending = launch && !down
@@ -149,13 +153,13 @@ class Runner implements AsyncDisposable {
 
   async [Symbol.asyncDispose](): Promise<void> {
     const { trial, shard } = this.schedule;
-    this.#keeper.restore();
+    this.#backup.restore();
     if (trial.plan.stages.every((stage) => this.progress.hasVerdict(stage))) forgetTrialLessons(trial);
-    if (!shard) await guarded(trial, () => updateStateFile(trial));
+    if (!shard) await withTrialLock(trial, () => updateStateFile(trial));
   }
 
   async #whyNot({ arm, launch }: Job): Promise<string | undefined> {
-    // A probe can outlast the time that Ctrl-C leaves for freeing the lease.
+    // After Ctrl-C there is little time to free the lease, so do not wait for the probe to finish.
     if (launch) return await unlessAborted(this.options.whyDown(arm), this.options.signal);
     if (arm.unverified) return 'It is unverified: review it, then remove its "probe"';
     return `The ${this.schedule.adapter} adapter has no way to run this arm`;
@@ -164,13 +168,13 @@ class Runner implements AsyncDisposable {
   /** Changes the trial's records, provided that the lease is still held. */
   #record<T>(change: () => T): Promise<T> {
     const { trial, shard } = this.schedule;
-    return guarded(trial, () => {
+    return withTrialLock(trial, () => {
       heldBy(trial, this.holder);
       const result = change();
       // A shard leaves the state file to `trial merge`, so that the shards' branches merge in git without conflict.
       const stateFile = !shard && trial.plan.stages.length <= MAX_STAGES_FOLLOWED &&
         updateStateFile(trial, this.progress);
-      if (stateFile) this.#keeper.keepPlanFile(stateFile);
+      if (stateFile) this.#backup.keepPlanFile(stateFile);
       return result;
     });
   }
@@ -183,7 +187,7 @@ class Runner implements AsyncDisposable {
     const before = await takeInventory(root, this.#skippedFolders, this.options.signal);
     if (savesInventories) saveBefore(trial, running, before);
     const ending = await work();
-    // The result has been paid for, so Ctrl-C waits for this one.
+    // No abort signal here: the agent has already run, so even after Ctrl-C its result is recorded.
     const after = await takeInventory(root, this.#skippedFolders);
     const delta = deltaOf(before, after);
     if (savesInventories) saveAfter(trial, running, after, delta);
@@ -193,7 +197,7 @@ class Runner implements AsyncDisposable {
   }
 }
 
-async function reset(current: JobInHand): Promise<void> {
+async function reset(current: ActiveJob): Promise<void> {
   const { id, task } = current.job.stage;
   if (!task.reset) return;
   const { failure, output } = await runCheck(current, task.reset);

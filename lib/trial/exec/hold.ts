@@ -1,9 +1,19 @@
-// An execution's hold on the workspace: the lease, kept alive, and taken over from an execution that died.
+// Takes the lease for `trial exec` and keeps renewing it. A lease that a dead execution left is taken over.
 import { setTimeout as delay } from "node:timers/promises";
-import { acquire, currentLease, drop, guarded, heldBy, type Holder, lockForLife, renew } from "../lease.ts";
+import {
+  acquire,
+  currentLease,
+  drop,
+  hasExpired,
+  heldBy,
+  type Holder,
+  renew,
+  tryExecLock,
+  withTrialLock,
+} from "../lease.ts";
 import { refusal } from "../refusal.ts";
 import type { Trial } from "../store.ts";
-import { TETHER_MS } from "./step.ts";
+import { WATCHDOG_MS } from "./step.ts";
 
 /** Short, since after a crash other harnesses can recover the lease only once it has expired. */
 export const EXEC_TTL = 30;
@@ -18,7 +28,7 @@ export interface Hold {
 }
 
 export async function holdWorkspace(trial: Trial, ttl: number, signal: AbortSignal): Promise<Hold> {
-  const lock = lockForLife(trial);
+  const lock = tryExecLock(trial);
   if (!lock) {
     throw refusal("lease_held", `The lease is held by "${OWNER}": another execution is running in this checkout`, {
       hint: "Wait for it to end. To run shards at the same time, give each a clone of its own",
@@ -44,7 +54,7 @@ export async function holdWorkspace(trial: Trial, ttl: number, signal: AbortSign
       using _ = lock;
       clearInterval(heartbeat);
       await renewal;
-      await guarded(trial, () => {
+      await withTrialLock(trial, () => {
         heldBy(trial, holder);
         drop(trial);
       });
@@ -55,18 +65,21 @@ export async function holdWorkspace(trial: Trial, ttl: number, signal: AbortSign
 /** Whether the lease is that of an execution that has died. */
 export function isLeftByDeadExecution(trial: Trial): boolean {
   if (currentLease(trial)?.owner !== OWNER) return false;
-  const lock = lockForLife(trial);
+  const lock = tryExecLock(trial);
   lock?.[Symbol.dispose]();
   return lock !== undefined;
 }
 
-/** Every execution holds the lock for as long as it lives. So for whoever has it, another execution's lease is dead. */
+/**
+ * Drops a lease that another execution left. Call it with the exec lock held: a live execution would have that lock, so
+ * the lease's owner must be dead.
+ */
 async function clearDeadExecution(trial: Trial, signal: AbortSignal): Promise<void> {
   const left = currentLease(trial);
   if (left?.owner !== OWNER) return;
   // It may have died a moment ago, and its agent must be gone before the next one starts.
-  if (left.expires_at_epoch > Date.now() / 1000) await delay(TETHER_MS, undefined, { signal });
-  await guarded(trial, () => {
+  if (!hasExpired(left)) await delay(WATCHDOG_MS, undefined, { signal });
+  await withTrialLock(trial, () => {
     if (currentLease(trial)?.token === left.token) drop(trial);
   });
 }

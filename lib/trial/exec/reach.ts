@@ -1,4 +1,4 @@
-// An arm in a harness's terms: the tools that it stands for.
+// Works out what a harness must allow so that its agent can use an arm: one MCP server, or certain commands.
 import { resolve } from "node:path";
 import type { Arm } from "../../arms/arm.ts";
 import type { Launch } from "../../arms/launch.ts";
@@ -22,7 +22,7 @@ export function isWholeShell(arm: Arm): boolean {
   return arm.kind === "cli" && /^(?:ba|z)?sh$/.test([...arm.command, ...arm.args].join(" "));
 }
 
-/** Not every harness has a setting for a server's folder. */
+/** Not every harness has a setting for a server's working folder, so the server is started through `sh` and `cd`. */
 function inItsFolder({ cwd, ...server }: Server, root: string): Server {
   if (!cwd || !server.command) return server;
   const args = ["-c", 'cd "$0" && exec "$@"', resolve(root, cwd), server.command, ...server.args];

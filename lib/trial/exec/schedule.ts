@@ -137,7 +137,10 @@ export async function schedule(trial: Trial, request: ScheduleRequest): Promise<
   return { trial, adapter, shard, caps, isDryRun, scratch, headless, rules, arms, secrets, jobs, settled, earlierRuns };
 }
 
-/** The trial would score the project's server under the name of the arm, which has a command line of its own. */
+/**
+ * Some harnesses prefer the project's server to one of the same name that the trial passes in. If the two differ, the
+ * wrong server would be scored under the arm's name, so the trial is refused.
+ */
 function refuseIfShadowed({ arm, server, entry, root }: Launch, entries: readonly ServerEntry[]): void {
   const inProject = entries.filter(({ file }) => isWithin(root, file));
   const theirs = server && !entry

@@ -10,7 +10,7 @@ import { usesHandOffFiles } from "./plan-files.ts";
 
 /**
  * Gives the file's name, or undefined for a trial that has no such file. Without `progress`, the
- * attempts are read from disk. Call it inside `guarded`.
+ * attempts are read from disk. Call it inside `withTrialLock`.
  */
 export function updateStateFile(trial: Trial, progress?: Progress): string | undefined {
   const file = join(trial.folder, TRIAL_FILES.state);

@@ -66,7 +66,8 @@ function detailsOf(arm: Arm): string[] {
   }).filter(([, value]) => value).map(([name, value]) => `- ${name}: ${value}`);
 }
 
-// The word must stand alone: "Successfully failed" is no success, nor is the list "Success / Partial / Failure".
+// Matches a line such as "Verdict: Success". The outcome must be a whole word that is not part of a list of choices:
+// neither "Successfully failed" nor "Success / Partial / Failure" is a success.
 const VERDICT =
   /(?:^[^\w\n]{0,12}|[.!] [*_]{0,2})(?:\d+\W{1,4})?(?:(?:final|overall) )?verdict\b[^\p{L}\d]{0,24}(success(?:ful)?|succeeded|pass(?:ed)?|partial|fail(?:ure|ed)?)\b(?!\W{1,4}(?:or )?(?:partial|failure)\b)/gimu;
 

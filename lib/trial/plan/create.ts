@@ -10,7 +10,7 @@ import { refusal } from "../refusal.ts";
 import { randomId } from "../schema.ts";
 import { readPlan, trialAt, type TrialFolder } from "../store.ts";
 import { briefOf } from "./brief.ts";
-import { type Plan, PLAN_FILE, planOfSuite, readPlanFile, type SuitePlan } from "./plan.ts";
+import { contendersIn, type Plan, PLAN_FILE, planOfSuite, readPlanFile, type SuitePlan } from "./plan.ts";
 import { firstRepeat, type PlanOptions, refuseBlank, resolveSuite } from "./resolve.ts";
 import { type Suite, suiteOfOne } from "./suite.ts";
 
@@ -65,18 +65,18 @@ export function planSuite(workspace: Workspace, written: Suite, options: PlanOpt
   return { ...summaryOf(trial, plan, PLAN_FILE), created };
 }
 
-function summaryOf({ id, folder }: TrialFolder, { tasks, stages }: Plan, file: string): Planned {
+function summaryOf({ id, folder }: TrialFolder, plan: Plan, file: string): Planned {
   return {
     id,
     folder,
     tasks_file: join(folder, file),
-    tasks: tasks.map(({ id, verify, reset }) => ({
+    tasks: plan.tasks.map(({ id, verify, reset }) => ({
       id,
       is_verified: verify !== null,
       holds_secret: hasSecret({ verify, reset }),
     })),
-    arms: [...new Set(stages.map(({ contender }) => contender))],
-    stages: stages.map(({ id }) => id),
+    arms: contendersIn(plan),
+    stages: plan.stages.map(({ id }) => id),
     briefs: [],
     created: true,
   };

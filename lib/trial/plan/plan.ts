@@ -137,5 +137,7 @@ export function planOfSuite(suite: SuitePlan): Plan {
 
 export const roundsOf = (repeat: number) => Array.from({ length: repeat }, (_, index) => index + 1);
 
+export const contendersIn = ({ stages }: Plan) => [...new Set(stages.map(({ contender }) => contender))];
+
 /** Undefined if the plan has several tasks. */
 export const onlyTaskOf = ({ tasks }: Plan) => tasks.length === 1 ? tasks[0] : undefined;

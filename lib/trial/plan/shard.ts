@@ -25,8 +25,9 @@ export function shardOfFlag(text: string): Shard {
 }
 
 /**
- * The shard, from 1, that each stage falls to. All the arms' runs of one task in one round stay together, so a slow
- * machine slows every arm alike. These groups are dealt out in turn, which spreads each task over the shards.
+ * Makes a function that gives a stage's shard, from 1. All the arms' runs of one task in one round go to the same
+ * shard, so that a slow machine slows every arm alike. These groups go to the shards in turn, which spreads each task
+ * over them.
  */
 export function dealShards({ tasks, stages }: Plan, count: number): (stage: Stage) => number {
   const rounds = stages.reduce((most, { round }) => Math.max(most, round), 0);

@@ -47,8 +47,9 @@ export function compareOverall(arms: readonly string[], tasks: readonly Runs[]):
 }
 
 /**
- * For each task, each pair of its arms. Among many tests one would pass by luck, so the bar rises with their number
- * (Bonferroni). Where every run ended alike, success has nothing to test, and is not counted among them.
+ * For each task, compares each pair of its arms. Among many tests some would pass by luck, so the significance level is
+ * divided by their number (Bonferroni). A pair whose runs all passed, or all failed, is not counted among the tests of
+ * success.
  */
 export function compareByTask(arms: readonly string[], tasks: readonly Runs[]): Comparison[][] {
   const matches = tasks.map((task) => matchesOf(arms, [task]));
@@ -91,7 +92,7 @@ function compare(match: Match, successAlpha: number, savingsAlpha: number): Comp
   };
 }
 
-/** Only runs that passed are compared: giving up early is cheap, and is no saving. */
+/** Only runs that passed are compared. Otherwise an arm that gave up early would look cheap. */
 function savingIn({ first, second, tasks }: Match, measure: Measure): Saving | undefined {
   const spent = (arm: string, task: Runs) => valuesOf(runsOf(arm, [task]).filter(hasPassed), measure);
   const sides = tasks.map((task) => [spent(first, task), spent(second, task)] as const)

@@ -5,7 +5,7 @@ import type { Measure } from "./figures.ts";
 import { sum, type Tally } from "./statistics.ts";
 import { fraction, inWords, percent } from "./wording.ts";
 
-/** Of success on one task. `unclear`: the rates differ, but chance could explain that. */
+/** How the arms' success rates compare on one task. `unclear`: they differ, but chance could explain that. */
 export type Standing = "differ" | "unclear" | "tie" | "not_compared";
 
 interface Contest {
@@ -31,8 +31,8 @@ export function standingOf(comparisons: readonly Comparison[]): Standing {
 
 export function headlineOf(scores: Scores): { opening: string; findings: string[] } {
   const compared = scores.tasks.filter(({ standing }) => standing !== "not_compared");
-  // Tasks with the same arms and the same story share a sentence.
-  const alike = [...Map.groupBy(compared, storyOf).values()];
+  // Tasks on which the same arms ranked the same way share a sentence.
+  const alike = [...Map.groupBy(compared, patternOf).values()];
   const inOrder = (["tie", "differ", "unclear"] as const)
     .flatMap((standing) => alike.filter(([task]) => task?.standing === standing));
   const findings = [
@@ -61,8 +61,11 @@ function openingOf({ tested, winner, comparisons }: Scores, compared: readonly C
 
 const testedOn = ({ arms }: Contest) => arms.filter(({ runs }) => runs > 0);
 
-/** Its standing and each arm's rank. A tie at nothing is not the story of a tie at something. */
-function storyOf(task: Contest): string {
+/**
+ * A key that is equal for tasks that one sentence can describe: the standing, each arm's rank, and whether every run
+ * failed.
+ */
+function patternOf(task: Contest): string {
   const arms = testedOn(task);
   const ranks = arms.map((arm) => [arm.id, arms.filter((other) => lead(other, arm) > 0).length]);
   return JSON.stringify([task.standing, ranks, arms.every(({ successes }) => successes === 0)]);
@@ -88,7 +91,10 @@ function successSentence(tasks: readonly Contest[]): string {
   }.`;
 }
 
-/** They follow the sentence about these tasks' success. */
+/**
+ * The sentences on what an arm saved on these tasks. They come right after the sentence on success, and may say
+ * "There".
+ */
 function savingSentences(tasks: readonly Contest[]): string[] {
   const savings = tasks.flatMap((task) => {
     const rivals = testedOn(task).filter(({ successes }) => successes > 0).length - 1;

@@ -41,7 +41,7 @@ export function saveMarkdown(workspace: Workspace, card: Scorecard): string | un
   const text = before ?? "# Tooling scorecard\n";
   const newline = newlineOf(text);
   const block = [START, renderMarkdown(card), END].join("\n\n").replaceAll("\n", newline);
-  // The last opening mark, so that one whose end was deleted cannot swallow the text after it.
+  // Use the last opening mark. If an earlier one lost its closing mark, the user's text after it must not be replaced.
   const start = text.lastIndexOf(START);
   const end = start < 0 ? -1 : text.indexOf(END, start);
   // Left in place, mcp-cocktail's table would contradict the new one.

@@ -1,4 +1,4 @@
-// Every attempt on record, and what each may count as.
+// Reads every trial's attempts, and decides whether each counts as verified, as self-reported, or not at all.
 import { join } from "node:path";
 import { CocktailError, type Problem } from "../../sys/errors.ts";
 import { namesIn, statOf } from "../../sys/read.ts";
@@ -31,8 +31,11 @@ export interface TrialResults {
   beforeEdit: number;
 }
 
-/** Those of the trials in `only`, or of all. One that cannot be read becomes a problem, and the others still count. */
-export function readResults(workspace: Workspace, arms: readonly string[], only: readonly string[] = []) {
+/**
+ * The results of the trials in `only`, or of all if it is empty. A trial that cannot be read is listed as a problem,
+ * and the others still count.
+ */
+export function readResults(workspace: Workspace, arms: readonly string[], only: readonly string[]) {
   const trials: TrialResults[] = [];
   const problems: Problem[] = [];
   const parent = join(workspace.root, TRIALS_FOLDER);

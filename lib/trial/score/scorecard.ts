@@ -5,7 +5,7 @@ import { scrub } from "../../sys/secrets/mod.ts";
 import { clip, plural } from "../../sys/text.ts";
 import type { Workspace } from "../../workspace/locate.ts";
 import { claimIn } from "../plan/brief.ts";
-import { onlyTaskOf } from "../plan/plan.ts";
+import { contendersIn, onlyTaskOf } from "../plan/plan.ts";
 import { compareByTask, compareOverall, type Comparison } from "./compare.ts";
 import { type Figures, figuresOf, hasPassed, isVerified } from "./figures.ts";
 import { headlineOf, type Standing, standingOf } from "./headline.ts";
@@ -61,13 +61,13 @@ interface TrialSummary {
   missing: string[];
 }
 
-/** Of the trials in `only`, or of all. */
-export function buildScorecard(workspace: Workspace, only?: readonly string[]): Scorecard {
+/** Scores the trials in `only`, or all of them. */
+export function buildScorecard(workspace: Workspace, only: readonly string[] = []): Scorecard {
   const manifest = loadManifest(workspace);
   const names = new Map(manifest.arms.map(({ id, name }) => [id, name]));
   const { trials, problems } = readResults(workspace, [...names.keys()], only);
   const byArm = Map.groupBy(trials.flatMap(({ attempts }) => attempts), ({ arm }) => arm);
-  const planned = trials.flatMap(({ plan }) => plan.stages.map(({ contender }) => contender));
+  const planned = trials.flatMap(({ plan }) => contendersIn(plan));
   const ids = [...new Set([...planned, ...byArm.keys()])].filter((id) => byArm.has(id));
   const tasks = tasksOf(trials);
   const taskIds = new Map(tasks.flatMap(({ id, results }) => results.map((result) => [result, id])));
@@ -138,12 +138,11 @@ function taskArmOf(id: string, results: readonly Result[]): TaskArm {
 function summaryOf({ id, plan, attempts: results, missing }: TrialResults, taskIds: Map<Result, string>): TrialSummary {
   const attempts = results.map((result) => ({ ...result, task: taskIds.get(result) ?? result.task }));
   const only = onlyTaskOf(plan);
-  const arms = [...new Set(plan.stages.map(({ contender }) => contender))];
   return {
     id,
     task: scrub(plan.description || (only?.text ?? "")),
     verify: only?.verify ? scrub(only.verify) : null,
-    arms,
+    arms: contendersIn(plan),
     attempts,
     missing: missing.stages,
   };
@@ -155,9 +154,9 @@ function cautionsFor({ id, plan, attempts, missing, beforeEdit }: TrialResults):
   const doubtful = runs.filter(({ check_in_doubt }) => check_in_doubt).length;
   const adapters = [...new Set(runs.map(({ adapter }) => adapter))];
   const guards = new Map(plan.stages.map(({ id, guard }) => [id, guard]));
-  const misguarded = (guard: boolean) =>
+  const countGuardNotAsPlanned = (guard: boolean) =>
     verified.filter(({ stage, run }) => guards.get(stage) === guard && run?.guard_ran === !guard).length;
-  const [silent, active] = [misguarded(true), misguarded(false)];
+  const [silent, active] = [countGuardNotAsPlanned(true), countGuardNotAsPlanned(false)];
   const shards = missing.shards.length ? ` (shard ${missing.shards.join(", ")})` : "";
   return [
     doubtful > 0 && `In ${plural(doubtful, "run")} of ${id}, verify timed out or could not start a program. ` +

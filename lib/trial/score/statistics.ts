@@ -1,3 +1,5 @@
+// Confidence intervals and exact tests that hold for the small numbers of runs in a trial.
+
 export interface Tally {
   runs: number;
   successes: number;

@@ -1,4 +1,4 @@
-// A least rate of success, so that CI can fail on a regression.
+// `scorecard --min-success`: a minimum rate of success, so that CI can fail on a regression.
 import { usageError } from "../../sys/errors.ts";
 import { didYouMean } from "../../sys/nearest.ts";
 import type { Scorecard } from "./scorecard.ts";
@@ -23,7 +23,7 @@ export function checkThresholds(card: Scorecard, given: readonly string[]): Thre
     const [, scope, number, sign] = /^(?:(.+)=)?(\d*\.?\d+)(%?)$/.exec(text.trim()) ?? [];
     const least = Number(number) / (sign ? 100 : 1);
     if (!(least <= 1)) throw usageError(`--min-success cannot read "${text}"`, FORMS);
-    // With no trial at all there is nothing to vouch for, and CI must not go green on that.
+    // If there is no trial at all, the threshold must fail. Otherwise CI would pass with nothing measured.
     if (scope === undefined) return (arms.length ? arms : ["Every arm"]).map((arm) => resultOf(card, arm, null, least));
     const arm = arms.includes(scope) ? scope : arms.find((id) => scope.startsWith(`${id}:`));
     if (arm !== undefined) return resultOf(card, arm, arm === scope ? null : scope.slice(arm.length + 1), least);

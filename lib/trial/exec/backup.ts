@@ -1,5 +1,5 @@
-// An agent can edit the trial's own files, and `git clean` or `rm` takes them along with the rest. While a trial runs,
-// a copy of them is held in memory and put back.
+// An agent or a reset can edit or delete the trial's own files, as `git clean` does. While a trial runs, a copy of them
+// is kept in memory, and they are restored from it.
 import { join } from "node:path";
 import { CocktailError } from "../../sys/errors.ts";
 import { fileStamp, readText } from "../../sys/read.ts";
@@ -10,7 +10,7 @@ import type { Stage } from "../plan/plan.ts";
 import type { AttemptRecord } from "../schema.ts";
 import { planFilesIn, type Trial } from "../store.ts";
 
-export class Keeper {
+export class TrialBackup {
   readonly #trial: Trial;
   readonly #token: string;
   readonly #ownStages: Set<unknown>;
@@ -18,7 +18,10 @@ export class Keeper {
   readonly #attempts = new Map<string, string>();
   readonly #attemptsFolder: string;
 
-  /** `token` is the lease's, under which nobody else may add an attempt at one of the `stages` that need it. */
+  /**
+   * `token` is that of this execution's lease. While the lease is held, nobody else can add an attempt at those of the
+   * `stages` that need it, so `restore` deletes any that appears.
+   */
   constructor(trial: Trial, token: string, stages: readonly Stage[]) {
     this.#trial = trial;
     this.#token = token;
@@ -38,8 +41,9 @@ export class Keeper {
   }
 
   /**
-   * Runs a step, and undoes what it did to the trial's files. To cost the same however many attempts there are, it
-   * notices only a changed plan, and attempts that came or went. An edited attempt waits for `restore`.
+   * Runs a step, and undoes what it did to the trial's files. To stay fast with many attempts, it checks only the
+   * plan's files and the attempts' folder, not each attempt. So an edit inside an attempt's file is undone only by a
+   * later `restore`.
    */
   async around<T>(step: () => Promise<T>): Promise<T> {
     const before = this.#stamp();
