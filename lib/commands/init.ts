@@ -1,11 +1,11 @@
 import { loadManifest } from "../arms/manifest.ts";
 import { downloadWarnings } from "../doctor/downloads.ts";
-import { ignoreLocalRules } from "../rules/edit.ts";
-import { createWorkspace } from "../setup/create.ts";
+import { planGitignore, planWorkspace } from "../setup/create.ts";
 import { importServers } from "../setup/manifest/import.ts";
+import { changeFiles } from "../sys/change-plan.ts";
 import { printWarnings } from "../terminal/arm-report.ts";
 import { defineCommand, JSON_FLAG } from "../terminal/command.ts";
-import { printFilesToCommit, shown } from "../terminal/files.ts";
+import { printChanges, printFilesToCommit, shown } from "../terminal/files.ts";
 import { printProblems } from "../terminal/guard-report.ts";
 import { findProjectWorkspace } from "../workspace/locate.ts";
 import { checkoutOf } from "../workspace/repository.ts";
@@ -21,15 +21,18 @@ export default defineCommand({
   examples: ["cocktail init --name shop", "cocktail init --import"],
   async run({ flags }, io) {
     const workspace = findProjectWorkspace(io.cwd);
-    const files = createWorkspace(workspace, flags);
-    const ignored = checkoutOf(workspace.root) ? [await ignoreLocalRules(workspace)] : [];
-    const found = flags.import ? await importServers(workspace, io.cwd) : undefined;
+    const { report: { own, ignored, found }, changes } = await changeFiles(workspace.root, async (plan) => ({
+      own: planWorkspace(plan, workspace, flags),
+      ignored: checkoutOf(workspace.root) ? [planGitignore(plan, workspace)] : [],
+      found: flags.import ? await importServers(plan, workspace, io.cwd) : undefined,
+    }));
     const { imported = [], bound = [], skipped = [], notes = [], problems = [] } = found ?? {};
     const added = found ? loadManifest(workspace).arms.filter((arm) => imported.some(({ id }) => id === arm.id)) : [];
     const warnings = [...downloadWarnings(added), ...notes];
-    if (flags.json) io.json({ root: workspace.root, files, imported, bound, skipped, warnings, problems });
+    const files = own.map((file) => ({ file, changed: changes.some((change) => change.file === file) }));
+    if (flags.json) io.json({ root: workspace.root, files, imported, bound, skipped, warnings, problems, changes });
     else {
-      for (const { file, changed } of files) io.out(`${changed ? "Wrote" : "Kept "} ${shown(file, io)}`);
+      printChanges(changes, false, io);
       for (const { id, from } of imported) io.out(`Added ${id}, from ${shown(from, io)}`);
       for (const { arm, server } of bound) io.out(`${arm} is your server "${server}"`);
       for (const { server, from, why } of skipped) io.out(`Skipped ${server}, from ${shown(from, io)}. ${why}.`);
@@ -38,7 +41,7 @@ export default defineCommand({
       }
       printWarnings(warnings, io);
       printProblems(problems, io);
-      printFilesToCommit(workspace.root, [...files.map(({ file }) => file), ...ignored], io);
+      printFilesToCommit(workspace.root, [...own, ...ignored], io);
       io.out(
         flags.import
           ? '\nNext: run "cocktail doctor --suggest".'

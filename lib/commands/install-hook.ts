@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
 import { chooseHarnesses } from "../harness/choose.ts";
-import { installHooks } from "../harness/install.ts";
+import { planHooks, readBack } from "../harness/install.ts";
+import { changeFiles, type ChangePlan } from "../sys/change-plan.ts";
 import { findProjectWorkspace } from "../workspace/locate.ts";
 import { defineCommand, JSON_FLAG } from "../terminal/command.ts";
-import { printFilesToCommit } from "../terminal/files.ts";
+import { printChanges, printFilesToCommit } from "../terminal/files.ts";
 import { HOOK_FLAGS, hookOptionsOf, printInstalled, printSteps } from "../terminal/hook-flags.ts";
 
 export default defineCommand({
@@ -20,15 +21,20 @@ export default defineCommand({
     const workspace = findProjectWorkspace(io.cwd);
     const traps = flags.traps && resolve(io.cwd, flags.traps);
     const options = { ...hookOptionsOf(flags, io), traps, matcher: flags.matcher };
-    const installed = await installHooks(workspace, chooseHarnesses(flags.harness, workspace, options), options);
-    if (flags.json) io.json(installed);
+    const dryRun = flags["dry-run"];
+    const harnesses = chooseHarnesses(flags.harness, workspace, options);
+    const build = (plan: ChangePlan) => planHooks(plan, workspace, harnesses, options);
+    const { report, changes } = await changeFiles(workspace.root, build, { dryRun });
+    const installed = dryRun ? report : await readBack(report, workspace, harnesses, options);
+    if (flags.json) io.json({ ...installed, changes });
     else {
+      printChanges(changes, dryRun, io);
       printInstalled(installed, options, io);
       const files = installed.files.filter(({ changed }) => changed || !flags.uninstall).map(({ file }) => file);
       const same = options.uninstall || installed.inactive.length ? "settings" : "guard";
-      if (!options.dryRun) printFilesToCommit(workspace.root, files, io, same);
+      if (!dryRun) printFilesToCommit(workspace.root, files, io, same);
       if (!options.uninstall) printSteps(installed.steps, io);
     }
-    return flags.uninstall && !installed.files.some(({ changed }) => changed) ? 1 : 0;
+    return flags.uninstall && changes.length === 0 ? 1 : 0;
   },
 });

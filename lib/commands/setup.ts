@@ -1,18 +1,18 @@
 import { PRESETS } from "../../presets/mod.ts";
-import { loadManifest } from "../arms/manifest.ts";
 import { legacyDomain } from "../compat/invocation.ts";
 import { downloadWarnings } from "../doctor/downloads.ts";
 import { type ArmReport, examine } from "../doctor/examine.ts";
 import { ownProbes } from "../doctor/leave.ts";
 import { chooseHarnesses } from "../harness/choose.ts";
-import { installHooks } from "../harness/install.ts";
+import { planHooks, readBack } from "../harness/install.ts";
 import { learnPastLessons } from "../learn/past-lessons.ts";
-import { setUpWorkspace, type WorkspaceSetup } from "../setup/setup.ts";
-import { installSkill } from "../setup/skill.ts";
+import { planSetup, type WorkspaceSetup } from "../setup/setup.ts";
+import { planSkill } from "../setup/skill.ts";
+import { changeFiles } from "../sys/change-plan.ts";
 import { plural } from "../sys/text.ts";
 import { printArms, printWarnings, showProgress } from "../terminal/arm-report.ts";
 import { defineCommand, JSON_FLAG } from "../terminal/command.ts";
-import { printFilesToCommit, shown } from "../terminal/files.ts";
+import { printChanges, printFilesToCommit, shown } from "../terminal/files.ts";
 import { looseningRows, printProblems } from "../terminal/guard-report.ts";
 import { progressOn } from "../terminal/history.ts";
 import { HOOK_FLAGS, hookOptionsOf, printInstalled, printSteps } from "../terminal/hook-flags.ts";
@@ -21,6 +21,9 @@ import { columns, wrap } from "../terminal/layout.ts";
 import { askLeave, mayProbe, YES_FLAG } from "../terminal/leave.ts";
 import { findProjectWorkspace } from "../workspace/locate.ts";
 import { isHome } from "../workspace/site.ts";
+
+/** With --uninstall, only the hook is touched. */
+const NO_SETUP = { presets: [], suggested: [], files: [], problems: [], arms: [], trusted: [] };
 
 export default defineCommand({
   details: "It picks the presets that fit the project, installs the hook, learns lessons from the project's past " +
@@ -44,41 +47,38 @@ export default defineCommand({
     if (flags.list) return list(flags.json, io);
     const workspace = findProjectWorkspace(io.cwd);
     const options = hookOptionsOf(flags, io);
-    const { dryRun, uninstall } = options;
+    const dryRun = flags["dry-run"];
     const harnesses = chooseHarnesses(flags.harness, workspace, options);
-    if (uninstall) {
-      const hooks = await installHooks(workspace, harnesses, options);
-      if (flags.json) io.json({ presets: [], hooks, arms: [], warnings: [], problems: [] });
-      else printInstalled(hooks, options, io);
-      return 0;
-    }
-    // Settings that cannot be read stop it here, before anything is written.
-    await installHooks(workspace, harnesses, { ...options, dryRun: true });
     const usual = legacyDomain(io.invokedAs);
     const presets = flags.preset.length === 0 && usual ? [usual] : flags.preset;
-    const { arms: declared, trusted, ...setup } = await setUpWorkspace(workspace, { presets, cwd: io.cwd, dryRun });
-    const hooks = await installHooks(workspace, harnesses, options);
-    const skills = dryRun ? [] : installSkill(workspace, harnesses);
-    const problems = [...setup.problems, ...loadManifest(workspace).problems];
+    const { report, changes } = await changeFiles(workspace.root, async (plan) => ({
+      ...options.uninstall ? NO_SETUP : await planSetup(plan, workspace, { presets, cwd: io.cwd }),
+      planned: await planHooks(plan, workspace, harnesses, options),
+      skills: options.uninstall ? [] : planSkill(plan, workspace, harnesses),
+    }), { dryRun });
+    const { arms: declared, trusted, planned, skills, ...setup } = report;
+    const hooks = dryRun ? planned : await readBack(planned, workspace, harnesses, options);
     const downloads = downloadWarnings(declared);
     if (!flags.json) {
-      printPresets(setup, dryRun, io);
-      printProblems(problems, io);
+      printPresets(setup, io);
+      printProblems(setup.problems, io);
+      printChanges(changes, dryRun, io);
       printInstalled(hooks, options, io);
       printWarnings(downloads, io);
     }
-    const past = dryRun ? { transcripts: 0, learned: [] } : await learnPastLessons(workspace, progressOn(io));
+    const stopsHere = dryRun || options.uninstall;
+    const past = stopsHere ? { transcripts: 0, learned: [] } : await learnPastLessons(workspace, progressOn(io));
     const lessons = { learned: past.learned.length, transcripts: past.transcripts };
     if (!flags.json && lessons.learned) {
       const counts = `${plural(lessons.learned, "lesson")} from ${plural(lessons.transcripts, "past session")}`;
       io.out(wrap(`Learned ${counts}, to brief the next one with. "cocktail lessons" lists them.`, io.width));
     }
     const leave = await askLeave(await ownProbes(workspace, declared, trusted), flags, io);
-    const probed = dryRun ? [] : declared.filter((arm) => mayProbe(leave, arm));
+    const probed = stopsHere ? [] : declared.filter((arm) => mayProbe(leave, arm));
     const { arms, warnings } = await examine(workspace, probed, { onProgress: showProgress(io) });
     if (flags.json) {
-      io.json({ ...setup, hooks, skills, lessons, arms, ...leave, warnings: [...downloads, ...warnings], problems });
-    } else if (!dryRun) {
+      io.json({ ...setup, hooks, skills, lessons, arms, ...leave, warnings: [...downloads, ...warnings], changes });
+    } else if (!stopsHere) {
       if (arms.length) {
         io.out("");
         printArms(arms, warnings, io);
@@ -104,7 +104,7 @@ function list(json: boolean, io: Io): 0 {
   return 0;
 }
 
-function printPresets({ presets }: WorkspaceSetup, dryRun: boolean | undefined, io: Io): void {
+function printPresets({ presets }: WorkspaceSetup, io: Io): void {
   const [first] = presets;
   if (!first) return;
   const rows = presets.map(({ name, because, rules, arms }) => {
@@ -112,12 +112,11 @@ function printPresets({ presets }: WorkspaceSetup, dryRun: boolean | undefined, 
     const parts = [plural(count(rules), "rule"), ...count(arms) ? [plural(count(arms), "arm")] : []];
     return [name, parts.join(", ") + (because ? `, for ${because}` : "")];
   });
-  io.out(`${shown(first.rules.file, io)} ${dryRun ? "would extend" : "extends"}:\n${columns(rows, io.width, "  ")}`);
-  const loosened = presets.flatMap(({ rules }) => looseningRows(rules, dryRun, io));
+  io.out(`Presets for ${shown(first.rules.file, io)}:\n${columns(rows, io.width, "  ")}`);
+  const loosened = presets.flatMap(({ rules }) => looseningRows(rules, io));
   if (loosened.length > 0) io.out(columns(loosened, io.width));
   for (const { name, scripts, bound } of presets) {
-    const verb = (added: boolean) => !added ? "kept" : dryRun ? "would add" : "added";
-    for (const { file, added } of scripts) io.out(`${name}: ${verb(added)} ${shown(file, io)}`);
+    for (const { file, added } of scripts) if (!added) io.out(`${name}: kept ${shown(file, io)}`);
     for (const { arm, server } of bound) io.out(wrap(`${name}: ${arm} is your server "${server}"`, io.width));
   }
 }

@@ -5,7 +5,7 @@ import { type Sync, sync } from "../setup/packs/sync.ts";
 import { usageError } from "../sys/errors.ts";
 import { plural } from "../sys/text.ts";
 import { defineCommand, JSON_FLAG } from "../terminal/command.ts";
-import { printFilesToCommit, shown } from "../terminal/files.ts";
+import { DRY_RUN_FLAG, printChanges, printFilesToCommit, shown } from "../terminal/files.ts";
 import { looseningRows, printFailures, printProblems } from "../terminal/guard-report.ts";
 import type { Io } from "../terminal/io.ts";
 import { columns, wrap } from "../terminal/layout.ts";
@@ -29,7 +29,7 @@ export default defineCommand({
     domain: { type: "string", value: "NAME", help: "A built-in preset to extend; with --from, a folder of the source" },
     push: { type: "boolean", help: "Write this project's own rules as a pack, without secrets or local paths" },
     out: { type: "string", value: "FOLDER", help: "With --push: where to write the pack (default: a file in docs/)" },
-    "dry-run": { type: "boolean", help: "Only show what a pull would change" },
+    "dry-run": DRY_RUN_FLAG,
     json: JSON_FLAG,
   },
   examples: [
@@ -53,7 +53,8 @@ export default defineCommand({
     if (flags.json) io.json(report);
     else {
       printSync(report, dryRun, io);
-      printFilesToCommit(workspace.root, report.files.filter((file) => !file.includes("traps.local.")), io, "rules");
+      const shared = report.files.filter((file) => !file.includes("traps.local."));
+      if (!dryRun) printFilesToCommit(workspace.root, shared, io, "rules");
     }
     return report.file ? 0 : 1;
   },
@@ -83,7 +84,7 @@ function printSync(report: Sync, dryRun: boolean, io: Io): void {
     ...rowsOf(io.paint("cyan", "updated"), replaced),
     ...rowsOf(io.paint("red", "dropped"), removed.map((id) => `${id}: it was withdrawn`)),
     ...rowsOf(io.paint("yellow", "kept"), kept.map((id) => `${id}: it was edited here`)),
-    ...looseningRows(report, dryRun, io),
+    ...looseningRows(report, io),
     ...rowsOf(io.paint("yellow", "skipped"), skipped.map(({ id, arm }) => `${id}: the manifest has no arm "${arm}"`)),
   ];
   if (rows.length) io.out(`${columns(rows, io.width)}\n`);
@@ -94,5 +95,5 @@ function printSync(report: Sync, dryRun: boolean, io: Io): void {
   }
   if (packs.length === 0) say("No pack needs a pinned copy: each is read where it is.");
   if (report.examples) say(`${plural(report.examples, "incoming example")} passed.`);
-  if (dryRun) say("This was a dry run, and nothing was changed.");
+  printChanges(report.changes, dryRun, io);
 }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { loadManifest } from "../arms/manifest.ts";
 import { mergeArms } from "../setup/manifest/merge-arms.ts";
+import { changeFiles } from "../sys/change-plan.ts";
 import { messageOf } from "../sys/errors.ts";
 import { ProjectFiles } from "../sys/project-files.ts";
 import { redact } from "../sys/secrets/mod.ts";
@@ -68,7 +69,8 @@ export async function discover(workspace: Workspace, options: DiscoverOptions) {
   };
   const fresh = candidates.filter(({ known }) => !known).map(({ arm }) => arm);
   if (!dryRun && fresh.length) {
-    files.push((await mergeArms(workspace, fresh, { head: { name: domain } })).file);
+    await changeFiles(workspace.root, (plan) => mergeArms(plan, workspace, fresh, { head: { name: domain } }));
+    files.push(workspace.manifestFile);
   }
   if (!dryRun && candidates.length) {
     write("docs/discovered-manifest.json", {

@@ -7,6 +7,7 @@ import { soundsDead } from "../gate/call-evidence.ts";
 import { serversFor } from "../harness/configured-servers.ts";
 import { editArms } from "../setup/manifest/edit-arms.ts";
 import { builtInArms, isServerOf } from "../setup/manifest/recognise.ts";
+import { changeFiles } from "../sys/change-plan.ts";
 import { mapPooled } from "../sys/promises.ts";
 import { redactValue, type Secrets } from "../sys/secrets/mod.ts";
 import { canonicalJson } from "../sys/values.ts";
@@ -65,13 +66,11 @@ export async function suggestChecks(
   );
 }
 
-export function writeChecks(workspace: Workspace, suggestions: readonly Suggestion[]): Promise<void> {
-  return editArms(
-    workspace,
-    suggestions.flatMap(({ arm, target_check, capabilities }) =>
-      target_check ? [{ id: arm, fields: { ...capabilities && { capabilities }, target_check } }] : []
-    ),
+export async function writeChecks(workspace: Workspace, suggestions: readonly Suggestion[]): Promise<void> {
+  const edits = suggestions.flatMap(({ arm, target_check, capabilities }) =>
+    target_check ? [{ id: arm, fields: { ...capabilities && { capabilities }, target_check } }] : []
   );
+  await changeFiles(workspace.root, (plan) => editArms(plan, workspace, edits));
 }
 
 async function suggestFor(

@@ -16,14 +16,17 @@ export interface InstallOptions {
   /** The names in the environment, which show the harness that is running this command. */
   variables?: readonly string[];
   uninstall?: boolean;
-  dryRun?: boolean;
 }
 
-/** A file's text as it is and as it should be. Undefined means no file. */
-export interface FileChange {
+/** What an install or a removal does to one file. */
+export interface FileEdit {
   file: string;
-  before: string | undefined;
-  after: string | undefined;
+  /** Gives the text as it should be. Undefined means no file. */
+  change(before?: string): string | undefined;
+  /** It holds cocktail's MCP server, and not the hook. */
+  isServer?: boolean;
+  /** It is only cleared of old entries, and is worth naming only if it had any. */
+  onlyTidies?: boolean;
   /** It is cocktail's, but a person has edited it, so it stays as it is. */
   edited?: boolean;
 }
@@ -46,7 +49,7 @@ export type Installation =
 
 /** How the hook is put into a harness's settings, and what is found there. */
 export interface HookConfig {
-  plan(workspace: Workspace, options: InstallOptions): FileChange[];
+  edits(workspace: Workspace, options: InstallOptions): FileEdit[];
   /** What a session that starts in `cwd` would find. */
   inspect(workspace: Workspace, cwd: string): Installation;
   /** What only the user can do before the hook runs. */

@@ -3,12 +3,12 @@ import { isAbsolute, join, resolve } from "node:path";
 import * as z from "zod";
 import { homeDir } from "../sys/home.ts";
 import { editJsonc } from "../sys/jsonc.ts";
-import { exists } from "../sys/read.ts";
+import { exists, readText } from "../sys/read.ts";
 import { recordOf, textOf } from "../sys/values.ts";
 import { which } from "../sys/which.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { entriesAt, type EventFiles, inForce, listIn, overrideOf, targetFor } from "./event-files.ts";
-import type { FileChange, HookConfig, Installation, InstallOptions } from "./harness.ts";
+import type { FileEdit, HookConfig, Installation, InstallOptions } from "./harness.ts";
 import {
   type CheckCommand,
   commandForEveryShell,
@@ -63,7 +63,7 @@ interface Resident {
   /** The payload's fields to send for each event, beside the common ones. A session starts before its servers do. */
   fields: Record<string, string[]>;
   serverName(workspace: Workspace, options: InstallOptions): string;
-  register(workspace: Workspace, options: InstallOptions): FileChange[];
+  register(workspace: Workspace, options: InstallOptions): FileEdit;
 }
 
 const EVERY_TOOL = ["", "*", ".*"];
@@ -72,7 +72,7 @@ const RESIDENT_FIELDS = ["hook_event_name", "session_id", "cwd", "tool_name", "t
 export function hookFile(description: HookFile): HookConfig {
   const { trust, rootOnly, resident } = description;
   return {
-    plan: (workspace, options) => plan(description, workspace, options),
+    edits: (workspace, options) => editsOf(description, workspace, options),
     inspect: (workspace, cwd) => inspect(description, workspace, cwd),
     steps: ({ global }) =>
       (global ? [trust?.user] : [rootOnly ? ROOT_ONLY_STEP : undefined, trust?.project]).flatMap((step) => step ?? []),
@@ -97,10 +97,10 @@ function localFiles({ local }: HookFile, { root }: Workspace): string[] {
   return local ? [join(root, local)] : [];
 }
 
-function plan(description: HookFile, workspace: Workspace, options: InstallOptions): FileChange[] {
-  const { old, changes } = planEntries(description, workspace, options);
+function editsOf(description: HookFile, workspace: Workspace, options: InstallOptions): FileEdit[] {
+  const { old, edits } = planEntries(description, workspace, options);
   const usesServer = options.uninstall ? old.some(({ handler }) => handler.type === "mcp_tool") : options.resident;
-  return [...changes, ...usesServer ? description.resident?.register(workspace, options) ?? [] : []];
+  return usesServer && description.resident ? [...edits, description.resident.register(workspace, options)] : edits;
 }
 
 /** `old` are cocktail's entries for the event before a call, and `renewed` those of them that give way to the new one. */
@@ -116,17 +116,19 @@ function planEntries(description: HookFile, workspace: Workspace, options: Insta
   const old = files.flatMap((file) => entriesAt(description, file, description.events.before))
     .filter(({ isOurs }) => isOurs);
   const choices = choicesOf(old, workspace, options);
-  const changes = files.flatMap((file) =>
-    changeSettings(file, (text) => {
-      const isWanted = (event: string) => file === targetOf(event) && !options.uninstall;
-      if (description.versioned && isWanted(description.events.before)) text = withVersion(text, file);
-      return eventsOf(description).reduce((text, event) => {
-        const wanted = isWanted(event) ? wantedFor(event, description, choices, workspace, options) : undefined;
-        return withEntry(text, listIn(description, file, event), wanted);
-      }, text);
-    })
-  ).filter(({ file, before, after }) => targets.includes(file) || before !== after);
-  return { old, renewed: old.filter((entry) => !choices.spares(entry)), changes };
+  const withEntries = (file: string) => (text: string) => {
+    const isWanted = (event: string) => file === targetOf(event) && !options.uninstall;
+    if (description.versioned && isWanted(description.events.before)) text = withVersion(text, file);
+    return eventsOf(description).reduce((text, event) => {
+      const wanted = isWanted(event) ? wantedFor(event, description, choices, workspace, options) : undefined;
+      return withEntry(text, listIn(description, file, event), wanted);
+    }, text);
+  };
+  const edits = files.map((file) => ({
+    ...changeSettings(file, withEntries(file)),
+    onlyTidies: !targets.includes(file),
+  }));
+  return { old, renewed: old.filter((entry) => !choices.spares(entry)), edits };
 }
 
 /** The options with which an install would rewrite this entry or its companions for the other events, if it would. */
@@ -141,8 +143,9 @@ function renewalOf(
   };
   const place = reaches({}) ? {} : homeDir() && reaches({ global: true }) ? { global: true } : { settings: file };
   const options = { ...place, resident: handler.type === "mcp_tool" };
-  const { renewed, changes } = planEntries(description, workspace, options);
-  return renewed.length > 0 && changes.some(({ before, after }) => before !== after) ? options : undefined;
+  const { renewed, edits } = planEntries(description, workspace, options);
+  const rewrites = ({ file, change }: FileEdit) => change(readText(file)) !== readText(file);
+  return renewed.length > 0 && edits.some(rewrites) ? options : undefined;
 }
 
 function withVersion(text: string, file: string): string {

@@ -18,7 +18,7 @@ export interface HookModule extends ModuleParts {
 export function hookModule(description: HookModule): HookConfig {
   const { harness, places, rootOnly, trust } = description;
   return {
-    plan(workspace, options) {
+    edits(workspace, options) {
       const file = chosenFile(places, workspace, options);
       const before = readText(file);
       if (before !== undefined && !isOurModule(before)) {
@@ -29,9 +29,9 @@ export function hookModule(description: HookModule): HookConfig {
           exit: 2,
         });
       }
-      if (before !== undefined && isEdited(before)) return [{ file, before, after: before, edited: true }];
+      if (before !== undefined && isEdited(before)) return [{ file, change: (text) => text, edited: true }];
       const traps = trapsPath(workspace, options) ?? argumentAfter("--traps", before ?? "");
-      return [{ file, before, after: options.uninstall ? undefined : moduleText(description, traps) }];
+      return [{ file, change: () => options.uninstall ? undefined : moduleText(description, traps) }];
     },
 
     inspect(workspace, cwd) {

@@ -1,4 +1,6 @@
+import type { ChangePlan, Writer } from "../sys/change-plan.ts";
 import { usageError } from "../sys/errors.ts";
+import { realPath } from "../sys/paths.ts";
 import { redact } from "../sys/secrets/mod.ts";
 import { ProjectFiles } from "../sys/project-files.ts";
 import { remove, writeAtomic } from "../sys/write.ts";
@@ -15,7 +17,7 @@ export interface InstalledFile {
   deleted?: boolean;
   /** A person has edited what cocktail wrote there, so it was left as it is. */
   edited?: boolean;
-  /** On a dry run: the lines that would be new. The rest of a settings file may hold secrets. */
+  /** Until the plan is applied: the lines that would be new. The rest of a settings file may hold secrets. */
   added?: string;
 }
 
@@ -23,7 +25,7 @@ export interface Installed {
   files: InstalledFile[];
   /** What is left for the user to do. Trust is theirs to give. */
   steps: string[];
-  /** The harnesses whose hook is now in force. Like the next two, it is empty after a dry run or a removal. */
+  /** The harnesses whose hook is now in force. Like the next two, it is empty until an install is applied. */
   guarded: HookStatus[];
   /** Those whose hook was written but will not run, each with the reason. */
   inactive: HookStatus[];
@@ -31,8 +33,12 @@ export interface Installed {
   unguarded: HookStatus[];
 }
 
-/** Installs or removes the hook. Every file is read and planned before any is written. */
-export async function installHooks(
+/** The links in the user's own settings may lead anywhere. */
+const USERS_FILES: Writer = { confine: realPath, write: writeAtomic, remove };
+
+/** Plans to install or remove the hook. */
+export async function planHooks(
+  plan: ChangePlan,
   workspace: Workspace,
   harnesses: readonly Harness[],
   options: InstallOptions,
@@ -44,24 +50,17 @@ export async function installHooks(
   if (options.resident && !options.uninstall && !configs.some(({ canBeResident }) => canBeResident)) {
     throw usageError(`${configs[0]?.title} has no resident hook`, "--resident goes with --harness claude or codex");
   }
-  const changes = configs.flatMap(({ name, plan }) => plan(workspace, options).map((change) => ({ ...change, name })));
-  const project = new ProjectFiles(workspace.root, options.settings);
-  // The links in the user's own settings may lead anywhere.
-  const writer = options.global ? { remove, write: writeAtomic } : project;
-  if (!options.global) changes.forEach(({ file }) => project.confine(file));
-  const files = changes.map(({ name, file, before, after, edited }) => {
-    const changed = after !== before;
-    const outcome = {
-      harness: name,
-      file,
-      changed,
-      ...edited && { edited },
-      ...changed && after === undefined && { deleted: true },
-    };
-    if (options.dryRun) return { ...outcome, added: newLines(before, after) };
-    if (changed) after === undefined ? writer.remove(file) : writer.write(file, after);
-    return outcome;
-  });
+  const writer = options.global ? USERS_FILES : new ProjectFiles(workspace.root, options.settings);
+  const files = configs.flatMap(({ name: harness, title, edits }) =>
+    edits(workspace, options).flatMap(({ file, change, edited, isServer, onlyTidies }): InstalledFile[] => {
+      const before = plan.text(file);
+      const changed = plan.edit(file, isServer ? "cocktail's MCP server" : `${title}'s hook`, change, { writer });
+      if (!changed && (onlyTidies || before === undefined)) return [];
+      const deleted = !plan.has(file);
+      const added = newLines(before, plan.text(file));
+      return [{ harness, file, changed, ...edited && { edited }, ...deleted && { deleted }, added }];
+    })
+  );
   const nothing = { guarded: [], inactive: [], unguarded: [] };
   if (options.uninstall) return { files, steps: [], ...nothing };
   const left = configs.flatMap(({ title, steps }) => steps(options).map((step) => ({ title, step })));
@@ -70,16 +69,24 @@ export async function installHooks(
   if (options.resident) {
     steps.push("Approve cocktail's MCP server when the harness asks. While that server is down, calls go unguarded.");
   }
-  return { files, steps, ...options.dryRun ? nothing : await coverage(workspace, harnesses, options) };
+  return { files, steps, ...nothing };
 }
 
-/** What the harnesses will really do, read back from their files. */
-async function coverage(workspace: Workspace, chosen: readonly Harness[], options: InstallOptions) {
+/** Once the plan has been applied: what the harnesses will really do, read back from their files. */
+export async function readBack(
+  planned: Installed,
+  workspace: Workspace,
+  chosen: readonly Harness[],
+  options: InstallOptions,
+): Promise<Installed> {
+  const applied = { ...planned, files: planned.files.map(({ added: _, ...file }) => file) };
+  if (options.uninstall) return applied;
   const statuses = await hookStatuses(workspace);
   const among = (harnesses: readonly Harness[]) => (status: HookStatus) =>
     harnesses.some(({ name }) => name === status.harness);
   const off = statuses.filter(({ state }) => state !== "installed");
   return {
+    ...applied,
     guarded: statuses.filter(({ state }) => state === "installed"),
     inactive: off.filter(among(chosen))
       .map((status) => ({ ...status, why: status.why ?? "it reads that file only when it is told to" })),

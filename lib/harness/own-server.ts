@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { editJsonc } from "../sys/jsonc.ts";
 import { isRecord, recordOf } from "../sys/values.ts";
-import type { FileChange } from "./harness.ts";
+import type { FileEdit } from "./harness.ts";
 import { settingIn } from "./server-source.ts";
 import { changeSettings, checkedSettings } from "./settings.ts";
 
@@ -23,16 +23,17 @@ export function isAdapted(entry: unknown): boolean {
 }
 
 /** Registers `cocktail serve` in a JSON file, or removes it. An entry that the user has adapted stays as it is. */
-export function changeOurServer(file: string, wanted: boolean): FileChange[] {
+export function changeOurServer(file: string, wanted: boolean): FileEdit {
   const name = ourServerName(settingIn(file, "mcpServers"));
   const existing = settingIn(file, "mcpServers", name);
   const edited = !wanted && existing !== undefined && isAdapted(existing);
-  return changeSettings(file, (text) => {
+  const edit = changeSettings(file, (text) => {
     checkedSettings(text, file, z.looseObject({ mcpServers: z.looseObject({}).optional() }));
     if (!existing) return wanted ? editJsonc(text, ["mcpServers", name], OUR_SERVER) : text;
     if (!wanted) return edited ? text : editJsonc(text, ["mcpServers", name], undefined);
     return isRecord(existing) && existing.command === "mcp-cocktail"
       ? editJsonc(text, ["mcpServers", name, "command"], "cocktail")
       : text;
-  }).map((change) => ({ ...change, edited }));
+  });
+  return { ...edit, edited, isServer: true };
 }

@@ -9,7 +9,7 @@ import { listOf, recordOf } from "../sys/values.ts";
 import { hasBom } from "../sys/write.ts";
 import { problemOf } from "../workspace/fields.ts";
 import type { Workspace } from "../workspace/locate.ts";
-import type { FileChange, InstallOptions } from "./harness.ts";
+import type { FileEdit, InstallOptions } from "./harness.ts";
 import { inHome } from "./home.ts";
 
 const EMPTY_SETTINGS = /^\s*\{\s*(?:"version":\s*1\s*)?\}\s*$/;
@@ -46,13 +46,15 @@ export function checkedSettings<T extends z.ZodObject>(text: string, file: strin
 }
 
 /** Applies `edit` to a settings file's text. One that is absent or empty starts as `{}`, and one that the edit leaves empty goes. */
-export function changeSettings(file: string, edit: (text: string) => string): FileChange[] {
-  const document = readJsonc(file);
-  const start = document?.value === undefined ? `${document?.text ?? ""}\n{}\n`.trimStart() : document.text;
-  const after = edit(start);
-  if (after === start && document?.value === undefined) return [];
-  const isEmptied = after !== start && EMPTY_SETTINGS.test(after) && !Deno.lstatSync(file).isSymlink;
-  return [{ file, before: document?.text, after: isEmptied ? undefined : after }];
+export function changeSettings(file: string, edit: (text: string) => string): FileEdit {
+  const change = (before?: string) => {
+    const text = before ?? "";
+    const start = parseJsonc(text, file).value === undefined ? `${text}\n{}\n`.trimStart() : text;
+    const after = edit(start);
+    if (after === start) return before;
+    return EMPTY_SETTINGS.test(after) && !Deno.lstatSync(file).isSymlink ? undefined : after;
+  };
+  return { file, change };
 }
 
 /** Why a hook that is in the settings will not run. */

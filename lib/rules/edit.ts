@@ -44,19 +44,14 @@ export async function saveRule(
 /**
  * Sets fields of any rule; an undefined one is removed. A rule in one of the project's or the user's files is edited
  * there. A pack's stays as it is, and the file that extends the pack gets an entry that overrides those fields.
- *
- * @param layerFile Picks the layer, where several have a rule of this id.
  */
 export async function amendRule(
   workspace: Workspace,
   id: string,
   fields: Partial<RuleInput>,
-  layerFile?: string,
 ): Promise<SavedRule> {
   const loaded = loadRules(workspace);
-  const entry = ruleNamed({
-    entries: loaded.entries.filter((entry) => entry.layerFile === (layerFile ?? entry.layerFile)),
-  }, id);
+  const entry = ruleNamed(loaded, id);
   refuseBroken({ ...entry.definition, ...fields }, entry.arms);
   const layerRoot = loaded.files.find(({ layer, pack }) => layer === entry.layer && !pack)?.file;
   const own = [entry.written, ...entry.changes].findLast((written) => layerRoot?.rules.includes(written));
@@ -64,12 +59,15 @@ export async function amendRule(
   const overrides = Object.fromEntries(Object.entries(fields).map(([key, value]) => [key, value ?? null]));
   const into = { kind: entry.layer.kind, file: entry.layerFile };
   if (!own) return await saveBeside(workspace, into, { id, ...overrides });
-  const edits = Object.entries(own === entry.written ? fields : overrides);
-  await writerFor(workspace, into).update(own.file, (text = "") => {
-    const path = pathIn(text, own);
-    return edits.reduce((text, [key, value]) => editJsonc(text, [...path, key], value), text);
-  });
+  const edits = own === entry.written ? fields : overrides;
+  await writerFor(workspace, into).update(own.file, (text = "") => withFields(text, own, edits));
   return { file: own.file };
+}
+
+/** The text of an entry's file, with these fields of the entry set. */
+export function withFields(text: string, entry: WrittenRule, fields: object): string {
+  const path = pathIn(text, entry);
+  return Object.entries(fields).reduce((text, [key, value]) => editJsonc(text, [...path, key], value), text);
 }
 
 /** The rule with this id. Where layers share an id, the team's outermost. */
@@ -93,8 +91,7 @@ function fileOfLayer(workspace: Workspace, layer: OwnLayer): string {
 
 export const IGNORED = [LOCAL_RULES, `${ruleFolderOf(LOCAL_RULES)}/`];
 
-/** Gives the path of the .gitignore. */
-export function ignoreLocalRules({ root }: Workspace): Promise<string> {
+function ignoreLocalRules({ root }: Workspace): Promise<string> {
   return ensureLines(root, ".gitignore", ...IGNORED);
 }
 

@@ -1,22 +1,20 @@
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { manifestSchema } from "../arms/schema.ts";
+import { IGNORED } from "../rules/edit.ts";
 import { ruleFileOf } from "../rules/load.ts";
 import { ruleFileSchema } from "../rules/rule-file.ts";
+import type { ChangePlan } from "../sys/change-plan.ts";
 import { slashedRelative } from "../sys/folders.ts";
 import { readJsonc } from "../sys/jsonc.ts";
-import { ProjectFiles } from "../sys/project-files.ts";
-import { exists, readText } from "../sys/read.ts";
+import { exists } from "../sys/read.ts";
 import { jsonFileText } from "../sys/values.ts";
+import { withLines } from "../workspace/git-files.ts";
 import type { Workspace } from "../workspace/locate.ts";
 
 export const SCHEMA_KINDS = ["manifest", "traps"] as const;
 type SchemaKind = typeof SCHEMA_KINDS[number];
-
-export interface WorkspaceFile {
-  file: string;
-  changed: boolean;
-}
+export const IGNORED_LINES = "the lines for local rules";
 
 /** What a new workspace's files hold, beside the links to their schemas. */
 export function emptyFiles(name: string) {
@@ -24,54 +22,55 @@ export function emptyFiles(name: string) {
 }
 
 /**
- * Writes whichever of the manifest and the rule file is missing, each with its JSON Schema beside it for editors.
- * With `force`, an existing manifest is first copied aside and then started afresh.
+ * Creates whichever of the manifest and the rule file is missing, each with its JSON Schema beside it for editors.
+ * With `force`, an existing manifest is first copied aside and then started afresh. Gives the files, new or not.
  */
-export function createWorkspace(
+export function planWorkspace(
+  plan: ChangePlan,
   workspace: Workspace,
   options: { name?: string; force?: boolean } = {},
-): WorkspaceFile[] {
+): string[] {
   const { root, manifestFile } = workspace;
   const empty = emptyFiles(options.name ?? basename(root));
   const rulesFile = ruleFileOf(workspace);
   const files = [
-    { file: manifestFile, kind: "manifest", content: empty.manifest },
-    { file: rulesFile, kind: "traps", content: empty.traps },
+    { file: manifestFile, kind: "manifest", content: empty.manifest, what: "the manifest" },
+    { file: rulesFile, kind: "traps", content: empty.traps, what: "the rule file" },
   ] as const;
   const replacing = options.force && exists(manifestFile);
-  const project = new ProjectFiles(root, workspace.rulesChosen ? rulesFile : undefined);
-  // A file that cannot be read or written stops everything before anything is written.
-  for (const { file, kind } of files) [file, schemaFileOf(root, kind)].forEach((path) => project.confine(path));
-  if (replacing) project.write(freeName(`${manifestFile}.bak`), Deno.readFileSync(manifestFile));
+  if (replacing) plan.write(freeName(`${manifestFile}.bak`), Deno.readFileSync(manifestFile), "the old manifest");
+  // A file that is there and cannot be read stops everything.
   else files.forEach(({ file }) => readJsonc(file));
 
-  return files.flatMap(({ file, kind, content }) => {
+  return files.flatMap(({ file, kind, content, what }) => {
     const schemaFile = schemaFileOf(root, kind);
-    const changed = !exists(file) || (replacing === true && file === manifestFile);
-    if (changed) {
-      const $schema = slashedRelative(dirname(file), schemaFile).replace(/^(?!\.\.\/)/, "./");
-      project.writeJson(file, { $schema, ...content });
-    }
-    if (!changed && !exists(schemaFile)) return [{ file, changed }];
-    return [{ file, changed }, { file: schemaFile, changed: writeSchema(root, kind) }];
+    const isNew = !exists(file) || (replacing === true && file === manifestFile);
+    const $schema = slashedRelative(dirname(file), schemaFile).replace(/^(?!\.\.\/)/, "./");
+    if (isNew) plan.write(file, jsonFileText({ $schema, ...content }), what);
+    if (!isNew && !exists(schemaFile)) return [file];
+    planSchema(plan, root, kind);
+    return [file, schemaFile];
   });
 }
 
-/** Brings the schemas that the workspace has up to date, and gives those that changed. */
-export function renewSchemas({ root }: Workspace): string[] {
-  const renewed: string[] = [];
-  for (const kind of SCHEMA_KINDS) {
-    if (exists(schemaFileOf(root, kind)) && writeSchema(root, kind)) renewed.push(schemaFileOf(root, kind));
-  }
-  return renewed;
+/** Keeps the local rule files out of git. Gives the path of the .gitignore. */
+export function planGitignore(plan: ChangePlan, { root }: Workspace): string {
+  const file = join(root, ".gitignore");
+  plan.edit(file, IGNORED_LINES, (text = "") => withLines(text, IGNORED));
+  return file;
 }
 
-function writeSchema(root: string, kind: SchemaKind): boolean {
-  const schema = kind === "manifest" ? manifestSchema : ruleFileSchema;
-  const text = jsonFileText(z.toJSONSchema(schema, { io: "input", target: "draft-7" }));
-  const isStale = readText(schemaFileOf(root, kind)) !== text;
-  if (isStale) new ProjectFiles(root).write(schemaFileOf(root, kind), text);
-  return isStale;
+/** Brings the schemas that the workspace has up to date. */
+export function renewSchemas(plan: ChangePlan, { root }: Workspace): void {
+  for (const kind of SCHEMA_KINDS) if (exists(schemaFileOf(root, kind))) planSchema(plan, root, kind);
+}
+
+function planSchema(plan: ChangePlan, root: string, kind: SchemaKind): void {
+  const schema = z.toJSONSchema(kind === "manifest" ? manifestSchema : ruleFileSchema, {
+    io: "input",
+    target: "draft-7",
+  });
+  plan.edit(schemaFileOf(root, kind), "a schema", () => jsonFileText(schema));
 }
 
 export function schemaFileOf(root: string, kind: SchemaKind): string {

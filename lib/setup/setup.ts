@@ -1,16 +1,14 @@
-// Puts a workspace's files in place, with the presets that were asked for or that fit the project.
+// Plans a workspace's files, with the presets that were asked for or that fit the project.
 import { PRESETS } from "../../presets/mod.ts";
 import type { Arm } from "../arms/arm.ts";
-import { loadManifest, parseManifest } from "../arms/manifest.ts";
 import { configuredServers } from "../harness/configured-servers.ts";
-import { ignoreLocalRules } from "../rules/edit.ts";
 import { ruleFileOf } from "../rules/load.ts";
+import type { ChangePlan } from "../sys/change-plan.ts";
 import type { Problem } from "../sys/errors.ts";
-import { ProjectFiles } from "../sys/project-files.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { isHome } from "../workspace/site.ts";
-import { createWorkspace } from "./create.ts";
-import type { NewArm } from "./manifest/merge-arms.ts";
+import { planGitignore, planWorkspace } from "./create.ts";
+import { plannedManifest } from "./manifest/edit-arms.ts";
 import { ruleFileToEdit } from "./packs/edit-rule-file.ts";
 import { type AppliedPreset, applyPreset } from "./presets/apply.ts";
 import { type ChosenPreset, presetNamed } from "./presets/choose.ts";
@@ -20,7 +18,6 @@ export interface SetupOptions {
   /** Names or folders. With none, those that fit the project. */
   presets: readonly string[];
   cwd: string;
-  dryRun?: boolean;
 }
 
 export interface WorkspaceSetup {
@@ -34,14 +31,17 @@ export interface WorkspaceSetup {
 
 /** What there is to probe afterwards. */
 interface ToProbe {
-  /** The manifest's, or after a dry run those that it would have. */
+  /** The manifest's, with those of the presets. */
   arms: Arm[];
   /** The presets that the user chose, from outside the project. */
   trusted: ChosenPreset[];
 }
 
-export async function setUpWorkspace(workspace: Workspace, options: SetupOptions): Promise<WorkspaceSetup & ToProbe> {
-  const { cwd, dryRun } = options;
+export async function planSetup(
+  plan: ChangePlan,
+  workspace: Workspace,
+  options: SetupOptions,
+): Promise<WorkspaceSetup & ToProbe> {
   const { root } = workspace;
   const own = ruleFileToEdit(ruleFileOf(workspace));
   const fitting = options.presets.length ? [] : fittingPresets(root);
@@ -50,29 +50,22 @@ export async function setUpWorkspace(workspace: Workspace, options: SetupOptions
   const isChosen = ({ name }: Fitting) => !hasPicked || own.head.extends.includes(name);
   const wanted: Fitting[] = [...[...new Set(options.presets)].map((name) => ({ name })), ...fitting.filter(isChosen)];
   const chosen = [];
-  for (const { name, because } of wanted) chosen.push({ ...await presetNamed(workspace, own, name, cwd), because });
-
-  // Whatever cannot be read or written stops it here, before anything is written.
-  loadManifest(workspace);
-  new ProjectFiles(root).confine(`${root}/.gitignore`);
-  for (const preset of chosen) await applyPreset(workspace, preset, [], true);
-
-  const files = dryRun ? [] : createWorkspace(workspace).map(({ file }) => file);
-  if (!dryRun && !isHome(root)) files.push(await ignoreLocalRules(workspace));
-  const { servers, problems } = await configuredServers(workspace);
-  const presets: WorkspaceSetup["presets"] = [];
-  const unwritten: NewArm[] = [];
-  for (const preset of chosen) {
-    const { changed, ...applied } = await applyPreset(workspace, preset, servers, dryRun);
-    presets.push({ ...applied, because: preset.because });
-    if (dryRun) unwritten.push(...changed);
+  for (const { name, because } of wanted) {
+    chosen.push({ ...await presetNamed(workspace, own, name, options.cwd), because });
   }
-  const planned = parseManifest({ value: { arms: unwritten }, locate: () => workspace.manifestFile }, root).arms;
-  const arms = [...new Map([...loadManifest(workspace).arms, ...planned].map((arm) => [arm.id, arm])).values()];
+
+  const files = planWorkspace(plan, workspace);
+  if (!isHome(root)) files.push(planGitignore(plan, workspace));
+  const { servers, problems } = await configuredServers(workspace);
+  const presets = chosen.map((preset) => ({
+    ...applyPreset(plan, workspace, preset, servers),
+    because: preset.because,
+  }));
+  const { arms, problems: brokenArms } = plannedManifest(plan, workspace);
   const trusted = chosen.filter(({ isProjectsOwn }) => !isProjectsOwn);
   files.push(
     ...presets.flatMap(({ rules, scripts }) => [...rules.pin ? [rules.pin] : [], ...scripts.map(({ file }) => file)]),
   );
   const suggested = fitting.filter((preset) => !isChosen(preset));
-  return { presets, suggested, files, problems, arms, trusted };
+  return { presets, suggested, files, problems: [...problems, ...brokenArms], arms, trusted };
 }

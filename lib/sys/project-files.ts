@@ -55,12 +55,17 @@ export class ProjectFiles {
    * to append: a full disk or a crash leaves the old text.
    */
   update(path: string, change: (before: string | undefined) => string | undefined, options?: WriteOptions) {
-    return withFolderLock(this.#root, () => {
+    return this.exclusively(() => {
       const before = readText(path);
       const after = change(before) ?? before;
       if (after !== undefined && after !== before) this.write(path, after, options);
       return after !== before;
-    }, { timeoutMs: UPDATE_WAIT_MS });
+    });
+  }
+
+  /** Runs `work` while no update runs. So `work` itself cannot call `update`. */
+  exclusively<T>(work: () => T | Promise<T>): Promise<T> {
+    return withFolderLock(this.#root, work, { timeoutMs: UPDATE_WAIT_MS });
   }
 
   /** Writes a file unless that name is taken, even by a writer at the same moment, and says whether it did. */

@@ -2,7 +2,7 @@
 import type { ExampleFailure } from "../rules/examples.ts";
 import type { RuleTest } from "../rules/test-rules.ts";
 import type { HookStatus } from "../harness/status.ts";
-import type { PullEffects } from "../setup/packs/sync.ts";
+import type { PullEffects } from "../setup/packs/take-in.ts";
 import type { Problem } from "../sys/errors.ts";
 import { clip, plural } from "../sys/text.ts";
 import { shown } from "./files.ts";
@@ -29,10 +29,8 @@ export function printFailures(failures: readonly ExampleFailure[], io: Io): void
 }
 
 /** All of them, however many there are. */
-export function looseningRows({ loosened, made_own }: PullEffects, dryRun: boolean | undefined, io: Io): string[][] {
-  const kept = `you made it a deny, and the update would loosen it. As it was, it ${
-    dryRun ? "would become" : "is now"
-  } your own rule`;
+export function looseningRows({ loosened, made_own }: PullEffects, io: Io): string[][] {
+  const kept = "you made it a deny, and the update would loosen it. As it was, it becomes your own rule";
   return [
     ...loosened.map(({ change }) => [io.paint("red", "loosened"), change]),
     ...made_own.map((id) => [io.paint("yellow", "kept"), `${id}: ${kept}`]),

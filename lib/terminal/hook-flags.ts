@@ -7,7 +7,7 @@ import type { HookStatus } from "../harness/status.ts";
 import { HARNESSES } from "../harness/table.ts";
 import { which } from "../sys/which.ts";
 import type { Input } from "./command.ts";
-import { shown } from "./files.ts";
+import { DRY_RUN_FLAG, shown } from "./files.ts";
 import type { Io } from "./io.ts";
 import { columns, wrap } from "./layout.ts";
 
@@ -23,33 +23,25 @@ export const HOOK_FLAGS = {
   settings: { type: "string", value: "PATH", help: "The settings file to edit" },
   resident: { type: "boolean", help: "Claude Code and Codex: ask a running server, so that a call starts no process" },
   uninstall: { type: "boolean", help: "Remove the hook" },
-  "dry-run": { type: "boolean", help: "Show what would be written, and write nothing" },
+  "dry-run": DRY_RUN_FLAG,
 } as const;
 
 export function hookOptionsOf(flags: Input<typeof HOOK_FLAGS>["flags"], io: Io): InstallOptions {
-  const { global, resident, uninstall, "dry-run": dryRun } = flags;
+  const { global, resident, uninstall } = flags;
   const settings = flags.settings && resolve(io.cwd, flags.settings);
-  return { global, resident, uninstall, dryRun, settings, variables: Object.keys(io.env) };
+  return { global, resident, uninstall, settings, variables: Object.keys(io.env) };
 }
 
-export function printInstalled(installed: Installed, { uninstall, dryRun }: InstallOptions, io: Io): void {
+export function printInstalled(installed: Installed, { uninstall }: InstallOptions, io: Io): void {
   const { files, guarded, inactive, unguarded } = installed;
-  if (uninstall && !files.some(({ changed, edited }) => changed || edited)) return io.out("No hook to remove.");
-  for (const { harness, file, changed, edited, added } of files) {
-    if (edited) {
-      const next = uninstall ? "Remove cocktail from it by hand." : "To renew it, move it away and install again.";
-      io.out(wrap(`Left ${shown(file, io)} as it is, since it has been edited. ${next}`, io.width));
-      continue;
-    }
-    const isDead = inactive.some((status) => status.harness === harness);
-    const done = uninstall ? "Removed from" : isDead ? "Wrote" : "Installed in";
-    const planned = uninstall ? "Would remove from" : "Would write";
-    if (changed || !uninstall) io.out(`${!changed ? "Already in" : dryRun ? planned : done} ${shown(file, io)}`);
-    if (added) io.out(added.replace(/^/gm, "  "));
+  const say = (text: string) => io.out(wrap(text, io.width));
+  const next = uninstall ? "Remove cocktail from it by hand." : "To renew it, move it away and install again.";
+  for (const { file, edited, added } of files) {
+    if (edited) say(`Left ${shown(file, io)} as it is, since it has been edited. ${next}`);
+    if (added && !uninstall) io.out(`\nNew lines in ${shown(file, io)}:\n${added.replace(/^/gm, "  ")}`);
   }
   const titles = (hooks: readonly HookStatus[]) =>
     hooks.map(({ title, awaits }) => awaits ? `${title} (after ${awaits})` : title).sort().join(", ");
-  const say = (text: string) => io.out(wrap(text, io.width));
   if (guarded.length) say(`Guarded: ${titles(guarded)}`);
   for (const { title, why } of inactive) say(`${title}: the hook is ${io.paint("red", "not active")}: ${why}`);
   if (unguarded.length) {

@@ -31,7 +31,10 @@ Deno.test("every harness gets its own file; a dry run and a second run change no
   using box = sandbox();
   const all = Object.keys(FILES).flatMap((name) => ["--harness", name]);
   const texts = () => Object.values(FILES).map((file) => box.exists(file) ? box.read(file) : "");
-  assert.match((await box.run(["install-hook", ...all, "--dry-run"])).stdout, /Would write .codex\/hooks.json/);
+  assert.match(
+    (await box.run(["install-hook", ...all, "--dry-run"])).stdout,
+    /Would change:[^]*create +.codex\/hooks.json/,
+  );
   assert.equal(texts().join(""), "");
   const { stdout } = await box.run(["install-hook", ...all]);
   assert.match(stdout, /Codex: Start codex here,\s+trust/);

@@ -1,24 +1,25 @@
 import assert from "node:assert/strict";
 import { mergePresetArms } from "../../lib/setup/presets/arms.ts";
+import { ChangePlan } from "../../lib/sys/change-plan.ts";
 import { workspaceAt } from "../../lib/workspace/locate.ts";
 import { PRESETS } from "../../presets/mod.ts";
 import { hook, payload } from "../support/hook.ts";
 import { REPO, sandbox } from "../support/sandbox.ts";
 import { ALL } from "./support.ts";
 
-async function armsFor(line: string): Promise<string[]> {
+function armsFor(line: string): string[] {
   using box = sandbox();
   const [command, ...args] = line.split(" ");
   const server = { name: "mine", command, args, env: {}, headers: {} };
   const arms = [];
   for (const preset of Object.values(PRESETS)) {
-    const { bound } = await mergePresetArms(workspaceAt(box.project), preset.manifest, [server], true);
+    const { bound } = mergePresetArms(new ChangePlan(), workspaceAt(box.project), preset.manifest, [server]);
     arms.push(...bound.map(({ arm }) => arm));
   }
   return arms;
 }
 
-Deno.test("each server's command line is recognised as its own arm, and as no other", async () => {
+Deno.test("each server's command line is recognised as its own arm, and as no other", () => {
   const cases = {
     "npx -y @modelcontextprotocol/server-postgres@0.6.2 postgresql://db/shop": ["postgres-mcp"],
     "/opt/bin/mcp-server-postgres postgresql://dbhub:pw@db/mcp-postgres": ["postgres-mcp"],
@@ -37,13 +38,13 @@ Deno.test("each server's command line is recognised as its own arm, and as no ot
     "npx @executeautomation/playwright-mcp-server": [],
     "npx community mcp": [],
   };
-  for (const [line, arms] of Object.entries(cases)) assert.deepEqual(await armsFor(line), arms, line);
+  for (const [line, arms] of Object.entries(cases)) assert.deepEqual(armsFor(line), arms, line);
 });
 
-Deno.test("the client config that an arm recommends is recognised as that arm", async () => {
+Deno.test("the client config that an arm recommends is recognised as that arm", () => {
   for (const { id, install } of ALL.manifest.arms) {
     const [{ command, args = [] } = {}] = Object.values(install?.client_config?.mcpServers ?? {});
-    if (command) assert.deepEqual(await armsFor([command, ...args].join(" ")), [id]);
+    if (command) assert.deepEqual(armsFor([command, ...args].join(" ")), [id]);
   }
 });
 

@@ -69,7 +69,7 @@ Deno.test("a pack in git stays at its pinned commit until sync, and follows the 
 
   box.write("traps.json", { extends: ["git"] });
   await pull(box);
-  assert.deepEqual([...Deno.readDirSync(box.path("traps.d/packs"))], []);
+  assert.ok(!box.exists("traps.d"));
 });
 
 Deno.test("a fetched pack cannot draw in the user's files, and its address is kept without its secrets", async () => {

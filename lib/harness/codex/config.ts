@@ -7,7 +7,7 @@ import { newlineOf } from "../../sys/text.ts";
 import { listOf, recordOf } from "../../sys/values.ts";
 import type { Workspace } from "../../workspace/locate.ts";
 import { checkoutOf } from "../../workspace/repository.ts";
-import type { FileChange, HookConfig } from "../harness.ts";
+import type { FileEdit, HookConfig } from "../harness.ts";
 import { commandForEveryShell, posixCommand } from "../hook-command.ts";
 import { entriesIn, type HookEntry } from "../hook-entries.ts";
 import { commandHandler, hookFile } from "../hook-file.ts";
@@ -98,27 +98,30 @@ function readToml(file: string): Record<string, unknown> {
   return parseToml(readText(file) ?? "", file);
 }
 
-function changeOurServer(file: string, wanted: boolean): FileChange[] {
-  const before = readText(file);
-  const text = before ?? "";
+function changeOurServer(file: string, wanted: boolean): FileEdit {
+  const change = (before?: string) => withOurServer(before ?? "", file, wanted) ?? before;
+  const servers = recordOf(readToml(file).mcp_servers);
+  const edited = !wanted && ourServerName(servers) in servers && change(readText(file)) === readText(file);
+  return { file, change, edited, isServer: true };
+}
+
+/** Undefined if the text stays: it is as wanted, or the user's own settings or comments would go with the server. */
+function withOurServer(text: string, file: string, wanted: boolean): string | undefined {
   const settings = parseToml(text, file);
   const name = ourServerName(settings.mcp_servers);
   const { [name]: ours, ...others } = recordOf(settings.mcp_servers);
-  if (wanted === (ours !== undefined)) return before === undefined ? [] : [{ file, before, after: before }];
+  if (wanted === (ours !== undefined) || !wanted && isAdapted(ours)) return undefined;
   if (wanted && !/^\s*mcp_servers\s*=/m.test(text)) {
-    const newline = newlineOf(text);
     const table = [
       `[mcp_servers.${name}]`,
       `command = "${OUR_SERVER.command}"`,
       `args = ${JSON.stringify(OUR_SERVER.args)}`,
     ];
-    return [{ file, before, after: [...(text.trim() ? [text.trimEnd(), ""] : []), ...table, ""].join(newline) }];
+    return [...(text.trim() ? [text.trimEnd(), ""] : []), ...table, ""].join(newlineOf(text));
   }
-  if (!wanted && isAdapted(ours)) return [{ file, before, after: before, edited: true }];
   const servers = wanted ? { ...others, [name]: OUR_SERVER } : others;
   const { mcp_servers: _, ...rest } = settings;
   const after = patch(text, Object.keys(servers).length ? { ...settings, mcp_servers: servers } : rest);
   // The library takes a table's comments away with it.
-  const losesComment = !wanted && after.split("#").length < text.split("#").length;
-  return [losesComment ? { file, before, after: before, edited: true } : { file, before, after }];
+  return !wanted && after.split("#").length < text.split("#").length ? undefined : after;
 }

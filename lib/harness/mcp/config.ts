@@ -14,10 +14,10 @@ function claudeDesktopFile(): string {
 const config: HookConfig = {
   steps: () => ['Approve the server when your client asks. It only advises: "cocktail proxy" stops calls.'],
 
-  plan(workspace, options) {
+  edits(workspace, options) {
     const has = (name: string) => exists(join(workspace.root, name));
     const project = has("mcp.json") && !has(".mcp.json") ? "mcp.json" : ".mcp.json";
-    return changeOurServer(chosenFile({ project, user: claudeDesktopFile }, workspace, options), !options.uninstall);
+    return [changeOurServer(chosenFile({ project, user: claudeDesktopFile }, workspace, options), !options.uninstall)];
   },
 
   inspect: () => ({ state: "absent" }),

@@ -17,11 +17,11 @@ const extension = hookModule({
 const config: HookConfig = {
   ...extension,
 
-  plan(workspace, options) {
+  edits(workspace, options) {
     // mcp-cocktail put an entry here, which Oh My Pi never reads.
     const file = options.global ? inHome(".omp/settings.json") : join(workspace.root, ".omp/settings.json");
     const tidied = changeSettings(file, (text) => withEntry(text, { file, event: "PreToolUse" }));
-    return [...extension.plan(workspace, options), ...tidied.filter(({ before, after }) => before !== after)];
+    return [...extension.edits(workspace, options), { ...tidied, onlyTidies: true }];
   },
 };
 export default config;

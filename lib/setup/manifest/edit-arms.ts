@@ -1,5 +1,6 @@
-import { editJsonc, readJsonc } from "../../sys/jsonc.ts";
-import { ProjectFiles } from "../../sys/project-files.ts";
+import { type LoadedManifest, parseManifest } from "../../arms/manifest.ts";
+import type { ChangePlan } from "../../sys/change-plan.ts";
+import { editJsonc, parseJsonc } from "../../sys/jsonc.ts";
 import { canonicalJson, isRecord, listOf } from "../../sys/values.ts";
 import type { Workspace } from "../../workspace/locate.ts";
 
@@ -14,21 +15,21 @@ export function armsAsWritten(manifest: unknown): readonly unknown[] {
   return listOf(isRecord(manifest) ? manifest.arms : []);
 }
 
+/** The manifest as it will be once the plan is applied. */
+export function plannedManifest(plan: ChangePlan, { root, manifestFile }: Workspace): LoadedManifest {
+  return parseManifest(parseJsonc(plan.text(manifestFile) ?? "", manifestFile), root);
+}
+
 /** Changes only those fields, so that comments on the others stay. */
-export async function editArms({ root, manifestFile }: Workspace, edits: readonly ArmEdit[]): Promise<void> {
-  if (edits.length === 0) return;
-  await new ProjectFiles(root).update(manifestFile, () => {
-    const document = readJsonc(manifestFile);
-    const arms = armsAsWritten(document?.value);
-    let text = document?.text ?? "";
-    for (const { id, fields } of edits) {
+export function editArms(plan: ChangePlan, { manifestFile }: Workspace, edits: readonly ArmEdit[]): void {
+  for (const { id, fields } of edits) {
+    plan.edit(manifestFile, `the arm ${id}`, (before) => {
+      const arms = armsAsWritten(parseJsonc(before ?? "", manifestFile).value);
       const index = arms.findIndex((arm) => isRecord(arm) && arm.id === id);
       const arm = arms[index];
-      if (!isRecord(arm)) continue;
-      for (const [key, value] of Object.entries(fields)) {
-        if (canonicalJson(arm[key]) !== canonicalJson(value)) text = editJsonc(text, ["arms", index, key], value);
-      }
-    }
-    return text;
-  });
+      if (before === undefined || !isRecord(arm)) return before;
+      return Object.entries(fields).filter(([key, value]) => canonicalJson(arm[key]) !== canonicalJson(value))
+        .reduce((text, [key, value]) => editJsonc(text, ["arms", index, key], value), before);
+    });
+  }
 }

@@ -1,15 +1,15 @@
 // Makes arms of the MCP servers that the harnesses already have. A server that has an arm does not get a second.
 import type { Arm } from "../../arms/arm.ts";
-import { loadManifest } from "../../arms/manifest.ts";
 import type { ServerEntry } from "../../arms/server.ts";
 import { configuredServers } from "../../harness/configured-servers.ts";
+import type { ChangePlan } from "../../sys/change-plan.ts";
 import type { Problem } from "../../sys/errors.ts";
 import { foldersUp, slashedRelative } from "../../sys/folders.ts";
 import { isWithin, realPath } from "../../sys/paths.ts";
 import { freeId } from "../../sys/text.ts";
 import { canonicalJson } from "../../sys/values.ts";
 import type { Workspace } from "../../workspace/locate.ts";
-import { type ArmEdit, editArms } from "./edit-arms.ts";
+import { type ArmEdit, editArms, plannedManifest } from "./edit-arms.ts";
 import { mergeArms } from "./merge-arms.ts";
 import { builtInArms, fitToServers, following, isServerOf, usableServers } from "./recognise.ts";
 
@@ -25,16 +25,16 @@ export interface Import {
 }
 
 /** Takes the servers that a harness has when it is started at the root, in `cwd`, or anywhere between. */
-export async function importServers(workspace: Workspace, cwd: string): Promise<Import> {
+export async function importServers(plan: ChangePlan, workspace: Workspace, cwd: string): Promise<Import> {
   const { root } = workspace;
   const folders = foldersUp(realPath(cwd)).filter((folder) => isWithin(root, folder)).reverse()
     .map((folder) => slashedRelative(root, folder));
   const { servers: all, problems } = await configuredServers(workspace, folders);
   const servers = usableServers(all);
-  const edits = bindings(loadManifest(workspace).arms, servers);
-  await editArms(workspace, edits);
+  const edits = bindings(plannedManifest(plan, workspace).arms, servers);
+  editArms(plan, workspace, edits);
 
-  const { arms } = loadManifest(workspace);
+  const { arms } = plannedManifest(plan, workspace);
   const known = arms.flatMap(({ usage }) => usage.servers);
   const taken = new Set(arms.flatMap(({ id, aliases }) => [id, ...aliases]));
   const fresh = servers.filter(({ name }) => !known.includes(name)).map((server) => {
@@ -42,7 +42,7 @@ export async function importServers(workspace: Workspace, cwd: string): Promise<
     taken.add(id);
     return { server, arm: { id, type: "mcp", ...following(server), capabilities: ["mcp"] } };
   });
-  const { added } = await mergeArms(workspace, fresh.map(({ arm }) => arm));
+  const { added } = mergeArms(plan, workspace, fresh.map(({ arm }) => arm));
   const imported = fresh.filter(({ arm }) => added.includes(arm.id));
   return {
     imported: imported.map(({ arm, server }) => ({ id: arm.id, from: server.file })),

@@ -1,8 +1,7 @@
 // Adds arms to a manifest, leaving the rest of the text as the user wrote it.
+import type { ChangePlan } from "../../sys/change-plan.ts";
 import { CocktailError } from "../../sys/errors.ts";
 import { appendJsonc, editJsonc, parseJsonc, replaceInJsonc } from "../../sys/jsonc.ts";
-import { ProjectFiles } from "../../sys/project-files.ts";
-import { readText } from "../../sys/read.ts";
 import { canonicalJson, isRecord, recordOf } from "../../sys/values.ts";
 import type { Workspace } from "../../workspace/locate.ts";
 
@@ -24,15 +23,15 @@ export interface MergeOptions {
   replaces?: (existing: unknown) => boolean;
   /** The other top-level fields, if the manifest has to be created. */
   head?: Record<string, unknown>;
-  dryRun?: boolean;
 }
 
 /** Merges arms by id. A manifest that cannot be read is left untouched, with an error. */
-export async function mergeArms(
-  { root, manifestFile: file }: Workspace,
+export function mergeArms(
+  plan: ChangePlan,
+  { manifestFile: file }: Workspace,
   arms: readonly NewArm[],
-  { replaces, head, dryRun }: MergeOptions = {},
-): Promise<Merge> {
+  { replaces, head }: MergeOptions = {},
+): Merge {
   const result: Merge = { file, added: [], replaced: [], kept: [], unchanged: [] };
   const merged = (before = ""): string => {
     const { value, locate } = parseJsonc(before, file);
@@ -61,7 +60,6 @@ export async function mergeArms(
     const text = recordOf(value).arms ? before : editJsonc(before, ["arms"], []);
     return appendJsonc(replaceInJsonc(text, ["arms"], replacements), ["arms"], appended);
   };
-  if (dryRun) merged(readText(file));
-  else await new ProjectFiles(root).update(file, merged);
+  plan.edit(file, "arms", merged);
   return result;
 }

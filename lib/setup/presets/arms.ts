@@ -1,10 +1,10 @@
 // Adds a preset's arms to the manifest. A server that already has an arm does not get a second.
 import { isDeepStrictEqual } from "node:util";
 import { type Arm, findArm } from "../../arms/arm.ts";
-import { loadManifest } from "../../arms/manifest.ts";
 import type { ServerEntry } from "../../arms/server.ts";
+import type { ChangePlan } from "../../sys/change-plan.ts";
 import type { Workspace } from "../../workspace/locate.ts";
-import { type ArmEdit, editArms } from "../manifest/edit-arms.ts";
+import { type ArmEdit, editArms, plannedManifest } from "../manifest/edit-arms.ts";
 import { type Merge, mergeArms, type NewArm } from "../manifest/merge-arms.ts";
 import { fitToServers, isServerOf, presetArms, usableServers } from "../manifest/recognise.ts";
 
@@ -17,14 +17,13 @@ export interface MergedArms {
 /** They say which server an arm is, and the user's own arm has settled that. */
 const IDENTITY = ["id", "command", "args", "cwd", "env", "headers", "mcp_server", "mcp_aliases", "tool_prefix"];
 
-/** `changed` are the entries that it adds or edits, as they then are. */
-export async function mergePresetArms(
+export function mergePresetArms(
+  plan: ChangePlan,
   workspace: Workspace,
   manifest: { name: string; arms: readonly NewArm[] },
   configured: readonly ServerEntry[],
-  dryRun?: boolean,
-): Promise<MergedArms & { changed: NewArm[] }> {
-  const present = loadManifest(workspace).arms;
+): MergedArms {
+  const present = plannedManifest(plan, workspace).arms;
   const servers = usableServers(configured);
   const entries: NewArm[] = [];
   const edits: ArmEdit[] = [];
@@ -50,16 +49,12 @@ export async function mergePresetArms(
   }
   // An arm that is still as the preset wrote it takes the name of a server that was set up since.
   const untouched = (existing: unknown) => manifest.arms.some((arm) => isDeepStrictEqual(arm, existing));
-  const arms = await mergeArms(workspace, entries, { replaces: untouched, dryRun });
-  if (!dryRun) await editArms(workspace, edits);
+  const arms = mergeArms(plan, workspace, entries, { replaces: untouched });
+  editArms(plan, workspace, edits);
   const stayed = [...arms.kept, ...arms.unchanged];
   return {
     arms: { ...arms, kept: [...arms.kept, ...adopted] },
     bound: bound.filter(({ arm }) => !stayed.includes(arm)),
-    changed: [
-      ...entries.filter(({ id }) => !stayed.includes(id)),
-      ...edits.map(({ id, fields }) => ({ ...findArm(present, id)?.written, id, ...fields })),
-    ],
   };
 }
 
