@@ -5,6 +5,7 @@ import { exampleCall } from "../rules/example.ts";
 import type { Rule } from "../guard/rule.ts";
 import { deadConditionsOf } from "../rules/dead-conditions.ts";
 import { loadRules } from "../rules/load.ts";
+import type { NamedConditions } from "../rules/named-conditions.ts";
 import { type RuleSet, rulesFrom } from "../rules/parse.ts";
 import type { Condition, Example, RuleDefinition } from "../rules/schema.ts";
 import { CocktailError, usageError } from "../sys/errors.ts";
@@ -33,7 +34,9 @@ export interface Tried {
   backtest: ReadSummary & Omit<Replayed, "id"> & { calls: number };
 }
 
-export type RuleContext = Pick<RuleSet, "arms" | "programs" | "programSources"> & Pick<Rule, "foreignSources">;
+export type RuleContext = Pick<RuleSet, "arms" | "programs" | "programSources"> & Pick<Rule, "foreignSources"> & {
+  named?: NamedConditions;
+};
 
 /** Throws unless the rule passes all its examples. */
 export function draftRule(
@@ -109,8 +112,16 @@ function derived(note: string, fire: readonly Example[], silent: readonly Exampl
   return { when: oneOf(parts.map(({ when }) => when)), ignoresReading: parts.every((part) => part.ignoresReading) };
 }
 
-function checked(rule: NewRule, { arms, programs, programSources, foreignSources }: RuleContext): RuleSet {
-  const set = { ...rulesFrom([{ ...rule, enabled: true }], arms), programs, programSources };
+/** The rule with the named conditions that it uses written out. */
+export function writtenOut(rule: NewRule, { named }: RuleContext): NewRule {
+  const { value = rule, fault } = named?.expand({ value: rule, locate: (field) => field.join(".") }) ?? {};
+  if (fault) throw new CocktailError("invalid_rule", fault.message, { at: fault.at, exit: 2 });
+  return value as NewRule;
+}
+
+function checked(rule: NewRule, context: RuleContext): RuleSet {
+  const { arms, programs, programSources, foreignSources } = context;
+  const set = { ...rulesFrom([{ ...writtenOut(rule, context), enabled: true }], arms), programs, programSources };
   for (const compiled of set.rules) compiled.foreignSources = foreignSources;
   const [problem] = set.problems;
   if (problem) throw new CocktailError("invalid_rule", problem.message, { at: problem.at, exit: 2 });

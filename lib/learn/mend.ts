@@ -2,14 +2,14 @@
 import { describeCall, type ToolCall } from "../event/call.ts";
 import { factsOf } from "../gate/facts.ts";
 import { beneath } from "../guard/places.ts";
-import { ruleNamed } from "../rules/edit.ts";
+import { placeToAmend, ruleNamed } from "../rules/edit.ts";
 import { loadRules } from "../rules/load.ts";
-import { type Example, type RuleDefinition, ruleSchema } from "../rules/schema.ts";
+import { conditionSchema, type Example, type RuleDefinition, ruleSchema } from "../rules/schema.ts";
 import { CocktailError } from "../sys/errors.ts";
 import { scrub } from "../sys/secrets/mod.ts";
 import { MASK } from "../sys/secrets/values.ts";
 import { clip } from "../sys/text.ts";
-import { canonicalJson, listOf } from "../sys/values.ts";
+import { canonicalJson, listOf, recordOf } from "../sys/values.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { conventionFor, oneOf } from "./derive/convention.ts";
 import { harmlessKindOf } from "./derive/harmless-kind.ts";
@@ -23,6 +23,7 @@ import {
   type RuleContext,
   spelledOut,
   withFacts,
+  writtenOut,
 } from "./draft.ts";
 
 type Mending = Partial<Omit<Draft, "id" | "facts">> & Pick<Draft, "fire" | "silent">;
@@ -34,8 +35,15 @@ export function mendRule(
   given: Mending,
 ): { rule: NewRule; changes: Partial<NewRule> } {
   const live = loadRules(workspace);
-  const { definition, arms, layer, rule: { foreignSources } } = ruleNamed(live, id);
-  const context = { ...live, arms, foreignSources };
+  const entry = ruleNamed(live, id);
+  const { arms, layer, rule: { foreignSources } } = entry;
+  const { own, named } = placeToAmend(live, entry);
+  const context = { ...live, arms, foreignSources, named };
+  // Conditions that are edited where they stand keep their names. Those of another file are written out.
+  const withNames = own?.verbatim === own?.value
+    ? undefined
+    : conditionSchema.safeParse(recordOf(own?.verbatim).when).data;
+  const definition = { ...entry.definition, when: withNames ?? entry.definition.when };
   const fire = given.fire.map((one) => fitToCommit(one, { root: layer.base }));
   // The user's own rules hold in every project, so a path in this one stays whole.
   const root = layer.kind === "user" ? undefined : layer.base;
@@ -62,7 +70,7 @@ export function mendRule(
   const changed = (["when", "lets_through", "examples", "action", "message", "instead"] as const).filter((key) =>
     canonicalJson(rule[key]) !== canonicalJson(definition[key])
   );
-  return { rule, changes: Object.fromEntries(changed.map((key) => [key, rule[key]])) };
+  return { rule: writtenOut(rule, context), changes: Object.fromEntries(changed.map((key) => [key, rule[key]])) };
 }
 
 /**

@@ -12,6 +12,7 @@ import type { Workspace } from "../workspace/locate.ts";
 import { LOCAL_RULES, siteAt } from "../workspace/site.ts";
 import { type Layer, userRulesFile } from "./layers.ts";
 import { type LoadedRules, loadRules, ruleFileOf } from "./load.ts";
+import { NamedConditions } from "./named-conditions.ts";
 import { parseRule } from "./parse.ts";
 import { idOf, ruleFileFrom, ruleFolderOf, type WrittenRule } from "./rule-file.ts";
 import type { RuleInput } from "./schema.ts";
@@ -33,7 +34,7 @@ export async function saveRule(
   const loaded = loadRules(workspace);
   const taken = loaded.entries.find(({ definition }) => definition.id === rule.id);
   if (taken) throw existsError(rule.id, taken.origin.file);
-  refuseBroken(rule, loaded.arms);
+  refuseBroken(rule, loaded.arms, new NamedConditions());
   const into = { kind: layer, file: fileOfLayer(workspace, layer) };
   if (layer === "project") return await saveBeside(workspace, into, rule);
   if (layer === "local") await ignoreLocalRules(workspace);
@@ -52,9 +53,8 @@ export async function amendRule(
 ): Promise<SavedRule> {
   const loaded = loadRules(workspace);
   const entry = ruleNamed(loaded, id);
-  refuseBroken({ ...entry.definition, ...fields }, entry.arms);
-  const layerRoot = loaded.files.find(({ layer, pack }) => layer === entry.layer && !pack)?.file;
-  const own = [entry.written, ...entry.changes].findLast((written) => layerRoot?.rules.includes(written));
+  const { own, named } = placeToAmend(loaded, entry);
+  refuseBroken({ ...entry.definition, ...fields }, entry.arms, named);
   // An override cannot leave a field out, which would keep it. Null stands for none.
   const overrides = Object.fromEntries(Object.entries(fields).map(([key, value]) => [key, value ?? null]));
   const into = { kind: entry.layer.kind, file: entry.layerFile };
@@ -68,6 +68,16 @@ export async function amendRule(
 export function withFields(text: string, entry: WrittenRule, fields: object): string {
   const path = pathIn(text, entry);
   return Object.entries(fields).reduce((text, [key, value]) => editJsonc(text, [...path, key], value), text);
+}
+
+/** The entry that `amendRule` edits, if it need not add one, and the named conditions that may be used there. */
+export function placeToAmend(
+  { files }: LoadedRules,
+  entry: StackedRule,
+): { own?: WrittenRule; named: NamedConditions } {
+  const layerRoot = files.find(({ layer, pack }) => layer === entry.layer && !pack)?.file;
+  const own = [entry.written, ...entry.changes].findLast((written) => layerRoot?.rules.includes(written));
+  return { own, named: (own ?? layerRoot)?.named ?? new NamedConditions() };
 }
 
 /** The rule with this id. Where layers share an id, the team's outermost. */
@@ -138,8 +148,9 @@ function pathIn(text: string, written: WrittenRule): WrittenRule["path"] {
   return ruleFileFrom(document).rules.find((rule) => idOf(rule) === idOf(written))?.path ?? written.path;
 }
 
-function refuseBroken(rule: unknown, arms: LoadedRules["arms"]): void {
-  const parsed = parseRule({ value: rule, locate: (field) => field.join(".") }, arms, "The rule was not saved.");
+function refuseBroken(rule: unknown, arms: LoadedRules["arms"], named: NamedConditions): void {
+  const written = named.expand({ value: rule, locate: (field) => field.join(".") });
+  const parsed = parseRule(written, arms, "The rule was not saved.");
   if ("at" in parsed) throw new CocktailError("invalid_rule", parsed.message, { at: parsed.at, exit: 2 });
 }
 

@@ -39,9 +39,9 @@ export function misspeltKeyOf(entry: unknown): { key: string; why: string } | un
     const meant = DECIDING_KEYS.find((known) => !(known in entry) && isClose(known)) ??
       (unconditional && Object.hasOwn(OTHER_NAMES, typed) ? OTHER_NAMES[typed] : undefined);
     if (meant) return { key, why: `Unknown key "${key}"; did you mean "${meant}"?` };
-    if (
-      key !== "name" && CONDITION_KEYS.includes(key) && !entry.target_matcher && (entry.when || !entry.tool_matcher)
-    ) {
+    // These two may well be notes, as in "use": "pnpm".
+    const mayBeNote = key === "name" || key === "use" && !unconditional;
+    if (!mayBeNote && CONDITION_KEYS.includes(key) && !entry.target_matcher && (entry.when || !entry.tool_matcher)) {
       return { key, why: `"${key}" belongs inside "when"` };
     }
   }

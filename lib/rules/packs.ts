@@ -81,7 +81,7 @@ function pathsFor(name: string, ruleFile: string): string[] {
 }
 
 /** `file` is the rule file that extends it. */
-function presetPack(name: string, file: string): Pack {
+export function presetPack(name: string, file: string): Pack {
   const locate = (path: readonly PropertyKey[]) => `the preset ${name}: ${path.join(".")}`;
   const { traps, manifest } = PRESETS[name] ?? {};
   const pack = packOf(ruleFileFrom({ file, value: traps, locate }), name, `preset ${name}`);

@@ -38,12 +38,13 @@ export function parseRules(document: Pick<JsonDocument, "value" | "locate">, arm
 
 /** Checks and compiles one rule. `effect` opens the problem's message, in place of saying that the rule is off. */
 export function parseRule(
-  written: Pick<WrittenRule, "value" | "locate">,
+  written: Pick<WrittenRule, "value" | "locate" | "fault">,
   arms: readonly ArmNames[],
   effect?: string,
 ): RuleSet["entries"][number] | Problem {
   const id = idOf(written);
   const opening = effect ?? `${id ? `Rule "${id}"` : "A rule"} is off.`;
+  if (written.fault) return { at: written.fault.at, message: `${opening} ${written.fault.message}` };
   try {
     const misspelt = misspeltKeyOf(written.value);
     if (misspelt) throw new RuleFault([misspelt.key], misspelt.why);

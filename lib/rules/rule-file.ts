@@ -7,22 +7,25 @@ import { problemOf, withoutNulls } from "../workspace/fields.ts";
 import { errorFormatsSchema } from "./error-format-schema.ts";
 import type { Inputs } from "./inputs.ts";
 import { ignoredFileKeys, ignoredRuleKeys, isOwnKey, looksLikeRules } from "./keys.ts";
+import { type Expanded, NamedConditions } from "./named-conditions.ts";
 import { programsSchema } from "./program-schema.ts";
-import { ruleSchema } from "./schema.ts";
+import { conditionSchema, ruleSchema } from "./schema.ts";
 
-/** A rule, or a change to one, as it stands in a file. It has not been checked. */
-export interface WrittenRule {
-  value: unknown;
+/** A rule, or a change to one, as it stands in a file but with its named conditions written out. It has not been checked. */
+export interface WrittenRule extends Expanded {
+  /** The same with its names. */
+  verbatim: unknown;
+  /** The conditions that it may use. */
+  named: NamedConditions;
   file: string;
   /** Where it is in that file. */
   path: JsonPath;
-  /** Names one of its fields for an error message. */
-  locate(field: JsonPath): string;
 }
 
 export interface RuleFile {
   file: string;
   head: Head;
+  named: NamedConditions;
   rules: WrittenRule[];
   /** False for JSON of some other kind, which also reads as a file without rules. */
   listsRules: boolean;
@@ -35,6 +38,8 @@ export const ruleFileSchema = z.looseObject({
   version: z.union([z.string(), z.number()]).default("1.0"),
   domain: z.string().default("general"),
   extends: z.array(z.string()).default([]).describe("Packs: a preset's name, a path, or a git or web address."),
+  conditions: z.record(z.string(), conditionSchema).optional()
+    .describe('Conditions by name. A rule in this file, or in the folder beside it, has one with "use".'),
   rules: z.array(ruleSchema.partial({ message: true })).default([]),
   programs: programsSchema.optional(),
   errors: errorFormatsSchema.optional(),
@@ -46,6 +51,7 @@ const headSchema = ruleFileSchema.extend({
   // A pinned copy holds the packs that it extends, in place of their paths.
   extends: z.preprocess((names) => listOf(names), z.array(z.union([packName, z.record(z.string(), z.unknown())])))
     .default([]),
+  conditions: z.unknown().optional(),
   rules: z.array(z.unknown()).default([]),
   programs: z.unknown().optional(),
   errors: z.unknown().optional(),
@@ -66,19 +72,19 @@ export function ruleFolderOf(file: string): string {
 export function readRuleFile(file: string, inputs: Inputs): RuleFile | undefined {
   const text = inputs.text(file);
   if (text === undefined) return undefined;
-  const own = ruleFileFromText(text, file, ruleFileFrom, withPacksOfBoth);
+  const own = ruleFileFromText(text, file, ruleFileFrom, withHeadsOfBoth);
   const folder = ruleFolderOf(file);
   const names = inputs.kind(folder) === "folder"
     ? inputs.names(folder).filter((name) => /^[^.].*\.jsonc?$/.test(name))
     : [];
-  const parts = [own, ...names.map((name) => readSavedRule(`${folder}/${name}`, inputs))];
+  const parts = [own, ...names.map((name) => readSavedRule(`${folder}/${name}`, own.named, inputs))];
   return { ...own, rules: parts.flatMap(({ rules }) => rules), problems: parts.flatMap(({ problems }) => problems) };
 }
 
 type Document = Pick<JsonDocument, "file" | "value" | "locate">;
 type Rules = Pick<RuleFile, "rules" | "problems">;
 
-export function ruleFileFrom(document: Document): RuleFile {
+export function ruleFileFrom(document: Document, outer?: NamedConditions): RuleFile {
   const { file, value, locate } = document;
   const head = headSchema.safeParse(withoutNulls(value ?? {}));
   if (!head.success) {
@@ -87,16 +93,19 @@ export function ruleFileFrom(document: Document): RuleFile {
   }
   // What `sync --push` once wrote has no "rules", but a whole rule in each proposal.
   const proposals = isRecord(value) && !value.rules && Array.isArray(value.proposed_rules) ? value.proposed_rules : [];
+  const named = new NamedConditions(head.data.conditions, locate, outer);
   const rules = [
-    ...head.data.rules.map((rule, index) => written(document, ["rules", index], rule)),
-    ...proposals.map((proposal, index) => written(document, ["proposed_rules", index, "rule"], ruleOf(proposal))),
+    ...head.data.rules.map((rule, index) => written(document, ["rules", index], rule, named)),
+    ...proposals.map((proposal, index) =>
+      written(document, ["proposed_rules", index, "rule"], ruleOf(proposal), named)
+    ),
   ];
   const listsRules = isRecord(value) && ["rules", "proposed_rules", "extends"].some((key) => Array.isArray(value[key]));
   const ignored = ignoredFileKeys(document, FILE_KEYS);
   const isMeantAsRules = listsRules || Object.keys(recordOf(value)).some((key) => /^(?:rules?|extends?)$/i.test(key)) ||
     ignored.length > 0 && looksLikeRules(JSON.stringify(value));
-  const problems = [...isMeantAsRules ? ignored : [], ...ignoredRuleKeys(rules)];
-  return { file, head: head.data, rules, listsRules, locate, problems };
+  const problems = [...isMeantAsRules ? ignored : [], ...named.problems, ...ignoredRuleKeys(rules)];
+  return { file, head: head.data, named, rules, listsRules, locate, problems };
 }
 
 /** mcp-cocktail's proposals have only these three fields. */
@@ -106,18 +115,25 @@ function ruleOf(proposal: unknown): unknown {
   return rule ?? { id, message, target_matcher };
 }
 
-function written({ file, locate }: Document, path: JsonPath, value: unknown): WrittenRule {
-  return { value, file, path, locate: (field) => locate([...path, ...field]) };
+function written({ file, locate }: Document, path: JsonPath, value: unknown, named: NamedConditions): WrittenRule {
+  return {
+    ...named.expand({ value, locate: (field) => locate([...path, ...field]) }),
+    verbatim: value,
+    named,
+    file,
+    path,
+  };
 }
 
-function readSavedRule(file: string, inputs: Inputs): Rules {
+function readSavedRule(file: string, named: NamedConditions, inputs: Inputs): Rules {
   const rulesIn = (document: Document): Rules => {
     const { value } = document;
     if (value === undefined) return { rules: [], problems: [{ at: file, message: "This file holds no rule" }] };
-    const isList = isRecord(value) && "rules" in value;
-    const rules = isList ? ruleFileFrom(document).rules : [written(document, [], value)];
-    const beside = isList
-      ? ignoredFileKeys(document, ["rules", "version", "domain"], ": this file gives only rules")
+    const list = isRecord(value) && "rules" in value ? ruleFileFrom(document, named) : undefined;
+    const rules = list?.rules ?? [written(document, [], value, named)];
+    const read = ["rules", "conditions", "version", "domain"];
+    const beside = list
+      ? [...ignoredFileKeys(document, read, ": this file gives only rules"), ...list.named.problems]
       : [];
     return { rules, problems: [...beside, ...ignoredRuleKeys(rules)] };
   };
@@ -148,7 +164,9 @@ function ruleFileFromText<T extends Rules>(
   if (marker < 0) {
     const document = parseJsonc(text, file);
     const whole = read(document);
-    const repeated = repeatedIn(text).filter((path) => !path.some(isOwnKey) || path.includes("when"));
+    const repeated = repeatedIn(text).filter((path) =>
+      !path.some(isOwnKey) || path.includes("when") || path[0] === "conditions" && path.length > 2
+    );
     const problems = repeated.slice(0, MAX_REPEATS).map((path) => (
       {
         at: document.locate(path),
@@ -178,8 +196,10 @@ function repeatedIn(text: string): JsonPath[] {
   }
 }
 
-function withPacksOfBoth(ours: RuleFile, theirs: RuleFile): RuleFile {
-  return { ...ours, head: { ...ours.head, extends: [...new Set([...ours.head.extends, ...theirs.head.extends])] } };
+function withHeadsOfBoth(ours: RuleFile, theirs: RuleFile): RuleFile {
+  const conditions = { ...recordOf(theirs.head.conditions), ...recordOf(ours.head.conditions) };
+  const head = { ...ours.head, extends: [...new Set([...ours.head.extends, ...theirs.head.extends])] };
+  return { ...ours, head, named: new NamedConditions(conditions, ours.locate) };
 }
 
 export function idOf({ value }: Pick<WrittenRule, "value">): string | undefined {

@@ -15,10 +15,14 @@ const schemas: Schemas = {
   regex,
   condition: nested as z.ZodType as z.ZodType<InnerCondition>,
 };
-const conditionKeys = Object.fromEntries(
-  Object.entries(CONDITIONS).map(([key, { schema, description }]) => [key, schema(schemas).describe(description)]),
-);
-const conditionSchema: z.ZodType<Condition> = z.strictObject(conditionKeys).partial()
+const conditionKeys = Object.fromEntries([
+  ...Object.entries(CONDITIONS).map(([key, { schema, description }]) =>
+    [key, schema(schemas).describe(description)] as const
+  ),
+  // It is no entry of the table, since it has been replaced by the time that a rule is compiled.
+  ["use", schemas.names.describe('The name of a condition under "conditions" in this file. Each one listed holds.')],
+]);
+export const conditionSchema: z.ZodType<Condition> = z.strictObject(conditionKeys).partial()
   .refine(hasKeys, "An empty condition would match every call").meta({ id: "condition" });
 
 /** Every key that may stand inside `when`, at any depth. */
@@ -26,6 +30,15 @@ export const CONDITION_KEYS: readonly string[] = [
   ...Object.keys(conditionKeys),
   ...new Set(Object.values(conditionKeys).flatMap(fieldsOf)),
 ];
+
+/** The keys under which other conditions stand. */
+export const NESTING_KEYS: readonly string[] = Object.entries(conditionKeys)
+  .flatMap(([key, schema]) => holdsConditions(schema) ? key : []);
+
+function holdsConditions(schema: z.core.$ZodType): boolean {
+  if (schema instanceof z.ZodUnion) return schema.options.some(holdsConditions);
+  return schema instanceof z.ZodArray ? holdsConditions(schema.element) : schema instanceof z.ZodLazy;
+}
 
 function fieldsOf(schema: z.core.$ZodType): string[] {
   if (schema instanceof z.ZodUnion) return schema.options.flatMap(fieldsOf);

@@ -9,7 +9,7 @@ export function ruleFile(count: number) {
       ? { when: { program: `tool${n}`, subcommand: "sync", not: { flag: "--wait" } } }
       : { tool_matcher: "Bash", target_matcher: `\\btool${n}\\s+sync\\b(?!.*--wait)` }),
   }));
-  return { "traps.json": { rules: [...git.rules.slice(0, 15), ...others] } };
+  return { "traps.json": { conditions: git.conditions, rules: [...git.rules.slice(0, 15), ...others] } };
 }
 
 /** The second has a rule's words, so it must be parsed. */

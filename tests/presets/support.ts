@@ -1,5 +1,6 @@
 import { parseManifest } from "../../lib/arms/manifest.ts";
 import { judgeExample } from "../../lib/rules/examples.ts";
+import { presetPack } from "../../lib/rules/packs.ts";
 import { parseRules } from "../../lib/rules/parse.ts";
 import type { Example } from "../../lib/rules/schema.ts";
 import { mergePrograms } from "../../lib/shell/program.ts";
@@ -9,7 +10,7 @@ export function load(...names: string[]) {
   const presets = names.map((name) => PRESETS[name]);
   const locate = (path) => path.join(".");
   const manifest = parseManifest({ value: { arms: presets.flatMap(({ manifest }) => manifest.arms) }, locate });
-  const rules = presets.flatMap(({ traps }) => traps.rules);
+  const rules = names.flatMap((name) => presetPack(name, "").rules.map(({ value }) => value));
   const programs = mergePrograms(...presets.map(({ traps }) => traps.programs));
   return { manifest, ruleSet: parseRules({ value: { rules, programs }, locate }, manifest.arms) };
 }

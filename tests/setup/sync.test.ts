@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
 import { stampOf } from "../../lib/rules/copies.ts";
+import { presetPack } from "../../lib/rules/packs.ts";
 import { amendRule, saveRule } from "../../lib/rules/edit.ts";
 import { loadRules } from "../../lib/rules/load.ts";
 import { pushRules } from "../../lib/setup/packs/push.ts";
@@ -106,7 +107,7 @@ Deno.test("a pushed pack has the team's own rules without secrets or local paths
 });
 
 Deno.test("copies of a preset's rules hold once each, and the unedited ones give way to the preset", async () => {
-  const [off, raised, edited, outdated, ...rest] = PRESETS.git.traps.rules;
+  const [off, raised, edited, outdated, ...rest] = presetPack("git", "").rules.map(({ value }) => value);
   const old = { ...outdated, message: "An earlier wording" };
   const synced = Object.fromEntries([off, raised, edited, old, ...rest].map((rule) => [rule.id, stampOf(rule)]));
   const rules = [

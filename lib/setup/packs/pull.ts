@@ -1,9 +1,8 @@
 // Plans how a rule file takes in one pack: what it extends, the pinned copy, and which rules that changes.
 import stringify from "json-stringify-pretty-compact";
-import { PRESETS } from "../../../presets/mod.ts";
 import { isUneditedCopy, stampOf } from "../../rules/copies.ts";
 import type { Layer } from "../../rules/layers.ts";
-import { isRemote, pinnedIn, pinOf } from "../../rules/packs.ts";
+import { isRemote, pinnedIn, pinOf, presetPack } from "../../rules/packs.ts";
 import { idOf, type RuleFile, standsAlone } from "../../rules/rule-file.ts";
 import { isWithin, realPath } from "../../sys/paths.ts";
 import { statOf } from "../../sys/read.ts";
@@ -38,7 +37,7 @@ export interface PlannedPull
 
 /** A preset needs no copy: it comes with cocktail, and changes when cocktail does. */
 export function planPreset(into: RuleFile, name: string): PlannedPull {
-  const { rules } = PRESETS[name]?.traps ?? { rules: [] };
+  const rules = presetPack(name, into.file).rules.map(({ value }) => value);
   const { changes, drop } = compare(into, into.head.extends.includes(name) ? rules : [], rules);
   return { name, file: into.file, changes, edit: { extend: [name], drop } };
 }
