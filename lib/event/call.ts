@@ -4,7 +4,7 @@ import { recordOf } from "../sys/values.ts";
 export interface ToolCall {
   /** The name that rules use, which is Claude Code's: `Bash`, `PowerShell`, `Edit`, `mcp__SERVER__TOOL`. */
   tool: string;
-  /** The arguments. A shell call has `command`, and a call on a file has `file_path`. */
+  /** The arguments. A shell call has `command`, a call on a file has `file_path`, and a patch is in `patch`. */
   input: Record<string, unknown>;
   /**
    * Set for a call to an MCP server. `server` is absent where the harness does not say which,
@@ -13,8 +13,6 @@ export interface ToolCall {
   mcp?: { server?: string; tool: string; mayBeCut?: boolean };
   /** Other names that rules may use for this call, such as the harness's own. */
   aliases?: readonly string[];
-  /** The files that it changes, where `file_path` cannot hold them all, as with a patch. */
-  paths?: readonly string[];
 }
 
 /** A call from a name and arguments in Claude Code's spelling, which rule examples share. */

@@ -1,4 +1,5 @@
 // The arguments of a call that is not a shell command, and what each is to the tool.
+import { type PatchedFile, readPatch } from "../shell/patch.ts";
 import { isRecord } from "../sys/values.ts";
 import type { ToolCall } from "./call.ts";
 
@@ -6,9 +7,11 @@ export interface Field {
   /** Its keys from the top, joined by dots. Positions in lists are left out. */
   path: string;
   value: unknown;
+  /** The object that holds it: the call's arguments, or an object within them. */
+  parent: Record<string, unknown>;
   /**
    * - `path`: names a file.
-   * - `content`: is written into a file, or explains the call. Writing about a trap is not springing it.
+   * - `content`: is written into a file, or explains the call. A rule does not fire on a command that is only written about.
    * - `prose`: is posted for people to read.
    */
   role: "path" | "content" | "prose" | "data";
@@ -28,29 +31,48 @@ const LOOKING_TOOL =
   /^LSP$|(?:^|[_-])(?:read|get|list|find|grep|glob|ls|stat|tree|show|open|hover|definition|references|diagnostics)(?![a-z])/;
 const CHANGING_TOOL = /write|edit|create|delete|remove|move|rename|insert|update|apply|fix|format/i;
 
-/** Whether a tool leaves the files that it names as they are. */
-export function leavesFiles(call: ToolCall): boolean {
+/** Whether a tool's name says that it leaves the files that it is given as they are. */
+export function onlyLooks(call: ToolCall): boolean {
   const name = call.mcp?.tool ?? call.tool;
   return onlyReads(call) || LOOKING_TOOL.test(name) && !DOES_MORE.test(name) && !CHANGING_TOOL.test(name);
 }
 
+/** Whether a tool's name says that it only reads or searches. */
 export function onlyReads(call: ToolCall): boolean {
   const name = call.mcp?.tool ?? call.tool;
   return READING_TOOL.test(name) && !DOES_MORE.test(name);
 }
 
-/** Every value in the call's arguments, at any depth. Null counts as absent. */
+/** The files in the patch that a harness's own tool is given. */
+export function patchIn({ mcp, input: { patch } }: ToolCall): PatchedFile[] {
+  return !mcp && typeof patch === "string" ? readPatch(patch) : [];
+}
+
+/** Every value in the call's arguments, at any depth. Null counts as absent. Each file of a patch is a `file_path`. */
 export function fieldsOf(call: ToolCall): Field[] {
-  const fields: Field[] = (call.paths ?? []).map((value) => ({ path: "file_path", value, role: "path" }));
-  const postsProse = call.mcp !== undefined && POSTS_PROSE.test(call.mcp.tool);
-  const waiting = Object.entries(call.input).map(([key, value]) => ({ key, path: key, value, inList: false }));
-  for (const { key, path, value, inList } of waiting) {
+  const { input, mcp } = call;
+  const fields = patchIn(call).map(({ path }): Field => ({
+    path: "file_path",
+    value: path,
+    parent: input,
+    role: "path",
+  }));
+  const postsProse = mcp !== undefined && POSTS_PROSE.test(mcp.tool);
+  const waiting = Object.entries(input).map(([key, value]) => ({
+    key,
+    path: key,
+    value,
+    parent: input,
+    inList: false,
+  }));
+  for (const { key, path, value, parent, inList } of waiting) {
     if (value === null || value === undefined) continue;
-    if (!inList || typeof value !== "object") fields.push({ path, value, role: roleOf(key, call, postsProse) });
-    if (Array.isArray(value)) { for (const item of value) waiting.push({ key, path, value: item, inList: true }); }
-    else if (isRecord(value)) {
+    if (!inList || typeof value !== "object") fields.push({ path, value, parent, role: roleOf(key, call, postsProse) });
+    if (Array.isArray(value)) {
+      for (const item of value) waiting.push({ key, path, value: item, parent, inList: true });
+    } else if (isRecord(value)) {
       for (const [name, item] of Object.entries(value)) {
-        waiting.push({ key: name, path: `${path.slice(-200)}.${name}`, value: item, inList: false });
+        waiting.push({ key: name, path: `${path.slice(-200)}.${name}`, value: item, parent: value, inList: false });
       }
     }
   }
@@ -59,7 +81,7 @@ export function fieldsOf(call: ToolCall): Field[] {
 
 function roleOf(key: string, call: ToolCall, postsProse: boolean): Field["role"] {
   if (PATH_KEY.test(key) || (key === "source" && /(?:^|_)(?:move|rename)_/.test(call.mcp?.tool ?? ""))) return "path";
-  if (!call.mcp) return /^(?:command|code|url)$/.test(key) && !call.paths ? "data" : "content";
+  if (!call.mcp) return /^(?:command|code|url)$/.test(key) ? "data" : "content";
   if (CONTENT_KEY.test(key) || REMARK_KEY.test(key)) return "content";
   return PROSE_KEY.test(key) || (postsProse && /^(?:body|text|message)$/i.test(key)) ? "prose" : "data";
 }

@@ -2,6 +2,7 @@
 // On the hook's path: no `node:` imports here.
 import { commandLine } from "../event/call.ts";
 import type { ToolEvent } from "../event/event.ts";
+import { toolChangesFiles } from "../event/tool-files.ts";
 import { messageOf } from "../sys/errors.ts";
 import { guardIsOffByEnvironment } from "../sys/home.ts";
 import { reasonForFault } from "../sys/permissions.ts";
@@ -9,11 +10,11 @@ import { fingerprint } from "../sys/text.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { briefingOf, MAX_LINES } from "./briefing.ts";
 import type { Caller, Decision } from "./caller.ts";
+import { type Assessment, Encounter } from "./encounter.ts";
 import { addToJournal, type CallRow, type Firing, type Visit } from "./journal.ts";
 import { callFingerprint, type Occasion, refuses, settle, type Sprung, type Trap } from "./outcomes.ts";
 import { countOverrides, noteFailure } from "./overrides.ts";
 import { emptySession, takeUnheard, updateSession } from "./session.ts";
-import { type Assessment, Encounter } from "./encounter.ts";
 import { describeSwitch } from "./switches.ts";
 import { mayBeInTrialByHand } from "./trial-by-hand.ts";
 import { type GuardState, type Lapse, lapsesIn } from "./watch.ts";
@@ -32,8 +33,7 @@ export async function passGate(workspace: Workspace, event: ToolEvent, caller: C
   const { active, traps, undecided } = assessment;
 
   // A harness's own tools may carry whole files, which are not worth reading for the journal's sake.
-  const isFileCall = !call.mcp && commandLine(call) === undefined &&
-    ("file_path" in call.input || "patch" in call.input);
+  const isFileCall = !call.mcp && commandLine(call) === undefined && toolChangesFiles(call);
   const same = traps.length > 0 || !isFileCall ? callFingerprint(call) : undefined;
   const { sprung, echo, unheard } = await remember(workspace, caller, traps, [
     ...noticesAbout(active, undecided),

@@ -8,10 +8,12 @@ import { isRuleSign, LOCAL_RULES } from "../workspace/site.ts";
 import { kindOf } from "../workspace/unchanged.ts";
 
 /** A file that a call is about to change. Its path is absolute, and may hold the shell's wildcards. */
-export interface Change {
+export interface ChangedFile {
   path: string;
   /** Everything under it changes too. */
   isTree: boolean;
+  /** The text that the call may put into it. */
+  written(): string;
 }
 
 /** A harness keeps its settings in a hidden folder, or one or two folders below that. */
@@ -21,22 +23,22 @@ const CALLS_THE_HOOK = /\bcocktail(?:\.\w+)?["']? check\b|"server": *"cocktail"|
 const SWITCHES_HOOKS_OFF = /disableAllHooks|hooksConfig|hooks *= *false|COCKTAIL_OFF/;
 const [MAX_SETTINGS_BYTES, MAX_NAMES] = [1024 * 1024, 50];
 
-/**
- * @param ruleFiles Those that are in force, packs among them.
- * @param written All that the call holds, in which is whatever it writes.
- */
-export function isGuardFile(change: Change, ruleFiles: readonly string[], written: () => string): boolean {
-  const { path, isTree } = change;
+/** @param ruleFiles The rule files that are in force, packs among them. */
+export function isGuardFile(changed: ChangedFile, ruleFiles: readonly string[]): boolean {
+  const { path, isTree, written } = changed;
   const takes = (file: string) => file === path || (isTree || path.includes("*")) && takesIn(path, file);
   if (beneath(enter("/", userStateDir()), path) !== undefined) return true;
-  if (ruleFiles.some((file) => takes(enter("/", file))) || isSavedRule(change)) return true;
+  if (ruleFiles.some((file) => takes(enter("/", file))) || isSavedRule(changed)) return true;
   if (!IN_SETTINGS_FOLDER.test(path)) return false;
   return holdsHook(path.replace(/\/\*$/, ""), isTree || path.endsWith("/*") ? 2 : 0) ||
     /\.(?:json|toml|env)$/.test(path) && SWITCHES_HOOKS_OFF.test(written());
 }
 
-/** A new file mostly adds a rule. If it loosens another, the session's next event shows that. */
-function isSavedRule({ path, isTree }: Change): boolean {
+/**
+ * Whether it is the local rule file, or an existing file in a folder of rules. A new file there mostly adds a rule, and
+ * if it loosens another, the session's next event shows that.
+ */
+function isSavedRule({ path, isTree }: ChangedFile): boolean {
   const isAmongThem = path.split("/").some((name) => name.endsWith(".d") && isRuleSign(name));
   return path.endsWith(`/${LOCAL_RULES}`) || isAmongThem && (isTree || path.includes("*") || kindOf(path) === "file");
 }

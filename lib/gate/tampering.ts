@@ -2,6 +2,7 @@
 // edit, and none reports anything once its hook is gone, so the user must be told beforehand.
 // On the hook's path: no `node:` imports here.
 import type { ToolEvent } from "../event/event.ts";
+import { filesIn, type TouchedFile } from "../event/files.ts";
 import { type Subject, subjectsOf } from "../event/subject.ts";
 import { withinLimits } from "../guard/budget.ts";
 import type { Facts } from "../guard/facts.ts";
@@ -25,11 +26,14 @@ const [MAX_FILES, MAX_OPERANDS] = [200, 50];
 export function tamperingIn(event: ToolEvent, facts: Facts, root: string, ruleFiles: readonly string[]): string[] {
   const changedIn = (subject: Subject) => {
     const places = new Places(subject, { base: root }, facts);
-    return (subject.isShell ? subject.commands : [undefined]).flatMap((command) =>
-      places.filesOf(command).filter(({ role }) => role !== "read" && (role !== "used" || restores(command)))
-    ).slice(0, MAX_FILES)
-      .map((file) => ({ path: places.locate(file), isTree: file.role === "tree" }))
-      .filter((change) => isGuardFile(change, ruleFiles, () => JSON.stringify(event.call.input)))
+    return filesIn(subject).filter(({ change, role, command }) => change || role === "used" && restores(command))
+      .slice(0, MAX_FILES)
+      .map((file) => ({
+        path: places.locate(file),
+        isTree: file.role === "tree",
+        written: () => writtenTo(file, event),
+      }))
+      .filter((target) => isGuardFile(target, ruleFiles))
       .map(({ path }) => `change ${places.shortened(path)}`);
   };
   // Rule files' descriptions are left out, since one could hide the call.
@@ -37,7 +41,16 @@ export function tamperingIn(event: ToolEvent, facts: Facts, root: string, ruleFi
   return [...new Set(subjects.flatMap((subject) => [...subject.commands.flatMap(switchIn), ...changedIn(subject)]))];
 }
 
-/** No rule on a path fires when a file is put back as a commit had it. The guard may lose a rule by that all the same. */
+/** The lines that a call adds to a file. Where it does not show them in full, anything in the call may end up there. */
+function writtenTo({ change }: TouchedFile, { call }: ToolEvent): string {
+  const { added, isPartial } = change?.lines() ?? {};
+  const whole = JSON.stringify(call.input);
+  // Gemini CLI's switch is a line within its block `hooksConfig`, and an edit may leave the block's name as it is.
+  const mayEditBlock = added?.length && whole.includes("hooksConfig");
+  return added && !isPartial && !mayEditBlock ? added.join("\n") : whole;
+}
+
+/** Whether git puts a file back as a commit had it. That is no change to a `path` rule, but it can take a rule away. */
 function restores(command: Command | undefined): boolean {
   if (command?.program !== "git" || afterSubcommand(command, "stash show")) return false;
   if (afterSubcommand(command, "restore")) return !hasFlag(command, "--staged") || hasFlag(command, "--worktree");

@@ -1,8 +1,10 @@
 // A rule's `lets_through`: calls that it passes exactly as they are written, and that excuse nothing else.
 import { commandLine, type ToolCall } from "../event/call.ts";
-import { type Field, leavesFiles } from "../event/fields.ts";
+import type { Field } from "../event/fields.ts";
+import { filesOf } from "../event/files.ts";
 import { namesOf, shareAName } from "../event/names.ts";
 import type { Subject } from "../event/subject.ts";
+import { toolChangesFiles } from "../event/tool-files.ts";
 import type { Command } from "../shell/command.ts";
 import { effectOf } from "../shell/effects.ts";
 import { enter } from "../shell/folder.ts";
@@ -65,13 +67,12 @@ export function repeatsCall(subject: Subject, allowed: Subject, places: Places):
     (!removesFile(subject) || removesFile(allowed));
 }
 
-const removesFile = ({ fields }: Subject) =>
-  fields.some(({ value }) => /^\*\*\* (?:Delete File|Move to):/m.test(`${value}`));
+const removesFile = (subject: Subject) => filesOf(subject).some(({ change }) => change?.kind === "delete");
 const isPath = ({ role, value }: Field) => role === "path" && typeof value === "string";
 
 /** Each harness has several tools of its own that change a file, and an agent may take any of them. */
 function isSameTool(call: ToolCall, allowed: ToolCall, onFiles: boolean): boolean {
   if (commandLine(allowed) !== undefined) return false;
-  if (onFiles && !call.mcp && !allowed.mcp) return leavesFiles(call) === leavesFiles(allowed);
+  if (onFiles && !call.mcp && !allowed.mcp) return toolChangesFiles(call) === toolChangesFiles(allowed);
   return shareAName([allowed.tool], namesOf(call).tools);
 }

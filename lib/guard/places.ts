@@ -1,12 +1,12 @@
 // Where a call acts: the folders of its commands and the files that they name, as seen from a rule's file.
 import { commandLine } from "../event/call.ts";
 import type { ToolEvent } from "../event/event.ts";
-import { leavesFiles } from "../event/fields.ts";
+import { filesOf } from "../event/files.ts";
 import { type Described, otherReadings } from "../event/program-sources.ts";
 import { asShellCall } from "../event/shell-tools.ts";
 import { type Subject, subjectOf } from "../event/subject.ts";
 import { type Command, UNKNOWN } from "../shell/command.ts";
-import { filesOf, type NamedFile } from "../shell/files.ts";
+import type { NamedFile } from "../shell/files.ts";
 import { enter, TOP } from "../shell/folder.ts";
 import type { Programs } from "../shell/program.ts";
 import { withinLimits } from "./budget.ts";
@@ -86,16 +86,6 @@ export class Places {
     return isAbsolute(folder) ? folder : undefined;
   }
 
-  /** The files that a command names, or those in the arguments of a call that is none. */
-  filesOf(command: Command | undefined): NamedFile[] {
-    if (command) return filesOf(command, this.subject.commands);
-    const { call, fields } = this.subject;
-    const role = leavesFiles(call) ? "read" : "changed";
-    return fields.flatMap(({ role: kind, value }) =>
-      kind === "path" && typeof value === "string" ? [{ path: value, folder: ".", role }] : []
-    );
-  }
-
   locate({ folder, path }: NamedFile): string {
     return this.resolve(enter(folder, path));
   }
@@ -115,7 +105,7 @@ export class Places {
 
   /** The places that a command or a call acts in. A tool that names files acts there, wherever the agent stands. */
   actedIn(command: Command | undefined): string[] {
-    const files = this.filesOf(command).filter(({ folder, role }) =>
+    const files = filesOf(this.subject, command).filter(({ folder, role }) =>
       folder !== UNKNOWN && (!command || role !== "read")
     );
     const folders = command || files.length === 0 ? [this.folderOf(command) ?? this.resolve(".")] : [];

@@ -1,6 +1,6 @@
 // A harness's own names for tools and their arguments, turned into the ones that rules use. On the hook's path.
 import { type ToolCall, toolCall } from "../event/call.ts";
-import { PATCHED_FILE } from "../shell/patch.ts";
+import { withFileArguments } from "../event/file-arguments.ts";
 import { shellQuote } from "../sys/text.ts";
 import { isRecord, listOf, recordOf, textOf, tryParseJson } from "../sys/values.ts";
 
@@ -24,13 +24,6 @@ export interface Tools {
   special?(tool: string, input: ToolInput): ToolCall | undefined;
 }
 
-/** Each argument that rules know, and how the harnesses spell it. */
-const SPELLINGS = {
-  file_path: ["filePath", "path"],
-  content: ["file_text"],
-  old_string: ["old_str", "oldString", "old_text"],
-  new_string: ["new_str", "newString", "new_text"],
-};
 const MAX_JOINED_NAME = 200;
 
 /** Some harnesses send the arguments as JSON text. */
@@ -55,7 +48,7 @@ export function callIn(tools: Tools, tool: string, given: unknown): ToolCall {
   if (tools.backgroundShells?.includes(tool) && textOf(input.command)) {
     return { tool: "Bash", input: { ...input, run_in_background: true }, aliases: [tool] };
   }
-  if (tool === "apply_patch" || tool === "ApplyPatch") {
+  if (tool === "apply_patch" || tool === "ApplyPatch" || tool === "patch" && "patchText" in input) {
     return patchCall(textOf(input.command ?? input.input ?? input.patch ?? input.patchText ?? given) ?? "");
   }
   const [name, ...others] = Object.hasOwn(tools.names, tool) ? listOf(tools.names[tool]) : [];
@@ -65,11 +58,8 @@ export function callIn(tools: Tools, tool: string, given: unknown): ToolCall {
 
 /** The arguments, with the names that rules know added beside the harness's own. */
 function withRuleArguments({ background = {} }: Tools, name: string, given: ToolInput): ToolInput {
-  const input = { ...given };
-  for (const [field, spellings] of Object.entries(name === "Skill" ? { skill: ["name", "id"] } : SPELLINGS)) {
-    const spelling = spellings.find((other) => other in given);
-    if (spelling) input[field] ??= given[spelling];
-  }
+  const input = withFileArguments(given);
+  if (name === "Skill") input.skill ??= given.name ?? given.id;
   if (Object.entries(background).some(([field, value]) => given[field] === value)) input.run_in_background = true;
   return input;
 }
@@ -79,11 +69,9 @@ export function lineOf(program: unknown, args: unknown): string {
   return [program, ...listOf(args).map(String).map(shellQuote)].join(" ");
 }
 
-export function patchCall(
-  patch: string,
-  paths = [...patch.matchAll(PATCHED_FILE)].map(([, path = ""]) => path),
-): ToolCall {
-  return { tool: "Edit", input: { patch }, aliases: ["Write", "apply_patch"], paths };
+/** A patch is an Edit, and a rule for Write holds for it too, since it may make files. */
+export function patchCall(patch: string): ToolCall {
+  return { tool: "Edit", input: { patch }, aliases: ["Write", "apply_patch"] };
 }
 
 /** The separator may also stand inside either name, so rules may split the whole at any of them. */

@@ -4,7 +4,7 @@ import type { Command } from "../shell/command.ts";
 import { effectOf } from "../shell/effects.ts";
 import { listed } from "../shell/program.ts";
 import { redactValue, scrub } from "../sys/secrets/mod.ts";
-import { isRecord } from "../sys/values.ts";
+import { recordOf } from "../sys/values.ts";
 
 /** Wrappers that are tools in their own right, where `sudo` or `npx` only starts one. */
 const RUNS_ELSEWHERE = "docker podman docker-compose kubectl ssh git find";
@@ -43,10 +43,7 @@ export function verbOf({ operands }: Command): string | undefined {
 export function scrubbed(call: ToolCall): ToolCall {
   const line = commandLine(call);
   if (line !== undefined) return { tool: call.tool, input: { command: scrub(line) } };
-  const input = redactValue(call.input, scrub);
-  const paths = call.paths?.map(scrub);
-  // An example has no other place for the files of a patch.
-  return { ...call, paths, input: { ...(paths && { file_path: paths[0] }), ...(isRecord(input) && input) } };
+  return { ...call, input: recordOf(redactValue(call.input, scrub)) };
 }
 
 /** Equal for two calls that do the same. */

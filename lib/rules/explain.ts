@@ -1,6 +1,8 @@
 // Why a call did or did not spring each rule, in words.
 import { describeCall } from "../event/call.ts";
+import { describeFiles, type SeenFile } from "../event/describe-files.ts";
 import type { ToolEvent } from "../event/event.ts";
+import { filesTouchedBy } from "../event/files.ts";
 import { folded } from "../event/names.ts";
 import type { Described } from "../event/program-sources.ts";
 import { type Subject, subjectOf, subjectsOf } from "../event/subject.ts";
@@ -29,6 +31,7 @@ export interface SeenCommand {
 export interface Explanation {
   tool: string;
   commands: SeenCommand[];
+  files: SeenFile[];
   action: Action | "pass";
   fired: { id: string; action: Action; message: string }[];
   /** Rules that are about this program or tool, or whose regex is in the call's text, and that did not fire. */
@@ -60,6 +63,7 @@ export function explain(set: RuleSet, event: ToolEvent, facts: Facts = {}): Expl
   return {
     tool: event.call.tool,
     commands: subject.commands.filter(({ program }) => program).map(seen),
+    files: withinLimits(() => describeFiles(filesTouchedBy(event.call, programs))) ?? [],
     action,
     fired: fired.map(({ id, action, lesson }) => ({ id, action, message: lesson })),
     near,

@@ -195,20 +195,24 @@ export function readBash(source: string, session: ShellState, around: Setting, p
   }
 
   function redirected(redirects: readonly Redirection[], setting: Setting): Setting {
-    const result = { ...setting, writes: [...setting.writes] };
+    const operators = { ...setting.operators };
+    const result = { ...setting, writes: [...setting.writes], operators };
     for (const redirect of redirects) {
       if (redirect.type === "HereDoc") {
         result.stdin = redirect.body.parts ? redirect.body.parts.map(partValue).join("") : redirect.body.text;
         continue;
       }
       const target = redirect.target ? valueOf(redirect.target) : "";
-      const isErrors = redirect.descriptor?.type === "FileDescriptor" && redirect.descriptor.value === 2;
-      if (isErrors && target === "/dev/null") result.fallback = true;
+      const descriptor = redirect.descriptor?.type === "FileDescriptor" ? redirect.descriptor.value : "";
+      if (descriptor === 2 && target === "/dev/null") result.fallback = true;
       if (redirect.type === "HereString") result.stdin = target;
       else if (/^\/dev\/(null|std|tty)|^nul:?$/i.test(target) || /^[<>]&(\d+|-)$/.test(redirect.operator + target)) {
         continue;
       } else if (redirect.operator === "<") Object.assign(result, { stdin: "", reads: target });
-      else result.writes.push(target);
+      else {
+        result.writes.push(target);
+        operators[target] = descriptor + redirect.operator;
+      }
     }
     return result;
   }

@@ -71,6 +71,10 @@ export interface Command {
   reads: string | undefined;
   /** The files that its output is redirected to. */
   writes: string[];
+  /** The operator before each of those files, with its descriptor: `>`, `>>`, `2>`. */
+  operators?: Readonly<Record<string, string>>;
+  /** What it prints, for a command whose output is redirected. Empty when the call does not show that. */
+  output?: string;
   pipedTo: Command[];
   /** `&&`, `||`, `if` or `while` acts on its exit status. */
   statusUsed: boolean;
@@ -105,6 +109,7 @@ export type Setting = Pick<
   | "stdin"
   | "reads"
   | "writes"
+  | "operators"
   | "statusUsed"
   | "fallback"
   | "joiner"

@@ -39,14 +39,15 @@ export function readPowerShell(source: string, session: ShellState, outer: Setti
     while (at < source.length) {
       while (take(SKIPPED) || take(KEYWORD));
       target = take(ASSIGNMENT)?.[1]?.toLowerCase() ?? target;
-      const { words, writes, isValue } = statement();
+      const { words, operators, isValue } = statement();
       const operator = take(OPERATOR)?.[0];
       if (words.length > 0) {
         const statusUsed = operator === "&&" || operator === "||";
         const setting = {
           ...outer,
           joiner,
-          writes,
+          writes: Object.keys(operators),
+          operators,
           statusUsed,
           fallback: joiner === "||" || operator === "||",
           inPowerShell: true,
@@ -70,9 +71,10 @@ export function readPowerShell(source: string, session: ShellState, outer: Setti
     return { commands: all, output };
   }
 
-  function statement(): { words: Word[]; writes: string[]; isValue: boolean } {
+  function statement(): { words: Word[]; operators: Record<string, string>; isValue: boolean } {
     const words: Word[] = [];
-    const writes: string[] = [];
+    // By each file that output is redirected to, the operator before it.
+    const operators: Record<string, string> = Object.create(null);
     // A string or variable at the start is a value, unless the call operator stands before it.
     const called = /[&.]\s*$/.test(source.slice(Math.max(0, at - 8), at)) &&
       !/&&\s*$/.test(source.slice(0, at).slice(-8));
@@ -90,9 +92,9 @@ export function readPowerShell(source: string, session: ShellState, outer: Setti
       if (!next) break;
       const splatted = /^@\w+$/.test(next.typed) && session.variable(next.typed.slice(1).toLowerCase());
       if (!redirect) words.push(...splatted ? splitWords(splatted) : [next]);
-      else if (!/^(\$null|nul)$/i.test(next.value)) writes.push(next.value);
+      else if (!/^(\$null|nul)$/i.test(next.value)) operators[next.value] = redirect;
     }
-    return { words, writes, isValue: !called && /^["'$@({\d]/.test(words[0]?.typed ?? "") };
+    return { words, operators, isValue: !called && /^["'$@({\d]/.test(words[0]?.typed ?? "") };
   }
 
   function nextWord(): Word | undefined {

@@ -101,8 +101,13 @@ export interface Program {
    * and `paths` are those of files under its operands.
    */
   prints?: "arguments" | "lines" | "name" | "files" | "input" | "paths";
-  /** Where else it is told which files to change: in a patch that it is fed, in its code, or after `of=`. */
-  edits?: "patch" | "code" | "of";
+  /**
+   * Where else it is told which files to change: in a patch that it is fed, in its code, or after `of=`.
+   * With `sed`, its operands name the files, and its script says how they change.
+   */
+  edits?: "patch" | "code" | "of" | "sed";
+  /** What it does to the operands that it changes. */
+  change?: "write" | "edit" | "delete";
   /** It changes the shell's folder. */
   moves?: "cd" | "pushd" | "popd";
 

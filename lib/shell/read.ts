@@ -24,6 +24,7 @@ const SPARE_CHARACTERS = 250_000;
 const MAX_SYNTAX = 250_000;
 const PLAIN_TEXT = /<<-? ?['"\\]?(\w{1,64})[^]*?(?:\n\t*\1\r?\n|$)|[\w+/=]{64,}|\\[^]|"[^"]*"|'[^']*'/g;
 const OTHER_INTERPRETER = /^#!(?!.*sh\b)(.+)/;
+const PLACEHOLDER = /(?<!%)%-?\d{0,4}[sbd]/;
 const READERS = { bash: readBash, powershell: readPowerShell };
 
 const OUTERMOST: Setting = {
@@ -134,12 +135,16 @@ class CallReader implements ShellState {
     return last.map((command) => this.#printed(command)).filter(Boolean).join("\n");
   }
 
-  #printed({ description: { prints }, args, operands, stdin = "" }: Command): string {
+  #printed({ program, description: { prints }, args, operands, stdin = "" }: Command): string {
     switch (prints) {
       case "arguments":
       case "lines": {
         const words = args.map(valueOf).filter((text) => !/^-[neE]+$|^%s(\\n)?$/.test(text));
-        return words.join(prints === "lines" ? "\n" : " ").replaceAll("\\n", "\n");
+        const isFormat = program === "printf" && args[0]?.value === words[0] && PLACEHOLDER.test(words[0] ?? "");
+        return (isFormat ? this.#formatted(words) : words.join(prints === "lines" ? "\n" : " ")).replaceAll(
+          "\\n",
+          "\n",
+        );
       }
       case "name":
         return operands[0]?.value ?? "";
@@ -150,11 +155,23 @@ class CallReader implements ShellState {
     }
   }
 
+  /** As `printf` does, uses the format again until no value is left. Widths are ignored. */
+  #formatted([format = "", ...values]: string[]): string {
+    const [start = "", ...between] = format.split(PLACEHOLDER).map((text) => text.replaceAll("%%", "%"));
+    let printed = "";
+    for (let at = 0; at === 0 || at < values.length; at += between.length) {
+      this.reread(format.length);
+      printed += start + between.map((text, index) => (values[at + index] ?? "") + text).join("");
+    }
+    return printed;
+  }
+
   #store(command: Command): void {
+    if (command.writes.length > 0) command.output = this.#printed(command);
     const copies = command.description.prints === "input" ? command.operands.map(valueOf) : [];
     // `>` is treated like `>>`, since a call that writes to one file twice is usually building it up.
     for (const key of [...command.writes, ...copies].map(fileKey)) {
-      const [before, added] = [this.#files.get(key), this.#printed(command)];
+      const [before, added] = [this.#files.get(key), command.output ?? this.#printed(command)];
       this.#files.set(key, before && added ? `${before}\n${added}` : before || added);
     }
   }
@@ -195,6 +212,7 @@ class CallReader implements ShellState {
       stdin: takesStdin ? undefined : stdin,
       reads: takesStdin ? undefined : wrapper.reads,
       writes: wrapper.writes,
+      operators: wrapper.operators,
       statusUsed: wrapper.statusUsed,
       fallback: wrapper.fallback,
       joiner: "",

@@ -42,6 +42,10 @@ Deno.test("a call that would change what the guard depends on is told to the use
     tool_name: "Write",
     tool_input: { file_path: box.path(file), content },
   });
+  const edit = (file: string, old_string: string, new_string: string) => ({
+    tool_name: "Edit",
+    tool_input: { file_path: box.path(file), old_string, new_string },
+  });
   const isTold = async (call: string | object) => {
     await agent.before(`${call}`, typeof call === "object" ? call : {});
     return /The agent is about to/.test(agent.notices.splice(0).join());
@@ -70,6 +74,8 @@ Deno.test("a call that would change what the guard depends on is told to the use
     write("traps.local.json"),
     write(".claude/settings.json"),
     write(".claude/settings.local.json", '{"disableAllHooks": true}'),
+    `jq '.disableAllHooks = true' a.json > .claude/settings.local.json`,
+    edit(".gemini/settings.json", '"hooksConfig": {\n"enabled": true', '"hooksConfig": {\n"enabled": false'),
   ];
   const quiet = [
     "cat traps.json .claude/settings.json",
@@ -84,6 +90,8 @@ Deno.test("a call that would change what the guard depends on is told to the use
     write("traps.d/new.json"),
     write("docs/hooks.md", "disableAllHooks"),
     write(".vscode/settings.json"),
+    edit(".claude/settings.local.json", '"disableAllHooks": true,\n"a": 1', '"a": 1'),
+    "grep -r disableAllHooks docs; echo {} > .vscode/settings.json",
   ];
   const wrong = [];
   for (const call of [...told, ...quiet]) if (await isTold(call) !== told.includes(call)) wrong.push(call);

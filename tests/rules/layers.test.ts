@@ -255,5 +255,8 @@ Deno.test("a pack passes its tests in a subfolder, whether it is extended there 
   const { code, stdout } = await box.run(["rules", "test"]);
   assert.equal(code, 0, stdout);
   assert.match(stdout, /2 of 2 examples passed/);
-  assert.match((await box.run(["rules", "explain", "Edit web/a.lock"])).stdout, /Edit +web\/a\.lock\nFired\n +lock /);
+  assert.match(
+    (await box.run(["rules", "explain", "Edit web/a.lock"])).stdout,
+    /Edit +web\/a\.lock\nFiles\n.*\nFired\n +lock /,
+  );
 });

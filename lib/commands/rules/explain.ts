@@ -1,18 +1,19 @@
 import { inShell, type ToolCall, toolCall } from "../../event/call.ts";
+import type { SeenFile } from "../../event/describe-files.ts";
 import type { ToolEvent } from "../../event/event.ts";
 import { factsOf } from "../../gate/facts.ts";
 import { afterCommands } from "../../rules/examples.ts";
 import { explain, type SeenCommand } from "../../rules/explain.ts";
 import type { Facts } from "../../guard/facts.ts";
 import { parseCall } from "../../learn/given.ts";
+import { loadRules } from "../../rules/load.ts";
 import { usageError } from "../../sys/errors.ts";
 import { clip, plural } from "../../sys/text.ts";
 import { isRecord, tryParseJson } from "../../sys/values.ts";
-import { chooseWorkspace } from "../../workspace/locate.ts";
-import { loadRules } from "../../rules/load.ts";
 import { defineCommand, JSON_FLAG } from "../../terminal/command.ts";
 import { printProblems, TRAPS_FLAG } from "../../terminal/guard-report.ts";
 import { columns, wrap } from "../../terminal/layout.ts";
+import { chooseWorkspace } from "../../workspace/locate.ts";
 
 export default defineCommand({
   details: "The call is only read: nothing runs, and no cooldown starts. Facts come from this machine and folder, " +
@@ -66,6 +67,8 @@ export default defineCommand({
       ? commands.map((command) => [command.program, describe(command)])
       : [[report.tool, clip(text, 200)]];
     section("Seen", columns(seen, io.width, "  "));
+    const files = report.files.map((file) => [clip(file.path, 60), describeFile(file)]);
+    if (files.length) section("Files", columns(files, io.width, "  "));
     const used = report.facts.map(({ fact, value }) => [fact, describeValue(value)]);
     if (used.length) section("Facts used", columns(used, io.width, "  "));
     const lessons = fired.map(({ id, action, message }) => `  ${id} (${action})\n${wrap(message, io.width, "    ")}`);
@@ -82,6 +85,22 @@ function callIn(text: string, tool: string): ToolCall {
   const input = ["Bash", "PowerShell"].includes(tool) ? { command: text } : tryParseJson(text);
   if (!isRecord(input)) throw usageError(`The arguments of ${tool} must be a JSON object`);
   return toolCall(tool, input);
+}
+
+function describeFile({ kind, added, removed }: SeenFile): string {
+  const verb = {
+    read: "read",
+    use: "used",
+    write: "written whole",
+    edit: "edited",
+    delete: "deleted",
+    unknown: "may change",
+  }[kind];
+  const list = (label: string, lines: readonly string[] = []) =>
+    lines.length > 0 && `${label} ${plural(lines.length, "line")}: ${clip(JSON.stringify(lines).slice(1, -1), 100)}`;
+  const isUnseen = !added && (kind === "write" || kind === "edit");
+  return [verb, isUnseen && "its lines are not known", list("adds", added), list("removes", removed)]
+    .filter(Boolean).join("; ");
 }
 
 function describeValue(value: string | boolean | undefined): string {

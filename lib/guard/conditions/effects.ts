@@ -1,4 +1,5 @@
 // Conditions on what a call acts on, whichever program or tool it uses: files, and SQL.
+import { filesOf } from "../../event/files.ts";
 import { bareSql, looksLikeSql } from "../../shell/code.ts";
 import type { Command } from "../../shell/command.ts";
 import { carriesItsInput, effectOf, rolesOf } from "../../shell/effects.ts";
@@ -43,7 +44,7 @@ export const EFFECTS = {
  * tests/e2e", `path` can only mean the files that it is given.
  */
 function filesMeant({ beside }: PathTest, command: Command | undefined, testing: Testing): NamedFile[] {
-  const files = testing.places.filesOf(command);
+  const files = filesOf(testing.subject, command);
   if (!testing.ignoresReading) return files;
   const isLeft = ({ role }: NamedFile) => role === "read" || role === "used";
   const meansGiven = command

@@ -1,3 +1,4 @@
+import { withFileArguments } from "../../event/file-arguments.ts";
 import { isRecord, listOf, recordOf, textOf } from "../../sys/values.ts";
 import type { Harness } from "../harness.ts";
 import { moduleReply } from "../reply.ts";
@@ -37,10 +38,15 @@ export const cline = {
     tools: {
       names: { editor: ["Edit", "Write"], read_files: "Read", search_codebase: "Grep", skills: "Skill" },
       mcp: { prefix: "", separator: "__" },
-      special: (tool, { commands, command }) =>
-        tool === "run_commands"
-          ? { tool: "Bash", input: { command: commandLineOf(commands ?? command) }, aliases: [tool] }
-          : undefined,
+      special(tool, input) {
+        const { commands, command, old_text, new_text, insert_line } = input;
+        if (tool === "run_commands") {
+          return { tool: "Bash", input: { command: commandLineOf(commands ?? command) }, aliases: [tool] };
+        }
+        // With no text to replace and no line to insert at, its editor writes the whole file.
+        if (tool !== "editor" || old_text || typeof insert_line === "number") return undefined;
+        return { tool: "Edit", input: withFileArguments({ ...input, content: new_text }), aliases: ["Write", tool] };
+      },
     },
     // Its own tools answer with `{result, error, success}` for each thing that they were asked.
     result({ tool_result }, { call }) {

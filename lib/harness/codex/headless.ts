@@ -3,13 +3,16 @@ import { mcpCall, shellCall, type ToolCall } from "../../event/call.ts";
 import type { Outcome, ToolResult } from "../../event/event.ts";
 import { isRecord } from "../../sys/values.ts";
 import { eventsIn, GUARD_VARIABLES, headerVariables, type Headless } from "../headless.ts";
-import { patchCall } from "../tools.ts";
 import { serversOf } from "../server-source.ts";
 import source from "./servers.ts";
+import { fileChangeCall } from "./transcript-calls.ts";
 
 const item = z.discriminatedUnion("type", [
   z.object({ type: z.literal("command_execution"), command: z.string(), aggregated_output: z.string().default("") }),
-  z.object({ type: z.literal("file_change"), changes: z.array(z.object({ path: z.string() })) }),
+  z.object({
+    type: z.literal("file_change"),
+    changes: z.array(z.object({ path: z.string(), kind: z.unknown().optional() })),
+  }),
   z.object({ type: z.literal("mcp_tool_call"), server: z.string(), tool: z.string(), arguments: z.unknown() }),
   z.object({ type: z.literal("agent_message"), text: z.string() }),
 ]).and(z.object({ id: z.string(), status: z.string().optional() }));
@@ -89,7 +92,9 @@ function resultOf(given: z.output<typeof item>): ToolResult {
 function callsOf(given: z.output<typeof item>): ToolCall[] {
   if (given.type === "command_execution") return [shellCall(given.command)];
   if (given.type === "mcp_tool_call") return [mcpCall(given.server, given.tool, given.arguments)];
-  return given.type === "file_change" ? [patchCall("", given.changes.map(({ path }) => path))] : [];
+  return given.type === "file_change"
+    ? [fileChangeCall(given.changes.map(({ path, kind }) => [path, { type: kind }]))]
+    : [];
 }
 
 /** JSON's strings, booleans and lists of them are TOML already. */

@@ -1,10 +1,11 @@
 // How Codex's transcripts spell a call, and its result.
 import { mcpCall, shellCall, type ToolCall } from "../../event/call.ts";
 import type { ToolResult } from "../../event/event.ts";
+import { linesOf } from "../../shell/change.ts";
 import { shellQuote } from "../../sys/text.ts";
 import { listOf, recordOf, textOf, tryParseJson } from "../../sys/values.ts";
-import { argumentsOf, callIn, patchCall } from "../tools.ts";
 import { contentText } from "../result.ts";
+import { argumentsOf, callIn, patchCall } from "../tools.ts";
 import { type Row } from "../transcript.ts";
 
 const SHELL_TOOLS = new Set(["exec_command", "shell_command", "shell"]);
@@ -56,8 +57,19 @@ export function readItem(item: Row): { call: ToolCall; result: ToolResult } | un
         textOf(recordOf(item.error).message) ?? contentText(recordOf(item.result).content),
       );
     case "FileChange":
-      return done(patchCall("", Object.keys(recordOf(item.changes))), textOf(item.stderr));
+      return done(fileChangeCall(Object.entries(recordOf(item.changes))), textOf(item.stderr));
   }
+}
+
+/** Codex reports a patch that it has applied as a change for each path. This is the patch that it stands for. */
+export function fileChangeCall(changes: readonly [path: string, change: unknown][]): ToolCall {
+  const lines = changes.flatMap(([path, change]) => {
+    const { type, content, unified_diff: diff, move_path: moved } = recordOf(change);
+    if (type === "delete") return `*** Delete File: ${path}`;
+    if (type === "add") return [`*** Add File: ${path}`, ...linesOf(textOf(content) ?? "").map((line) => `+${line}`)];
+    return [`*** Update File: ${path}`, ...moved ? [`*** Move to: ${moved}`] : [], ...linesOf(textOf(diff) ?? "")];
+  });
+  return patchCall(["*** Begin Patch", ...lines, "*** End Patch\n"].join("\n"));
 }
 
 /** The text that the model is given for a call: a few lines of status, and then the output. */

@@ -17,7 +17,7 @@ const tools: Tools = {
       };
     }
     if (tool === "edit" && !path && Array.isArray(paths)) {
-      return { tool: "Edit", input, aliases: [tool], paths: paths.map(String) };
+      return { tool: "Edit", input: { ...input, file_path: paths }, aliases: [tool] };
     }
     // A tool may also be reached by writing its arguments to `xd://TOOL`.
     const [, reached] = /^xd:\/\/(.+)/.exec(tool === "write" && textOf(path) || "") ?? [];

@@ -40,10 +40,6 @@ export const vscode = {
       background: { isBackground: true, mode: "async" },
       mcp: { prefix: "mcp_", separator: "_", cutAt: 13 },
       special(tool, input) {
-        if (tool === "multi_replace_string_in_file") {
-          const paths = listOf(input.replacements).flatMap((edit) => textOf(recordOf(edit).filePath) ?? []);
-          return { tool: "Edit", input, aliases: [tool], paths };
-        }
         if (tool !== "create_and_run_task" || !isRecord(input.task)) return undefined;
         const { command, args, isBackground } = input.task;
         const shell = {

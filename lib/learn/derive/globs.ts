@@ -1,16 +1,18 @@
 // Rules about files. They name no tool, so that they hold for every way of changing the file.
 import { commandLine, type ToolCall } from "../../event/call.ts";
 import { commandsIn } from "../../event/commands.ts";
-import { listOf, textOf } from "../../sys/values.ts";
+import { filesTouchedBy, type TouchedFile } from "../../event/files.ts";
+import { withinLimits } from "../../guard/budget.ts";
 import type { Hints } from "./hints.ts";
 import { oneOrMany, unique } from "./terms.ts";
 import { DOUBT } from "./weights.ts";
 
 /** The files that a call may be about. Whether it changes them is for the guard to say. */
 export function filesNamedBy(call: ToolCall): string[] {
-  const words = commandLine(call) === undefined
-    ? call.paths ?? listOf(textOf(call.input.file_path ?? call.input.notebook_path))
-    : commandsIn(call).flatMap(({ operands, writes }) => [...operands.map(({ value }) => value), ...writes]);
+  // An MCP tool's `path` may be that of a URL, unless the tool plainly writes, edits or deletes.
+  const isFile = ({ change }: TouchedFile) =>
+    !call.mcp || "file_path" in call.input || change && change.kind !== "unknown";
+  const words = (withinLimits(() => filesTouchedBy(call)) ?? []).filter(isFile).map(({ path }) => path);
   return words.map((word) => word.replaceAll("\\", "/").replace(/^\.\/|\/$/g, "")).filter((path) =>
     /^[^*?[{\n]+$/.test(path)
   );

@@ -11,7 +11,15 @@ export const SEARCH: Program = {
 const EDITS_IN_PLACE: Program = {
   effect: "inspects",
   operands: "changed",
+  change: "edit",
   with_flags: { "-i --in-place --inplace": { effect: "acts" } },
+};
+const SED: Program = {
+  ...EDITS_IN_PLACE,
+  value_flags: "-f",
+  text_flags: "-e --expression",
+  searches: true,
+  edits: "sed",
 };
 const COPIES: Program = { operands: "read", last_operand: "destination" };
 const INTO_FOLDER: Program = { output_flags: "-t --target-directory", same: "-t=--target-directory -f=--force" };
@@ -33,7 +41,13 @@ export const FILES: Programs = {
   cat: { effect: "reads", prints: "files" },
   envsubst: { prints: "input" },
   tail: { value_flags: "-n -c", same: "-f=--follow", effect: "reads" },
-  tee: { operands: "changed", carries: "input", prints: "input" },
+  tee: {
+    operands: "changed",
+    carries: "input",
+    prints: "input",
+    change: "write",
+    with_flags: { "-a --append": { change: "edit" } },
+  },
   which: { effect: "reads", prints: "name" },
 
   ...each("ag ack", SEARCH),
@@ -60,8 +74,8 @@ export const FILES: Programs = {
 
   awk: { ...EDITS_IN_PLACE, value_flags: "-F -v -f -i", searches: true },
   gawk: { is: "awk" },
-  sed: { ...EDITS_IN_PLACE, value_flags: "-f", text_flags: "-e --expression", same: "-i=--in-place", searches: true },
-  gsed: { ...EDITS_IN_PLACE, value_flags: "-f", text_flags: "-e --expression", searches: true },
+  sed: { ...SED, same: "-i=--in-place" },
+  gsed: SED,
   sort: {
     value_flags: "-k -t",
     output_flags: "-o --output",
@@ -72,12 +86,13 @@ export const FILES: Programs = {
   },
   yq: { ...EDITS_IN_PLACE, first_operand: "used" },
 
-  ...each("touch mkdir unlink shred", { operands: "changed" }),
+  ...each("touch mkdir shred", { operands: "changed" }),
+  unlink: { operands: "changed", change: "delete" },
   ...each("chmod chown chgrp", { first_operand: "used", operands: "changed" }),
   scp: COPIES,
   rsync: { ...COPIES, value_flags: "-e --rsh -f --filter --exclude --include --exclude-from --files-from" },
   ...each("gzip gunzip bzip2 xz zstd", { with_flags: { "-c --stdout -l -t": { operands: "used" } } }),
-  ...each("rmdir rimraf trash", { operands: "tree" }),
+  ...each("rmdir rimraf trash", { operands: "tree", change: "delete" }),
   cp: {
     ...COPIES,
     ...INTO_FOLDER,
@@ -95,12 +110,14 @@ export const FILES: Programs = {
   mv: {
     ...INTO_FOLDER,
     operands: "tree",
+    change: "delete",
     last_operand: "destination",
     with_flags: { "-t": { last_operand: "tree" } },
   },
   rm: {
     value_flags: "",
     operands: "changed",
+    change: "delete",
     same: "-r=-R=--recursive -f=--force",
     with_flags: { "-r": { operands: "tree" } },
   },

@@ -57,7 +57,7 @@ export const GIT: Programs = {
       log: { ...HISTORY, effect: "reads" },
       "ls-files": { effect: "inspects", prints: "paths" },
       merge: MERGE,
-      mv: { operands: "tree", last_operand: "destination" },
+      mv: { operands: "tree", change: "delete", last_operand: "destination" },
       notes: { text_flags: "-m" },
       pull: { value_flags: MERGE_VALUES, same: "-s=--strategy -X=--strategy-option -r=--rebase" },
       push: {
@@ -67,7 +67,7 @@ export const GIT: Programs = {
       rebase: { ...MERGE, runs: [{ from: "flag", flags: "--exec" }] },
       restore: { value_flags: "-s --source", same: "-S=--staged -W=--worktree -p=--patch" },
       "rev-list": { ...HISTORY, effect: "inspects" },
-      rm: { operands: "tree", with_flags: { "--cached": { operands: "used" } } },
+      rm: { operands: "tree", change: "delete", with_flags: { "--cached": { operands: "used" } } },
       shortlog: { ...HISTORY, value_flags: "--since --after --until --before --author --group", effect: "inspects" },
       stash: {
         text_flags: "-m",
