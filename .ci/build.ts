@@ -11,7 +11,10 @@ const remove = (name: string) => Deno.removeSync(`dist/${name}`, { recursive: tr
 const files = () => [...Deno.readDirSync("dist")].map(({ name }) => name).sort();
 const syntaxOf = (code: string) => parse(code, { ecmaVersion: "latest", sourceType: "module" });
 const nameOf = (node: Identifier | Literal) => node.type === "Identifier" ? node.name : String(node.value);
-const importsOf = (code: string) => syntaxOf(code).body.filter((node) => node.type === "ImportDeclaration");
+/** Of other chunks. A built-in module is no file. */
+const importsOf = (code: string) =>
+  syntaxOf(code).body.filter((node) => node.type === "ImportDeclaration")
+    .filter(({ source }) => !nameOf(source).startsWith("node:"));
 const fileOf = ({ source }: { source: Literal }) => nameOf(source).replace("./", "");
 
 async function bundle(...args: string[]): Promise<void> {

@@ -1,7 +1,9 @@
 import { impliesJson, ownCommandLine } from "../compat/invocation.ts";
+import { takeStoreNews } from "../store/store.ts";
 import { CocktailError, isSystemError, messageOf, usageError } from "../sys/errors.ts";
 import { nearest } from "../sys/nearest.ts";
 import { permissionError } from "../sys/permissions.ts";
+import { printable } from "../sys/printable.ts";
 import { watchChildren } from "../sys/process.ts";
 import { VERSION } from "../sys/version.ts";
 import { errorAsJson, errorAsText } from "../terminal/error-text.ts";
@@ -26,6 +28,7 @@ export async function main(words: string[]): Promise<number> {
     return report(interrupt.signal.aborted ? interrupt.signal.reason : error, asJson, io);
   } finally {
     io.progress("");
+    for (const line of takeStoreNews()) io.err(`cocktail: ${printable(line)}`);
   }
 }
 

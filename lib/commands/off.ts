@@ -1,6 +1,7 @@
 import { lessonsOf } from "../gate/lessons/store.ts";
 import { describeSwitch, switchOff } from "../gate/switches.ts";
 import { loadRules } from "../rules/load.ts";
+import { storeOf } from "../store/store.ts";
 import { CocktailError, usageError } from "../sys/errors.ts";
 import { didYouMean } from "../sys/nearest.ts";
 import { defineCommand, JSON_FLAG } from "../terminal/command.ts";
@@ -13,12 +14,12 @@ export default defineCommand({
   args: { usage: "[RULE]", max: 1 },
   flags: { for: { type: "string", value: "SPAN", default: "1h", help: "How long: 30m, 2h, 1d" }, json: JSON_FLAG },
   examples: ["cocktail off --for 30m", "cocktail off never-push-to-main --for 10m"],
-  async run({ flags, args: [rule] }, io) {
+  run({ flags, args: [rule] }, io) {
     const ms = spanOf(flags.for);
     if (!ms) throw usageError(`--for cannot read "${flags.for}"`, "Write a span such as 30m, 2h or 1d");
     const workspace = findWorkspace(io.cwd);
     if (rule !== undefined) checkKnown(rule, workspace);
-    const added = await switchOff(workspace, rule, ms);
+    const added = switchOff(storeOf(workspace), rule, ms);
     if (flags.json) io.json({ rule: rule ?? null, until: new Date(added.until).toISOString() });
     else io.out(`${describeSwitch(added)} "cocktail on" ends that.`);
     return 0;

@@ -1,6 +1,6 @@
-import { changeOverrides, softenedRules } from "../gate/overrides.ts";
-import { StateFolder } from "../gate/state-folder.ts";
+import { forgetOverrides, softenedRules } from "../gate/overrides.ts";
 import { describeSwitch, switchedOff, switchOn } from "../gate/switches.ts";
+import { storeOf } from "../store/store.ts";
 import { defineCommand, JSON_FLAG } from "../terminal/command.ts";
 import { findWorkspace } from "../workspace/locate.ts";
 
@@ -10,11 +10,12 @@ export default defineCommand({
   args: { usage: "[RULE]", max: 1 },
   flags: { json: JSON_FLAG },
   examples: ["cocktail on", "cocktail on never-push-to-main"],
-  async run({ flags, args: [rule] }, io) {
+  run({ flags, args: [rule] }, io) {
     const workspace = findWorkspace(io.cwd);
-    const ended = await switchOn(workspace, rule);
-    const restored = softenedRules(workspace).filter((id) => id === rule);
-    for (const id of restored) await changeOverrides(new StateFolder(workspace), id, () => undefined);
+    const store = storeOf(workspace);
+    const ended = switchOn(store, rule);
+    const restored = softenedRules(store).filter((id) => id === rule);
+    for (const id of restored) forgetOverrides(store, id);
     const stillOff = switchedOff(workspace);
     if (flags.json) {
       const names = (switches: typeof ended) => switches.map(({ rule }) => rule ?? null);

@@ -41,7 +41,7 @@ export default defineCommand({
     const card = buildScorecard(workspace, flags.trial);
     const thresholds = checkThresholds(card, flags["min-success"]);
     const isWhole = flags.trial.length === 0;
-    if (isWhole) await noteWinners(workspace, card);
+    if (isWhole) noteWinners(workspace, card);
     const written = isWhole ? [...listOf(saveMarkdown(workspace, card))] : [];
     if (page) written.push(savePage(workspace.root, page, renderHtml(card)));
     const learnt = flags.rsi ? await proposeRules(workspace, io) : undefined;

@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import { type Arm, isServer } from "../arms/arm.ts";
 import { taskCapabilities } from "../arms/check.ts";
-import type { HealthReading } from "../gate/health.ts";
+import type { HealthReading, Observation } from "../gate/health.ts";
 import { serversFor } from "../harness/configured-servers.ts";
 import { MAX_CHILDREN } from "../sys/process.ts";
 import { mapPooled } from "../sys/promises.ts";
@@ -10,13 +10,12 @@ import { exists } from "../sys/read.ts";
 import { redact } from "../sys/secrets/mod.ts";
 import { ago, clip } from "../sys/text.ts";
 import type { Workspace } from "../workspace/locate.ts";
-import { type Observation, readObservations } from "../workspace/observations.ts";
 import { namesThisProject } from "./answers.ts";
 import { probeAsHarness } from "./as-harness.ts";
 import { rivalWarnings } from "./collisions.ts";
 import { type ToolListCost, toolListCost } from "./cost.ts";
 import { type Evidence, needsLogin, needsOAuth } from "./evidence.ts";
-import { type History, lastCallTo, type ServerUse, useOf } from "./history.ts";
+import { type History, lastCallTo, readObservations, type ServerUse, useOf } from "./history.ts";
 import { nextStep } from "./next-step.ts";
 import { recordFindings } from "./record.ts";
 import { capabilityStatus, type Circumstances, LABELS, type Status, statusOf } from "./status.ts";
@@ -110,7 +109,7 @@ export async function examine(
     };
     return { arm, evidence, status, lastCall, report };
   });
-  await recordFindings(workspace, findings, servers);
+  recordFindings(workspace, findings, servers);
   const unread = arms.some(({ written }) => written.imported) ? problems : [];
   return {
     arms: findings.map(({ report }) => report),

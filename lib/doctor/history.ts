@@ -1,13 +1,15 @@
-// The real calls that agents have made to each server in this project.
+// What real work has shown of each arm: the calls that agents have made in this project, and the attempts of trials.
 import { type Arm, isServer } from "../arms/arm.ts";
 import { usesArm } from "../arms/usage.ts";
 import type { FinishedEvent } from "../event/event.ts";
 import { namesOf } from "../event/names.ts";
 import { stateShownBy } from "../gate/call-evidence.ts";
-import { HEALTH, type HealthReading } from "../gate/health.ts";
-import { StateFolder } from "../gate/state-folder.ts";
+import { type HealthReading, isObservation, type Observation, readHealth } from "../gate/health.ts";
 import { pastEvents } from "../learn/mine/past-events.ts";
 import type { OnProgress } from "../learn/mine/replay.ts";
+import { storeOf } from "../store/store.ts";
+import { readText } from "../sys/read.ts";
+import { recordOf, tryParseJson } from "../sys/values.ts";
 import type { Workspace } from "../workspace/locate.ts";
 
 export const HISTORY_DAYS = 30;
@@ -64,13 +66,25 @@ export function lastCallTo(
   workspace: Workspace,
   history: History | undefined,
 ): HealthReading | undefined {
-  const hooked = new StateFolder(workspace).read(HEALTH).arms.find((arm) => arm.id === id)?.seen;
+  const hooked = readHealth(storeOf(workspace)).arms.find((arm) => arm.id === id)?.seen;
   const recorded = (history?.calls.get(id) ?? []).flatMap((event): HealthReading[] => {
     const isLoggedOut = event.result.outcome === "failed" && LOGGED_OUT.test(event.result.output.slice(0, 1000));
     const state = isLoggedOut ? "down" : stateShownBy(usage, event);
     return state && event.at ? [{ state, by: "call", at: event.at }] : [];
   });
   return [...recorded, ...hooked?.by === "call" ? [hooked] : []].sort((a, b) => a.at - b.at).at(-1);
+}
+
+/** cocktail's own, and those that mcp-cocktail, its adapters and cocktail 0.1.0 write in the project. */
+export function readObservations(root: string): Observation[] {
+  const own = readHealth(storeOf({ root })).observations;
+  try {
+    const { observations } = recordOf(tryParseJson(readText(`${root}/.agents/health-observations.json`) ?? ""));
+    return [...Object.values(observations ?? []).filter(isObservation), ...own];
+  } catch {
+    // An observation only ever makes a status more cautious, so a file that cannot be read counts as empty.
+    return own;
+  }
 }
 
 const LOGGED_OUT =

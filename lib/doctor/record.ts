@@ -5,8 +5,8 @@ import { entriesFor } from "../arms/launch.ts";
 import { loadManifest } from "../arms/manifest.ts";
 import type { ServerEntry } from "../arms/server.ts";
 import { type ArmHealth, type ArmState, type HealthReading, updateHealth } from "../gate/health.ts";
-import { StateFolder } from "../gate/state-folder.ts";
 import { serversFor } from "../harness/configured-servers.ts";
+import { storeOf } from "../store/store.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { asHarnessHasIt } from "./as-harness.ts";
 import { type Evidence, needsLogin, workTimedOut } from "./evidence.ts";
@@ -27,16 +27,16 @@ export function recordFindings(
   workspace: Workspace,
   findings: readonly ProbedArm[],
   servers: readonly ServerEntry[],
-): Promise<void> {
+): void {
   const ids = new Set(loadManifest(workspace).arms.map(({ id }) => id));
-  return updateHealth(new StateFolder(workspace), ({ arms, winners }) => {
+  updateHealth(storeOf(workspace), ({ arms }) => {
     const byId = new Map(arms.filter(({ id }) => ids.has(id)).map((arm) => [arm.id, arm]));
     for (const finding of findings) {
       const { id, unverified } = finding.arm;
       if (unverified) byId.delete(id);
       else byId.set(id, healthOf(finding, servers, byId.get(id)?.seen));
     }
-    return { arms: [...byId.values()], winners };
+    return { arms: [...byId.values()] };
   });
 }
 
@@ -60,7 +60,7 @@ async function probeAndRecord(arm: Arm, workspace: Workspace): Promise<Evidence>
   const evidence = await probeArm(arm, workspace.root, servers);
   // A trial may start the arm's own command line, which says nothing about the server that a harness has.
   if (evidence.entry || !asHarnessHasIt(arm, workspace.root, servers).note) {
-    await recordFindings(workspace, [{ arm, evidence }], servers);
+    recordFindings(workspace, [{ arm, evidence }], servers);
   }
   return evidence;
 }

@@ -1,5 +1,5 @@
 // From evidence to a status. Nothing here does I/O.
-import type { Observation } from "../workspace/observations.ts";
+import type { Observation } from "../gate/health.ts";
 import type { ProbeFacts, Work } from "./evidence.ts";
 
 export const LABELS = {

@@ -3,23 +3,23 @@
 import type { ToolCall } from "../event/call.ts";
 import type { FinishedEvent, Outcome, ToolEvent } from "../event/event.ts";
 import type { Facts } from "../guard/facts.ts";
+import type { Rule } from "../guard/rule.ts";
 import { earlierAsRules, suspectsOf } from "../guard/suspects.ts";
 import { activeRules } from "../rules/cache.ts";
 import type { Outline, OutlinedRules } from "../rules/outline.ts";
-import type { Rule } from "../guard/rule.ts";
+import { sessionIn } from "../store/session.ts";
+import { ifStoreAllows, type Store, storeOf } from "../store/store.ts";
 import { isWithin } from "../sys/paths.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { atOneMoment } from "../workspace/moment.ts";
 import { type Caller, timeFor } from "./caller.ts";
 import { factsOf } from "./facts.ts";
-import { type ArmHealth, HEALTH, mayUse } from "./health.ts";
+import { type ArmHealth, mayUse, readHealth } from "./health.ts";
 import { LiveLessons } from "./lessons/live.ts";
 import { loadJudge, loadPointers } from "./on-demand.ts";
-import type { Trap } from "./outcomes.ts";
+import type { Match } from "./outcomes.ts";
 import { keepsBeingOverridden, mayGiveWay, overridesOf } from "./overrides.ts";
 import { mayReachOtherRules, mayTamper } from "./reach.ts";
-import { readSession, type SessionState, updateSession } from "./session.ts";
-import { StateFolder } from "./state-folder.ts";
 import { type Switch, switchesAt } from "./switches.ts";
 
 /** What there is to say about a call, before the session's memory has had its say. */
@@ -29,7 +29,7 @@ export interface Assessment {
   /** The rules that fired, as they are written. */
   fired: Rule[];
   undecided: Rule[];
-  traps: Trap[];
+  matches: Match[];
   /** Of a result: how it ended, where an error in its output outweighs its exit status. */
   outcome?: Outcome;
 }
@@ -39,36 +39,44 @@ type Judged = Pick<Assessment, "fired" | "undecided">;
 /** The opening of a line in which a shell or a program reports an error, even if a pipe then hides its status. */
 const REPORTS_ERROR = /^(?:\(eval\)|zsh|(?:\S*\/)?(?:ba)?sh|fatal|error):|^\w+: (?:illegal|invalid) /im;
 
+/**
+ * How long an event may wait for the store in all. Until the rules have been judged, it waits only as long as another
+ * process needs to finish a write. A deny then waits no more. Cline drops an answer that takes over three seconds.
+ */
+export const WAIT_MS = { unjudged: 200, beforeCall: 2000, afterCall: 6000 };
+
 /** The proxy brings the very same call again with its result, which is judged by the rules that the call was. */
 let lastCall: { call: ToolCall; active: OutlinedRules } | undefined;
 
 export class Encounter {
   readonly now: number;
-  readonly state: StateFolder;
+  readonly store: Store;
   readonly facts: Facts;
   readonly lessons: LiveLessons;
-  readonly switches: Switch[];
-  #session: SessionState | undefined;
 
   constructor(readonly workspace: Workspace, readonly caller: Caller) {
     const { session, agent, stated, source } = caller;
     this.now = timeFor(caller);
-    this.state = new StateFolder(workspace);
-    this.switches = switchesAt(this.state, this.now);
+    this.store = storeOf(workspace, WAIT_MS.unjudged);
     this.facts = factsOf(
       caller,
       workspace,
-      (key) => (this.#session ??= readSession(workspace, session)).earlier.has(key),
+      (key) => this.#metEarlier(key),
     );
     const machine = stated
       ? undefined
       : { root: workspace.root, installed: (name: string) => this.facts.installed?.(name) };
     this.lessons = new LiveLessons(
-      this.state,
+      this.store,
       workspace.root,
       { harness: stated?.harness ?? source, session, agent, now: this.now },
       machine,
     );
+  }
+
+  /** They are read again each time, since the store may at first have been busy. */
+  get switches(): Switch[] {
+    return switchesAt(this.store, this.now);
   }
 
   get isOff(): boolean {
@@ -76,22 +84,23 @@ export class Encounter {
   }
 
   isOn(id: string): boolean {
-    return !this.switches.some(({ rule }) => rule === id);
+    return !this.switches.some(({ rule = id }) => rule === id);
   }
 
-  /** What a call that is about to run would spring. */
+  /** What a call that is about to run matches. */
   async before(event: ToolEvent): Promise<Assessment> {
     const active = await this.#rulesFor(event);
     lastCall = { call: event.call, active };
     const suspects = this.#suspects(active.outlines, event, active).map(active.whole);
     const { fired, undecided } = this.#switchedOn(await this.#judge(suspects, event, active));
-    const asAdvice = (rule: Rule): Trap => this.#hasGivenWay(rule) ? { ...rule, action: "warn" } : rule;
-    const traps = [
+    this.store.waitMs = fired.some(({ action }) => action === "deny") ? 0 : WAIT_MS.beforeCall;
+    const asAdvice = (rule: Rule): Match => this.#hasGivenWay(rule) ? { ...rule, action: "warn" } : rule;
+    const matches = [
       ...fired.map(asAdvice),
       ...await this.lessons.trapsOf(event, active),
       ...await this.#pointers(event),
     ];
-    return { event, active, fired, undecided, traps: traps.filter(({ id }) => this.isOn(id)) };
+    return { event, active, fired, undecided, matches: matches.filter(({ id }) => this.isOn(id)) };
   }
 
   /** Learns from a call's result, and finds the advice that it draws. */
@@ -111,13 +120,13 @@ export class Encounter {
     const ran = result.outcome === "ok" || result.outcome === "unknown";
     const failed = ran && (blames.length > 0 || result.timedOut || REPORTS_ERROR.test(result.output.slice(0, 4000)));
     if (blames.length === 0) await this.#noteEarlier(event, active);
-    const traps = [
-      ...fired.map((rule): Trap => ({ ...rule, action: "warn" })),
+    const matches = [
+      ...fired.map((rule): Match => ({ ...rule, action: "warn" })),
       ...advice,
       ...await this.#pointers(event),
     ];
     const outcome = failed ? "failed" : result.outcome;
-    return { event, active, fired, undecided, outcome, traps: traps.filter(({ id }) => this.isOn(id)) };
+    return { event, active, fired, undecided, outcome, matches: matches.filter(({ id }) => this.isOn(id)) };
   }
 
   /** What a call that is about to run would do to the guard itself. */
@@ -128,9 +137,9 @@ export class Encounter {
 
   /** The briefing's lines about the arms. */
   async healthLines(): Promise<string[]> {
-    const { arms, winners } = this.state.read(HEALTH);
+    const { arms, winners } = readHealth(this.store);
     if (arms.length + winners.length === 0) return [];
-    return (await loadPointers()).healthLines(this.state, { harness: this.caller.source, now: this.now });
+    return (await loadPointers()).healthLines(this.store, { harness: this.caller.source, now: this.now });
   }
 
   async #rulesFor(event: ToolEvent): Promise<OutlinedRules> {
@@ -158,24 +167,31 @@ export class Encounter {
   }
 
   #hasGivenWay(rule: Rule): boolean {
-    return mayGiveWay(rule) && keepsBeingOverridden(overridesOf(this.state, rule.id));
+    return mayGiveWay(rule) && keepsBeingOverridden(overridesOf(this.store, rule.id));
   }
 
-  async #pointers(event: ToolEvent): Promise<Trap[]> {
+  async #pointers(event: ToolEvent): Promise<Match[]> {
     const isAtStake = ({ seen, usage }: ArmHealth) =>
       (event.result || (seen && seen.state !== "works")) && mayUse(usage, event.call);
-    if (!this.state.read(HEALTH).arms.some(isAtStake)) return [];
+    if (!readHealth(this.store).arms.some(isAtStake)) return [];
     const { pointersFor } = await loadPointers();
-    // Evidence that cannot be saved is no reason to fail the call.
-    return await pointersFor(this.state, event, { harness: this.facts.harness, now: this.now }).catch(() => []);
+    return pointersFor(this.store, event, { harness: this.facts.harness, now: this.now });
   }
 
   async #noteEarlier(event: FinishedEvent, active: OutlinedRules): Promise<void> {
     const suspects = this.#suspects(earlierAsRules(active.outlines, event), event, active);
     const { fired } = await this.#judge(suspects, event, active);
     if (fired.length === 0) return;
-    await updateSession(this.workspace, this.caller.session, ({ earlier }) => {
-      for (const { id } of fired) earlier.set(id, { at: this.now });
-    });
+    const { earlier } = sessionIn(this.store, this.caller.session);
+    ifStoreAllows(() => this.store.transaction(() => fired.forEach(({ id }) => earlier.set(id, { at: this.now }))));
+  }
+
+  /** Not known while the store cannot be read. A rule that asks this cannot be judged without it, so even a deny waits. */
+  #metEarlier(key: string): boolean | undefined {
+    const { store } = this;
+    if (!store.fault) store.waitMs = Math.max(store.waitMs, WAIT_MS.beforeCall);
+    store.fault = undefined;
+    const mark = sessionIn(store, this.caller.session).earlier.get(key);
+    return store.fault ? undefined : mark !== undefined;
   }
 }

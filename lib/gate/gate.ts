@@ -1,23 +1,24 @@
 // From an event to what is said. The hook, the proxy and the gateway all pass here.
-// On the hook's path: no `node:` imports here.
 import { commandLine } from "../event/call.ts";
 import type { ToolEvent } from "../event/event.ts";
 import { toolChangesFiles } from "../event/tool-files.ts";
-import { messageOf } from "../sys/errors.ts";
+import { addToJournal, type CallRow, type Firing, type Visit } from "../store/journal.ts";
+import { emptySession, sessionIn, takeUnheard } from "../store/session.ts";
+import { ifStoreAllows, type Store, storeOf, takeStoreNews } from "../store/store.ts";
+import { tidy, TIDY_EVERY } from "../store/tidy.ts";
+import type { CocktailError } from "../sys/errors.ts";
 import { guardIsOffByEnvironment } from "../sys/home.ts";
 import { reasonForFault } from "../sys/permissions.ts";
 import { fingerprint } from "../sys/text.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { briefingOf, MAX_LINES } from "./briefing.ts";
 import type { Caller, Decision } from "./caller.ts";
-import { type Assessment, Encounter } from "./encounter.ts";
-import { addToJournal, type CallRow, type Firing, type Visit } from "./journal.ts";
-import { callFingerprint, type Occasion, refuses, settle, type Sprung, type Trap } from "./outcomes.ts";
+import { type Assessment, Encounter, WAIT_MS } from "./encounter.ts";
+import { type CallContext, callFingerprint, type Match, refuses, settle, type Verdict } from "./outcomes.ts";
 import { countOverrides, noteFailure } from "./overrides.ts";
-import { emptySession, takeUnheard, updateSession } from "./session.ts";
 import { describeSwitch } from "./switches.ts";
 import { mayBeInTrialByHand } from "./trial-by-hand.ts";
-import { type GuardState, type Lapse, lapsesIn } from "./watch.ts";
+import { type GuardState, type Loosening, looseningsSeen } from "./watch.ts";
 import { blindDenies, noticesAbout, noticeText, undecidedDenies, wordsFor } from "./wording.ts";
 
 /** A plugin and a settings file report the same start within this time. */
@@ -27,15 +28,19 @@ const START_ECHO_MS = 2000;
 export async function passGate(workspace: Workspace, event: ToolEvent, caller: Caller): Promise<Decision> {
   const began = caller.began ?? performance.now();
   const encounter = new Encounter(workspace, caller);
-  if (encounter.isOff || guardIsOffByEnvironment()) return { notice: noticeText(await noteLapses(encounter)) };
+  const { store } = encounter;
+  if (event.result) store.waitMs = WAIT_MS.afterCall;
+  if (encounter.isOff || guardIsOffByEnvironment()) {
+    return { notice: noticeText([...await noteLoosenings(encounter), ...takeStoreNews()]) };
+  }
   const { call, result } = event;
   const assessment = await (result ? encounter.after({ ...event, result }) : encounter.before(event));
-  const { active, traps, undecided } = assessment;
+  const { active, matches, undecided } = assessment;
 
   // A harness's own tools may carry whole files, which are not worth reading for the journal's sake.
   const isFileCall = !call.mcp && commandLine(call) === undefined && toolChangesFiles(call);
-  const same = traps.length > 0 || !isFileCall ? callFingerprint(call) : undefined;
-  const { sprung, echo, unheard } = await remember(workspace, caller, traps, [
+  const same = matches.length > 0 || !isFileCall ? callFingerprint(call) : undefined;
+  const { verdicts, echo, unheard } = remember(store, caller, matches, [
     ...noticesAbout(active, undecided),
     ...blindDenies(active, call),
   ], {
@@ -45,16 +50,20 @@ export async function passGate(workspace: Workspace, event: ToolEvent, caller: C
     now: encounter.now,
     holdsAdvice: !result && caller.advisesAfter === true,
   });
-  const news = echo ? [] : await keepScore(encounter, assessment, sprung, same ?? "");
+  const news = echo ? [] : await countPauses(encounter, assessment, verdicts, same ?? "");
 
-  const tampering = result || sprung.some(refuses) ? [] : await encounter.tampering(assessment);
-  const lapses = await noteLapses(encounter, { active }, tampering.map((deed) => lapseBy(deed, caller, event)));
+  const tampering = result || verdicts.some(refuses) ? [] : await encounter.tampering(assessment);
+  const loosenings = await noteLoosenings(
+    encounter,
+    { active },
+    tampering.map((change) => looseningBy(change, caller, event)),
+  );
 
   // Several layers may each hold the same deny.
   const outcomes = new Map<string, Firing["outcome"]>([
     ...undecided.map(({ id }) => [id, "undecided"] as const),
-    ...sprung.toSorted((a, b) => Number(refuses(a)) - Number(refuses(b))).map(({ trap, outcome }) =>
-      [trap.id, outcome] as const
+    ...verdicts.toSorted((a, b) => Number(refuses(a)) - Number(refuses(b))).map(({ match, outcome }) =>
+      [match.id, outcome] as const
     ),
   ]);
   const firings = [...outcomes].map(([rule, outcome]): Firing => ({ rule, outcome }));
@@ -70,124 +79,148 @@ export async function passGate(workspace: Workspace, event: ToolEvent, caller: C
   const { keeps } = caller;
   // A result is news even if all that it draws was said before the call. The report drops one that comes twice.
   if (!echo || result) {
-    addToJournal(workspace, result && keeps ? () => ({ ...row, event: keeps({ ...event, result }) }) : row);
+    const number = addToJournal(store, { ...row, event: result && keeps?.({ ...event, result }) });
+    if (number !== undefined && number % TIDY_EVERY === 0 && !verdicts.some(refuses)) tidy(store);
   }
   recordLessons(encounter);
-  return { ...wordsFor(sprung), notice: noticeText([...lapses, ...undecidedDenies(undecided), ...news, ...unheard]) };
+  // A store that cannot be used cannot remember that the user was told, so a call that draws nothing stays silent.
+  const faults = matches.length > 0 || encounter.lessons.changes.length > 0 ? faultNotices(store) : [];
+  const notices = [...takeStoreNews(), ...faults, ...loosenings, ...undecidedDenies(undecided), ...news, ...unheard];
+  return { ...wordsFor(verdicts), notice: noticeText(notices) };
 }
 
 /**
  * What to tell an agent that is starting, or has lost its context.
  *
- * @param occasion The harness's word for which of those it is.
+ * @param reason The harness's word for which of those it is.
  */
 export async function briefSession(
   workspace: Workspace,
   caller: Caller,
-  occasion = "",
+  reason = "",
 ): Promise<Decision> {
   const began = caller.began ?? performance.now();
   const encounter = new Encounter(workspace, caller);
-  const { now, lessons, switches } = encounter;
-  const lapses = caller.agent ? [] : await noteLapses(encounter, { isStart: true });
-  const notice = caller.agent ? undefined : noticeText([...lapses, ...switches.map((off) => describeSwitch(off, now))]);
-  if (encounter.isOff || guardIsOffByEnvironment() || mayBeInTrialByHand(workspace, now)) return { notice };
+  const { store, now, lessons } = encounter;
+  store.waitMs = WAIT_MS.beforeCall;
+  const loosenings = caller.agent ? [] : await noteLoosenings(encounter, { isStart: true });
+  const switches = caller.agent ? [] : encounter.switches.map((off) => describeSwitch(off, now));
+  const noticeWith = (more: string[]) =>
+    noticeText([...takeStoreNews(), ...faultNotices(store), ...loosenings, ...more]);
+  if (encounter.isOff || guardIsOffByEnvironment() || mayBeInTrialByHand(workspace, now)) {
+    return { notice: noticeWith(switches) };
+  }
   const advice = briefingOf([
     ...await encounter.healthLines(),
-    ...await lessons.briefingLines(MAX_LINES, (id) => encounter.isOn(id)),
+    ...lessons.briefingLines(MAX_LINES, (id) => encounter.isOn(id)),
   ]);
   recordLessons(encounter);
-  if (!advice) return { notice };
 
-  const key = `${caller.agent ?? ""} ${occasion}`;
-  const mark = { at: now, callId: fingerprint(advice) };
-  const isEcho = await updateSession(workspace, caller.session, ({ briefed }) => {
-    const last = briefed.get(key);
-    briefed.set(key, mark);
-    return last?.callId === mark.callId && Math.abs(now - last.at) < START_ECHO_MS;
-  }).catch(() => false);
-  if (isEcho) return { notice: noticeText(lapses) };
-  addToJournal(workspace, { kind: "briefing", ...visitOf(encounter, began), characters: advice.length });
-  return { advice, notice };
+  const { briefed } = sessionIn(store, caller.session);
+  const key = `${caller.agent ?? ""} ${reason}`;
+  const mark = { at: now, callId: fingerprint(advice ?? "") };
+  const isEcho = ifStoreAllows(() =>
+    store.transaction(() => {
+      const last = briefed.get(key);
+      briefed.set(key, mark);
+      return last?.callId === mark.callId && Math.abs(now - last.at) < START_ECHO_MS;
+    })
+  );
+  if (isEcho) return { notice: noticeWith(advice ? [] : switches) };
+  addToJournal(store, { kind: "start", ...visitOf(encounter, began), characters: advice?.length });
+  tidy(store);
+  return { advice, notice: noticeWith(switches) };
 }
 
 /** The decision when the guard itself has failed: the call goes through, and the user hears why once in a session. */
-export async function afterFault(error: unknown, workspace: Workspace | undefined, session: string): Promise<Decision> {
+export function afterFault(error: unknown, workspace: Workspace | undefined, session: string): Decision {
   const notices = [`The guard failed, and let the call through. ${reasonForFault(error)}`];
-  const unheard = workspace &&
-    await updateSession(workspace, session, (state) => takeUnheard(state, notices, Date.now())).catch(() => notices);
-  return { notice: noticeText(unheard ?? notices) };
+  try {
+    const store = workspace && storeOf(workspace, WAIT_MS.unjudged);
+    const unheard = store?.transaction(() => takeUnheard(sessionIn(store, session), notices, Date.now()));
+    return { notice: noticeText(unheard ?? notices) };
+  } catch {
+    // The same fault may well keep it from the store.
+    return { notice: noticeText(notices) };
+  }
+}
+
+/** A store that was only busy for a moment is no news. */
+function faultNotices({ fault }: Store): string[] {
+  return fault?.code === "store_unavailable" ? [noticeOfFault(fault)] : [];
+}
+
+function noticeOfFault({ message, at }: CocktailError): string {
+  return `Pauses only warn and nothing is learned, since cocktail cannot save its state. ${message} (${at})`;
 }
 
 /** Puts in the journal how the guard has been loosened, or is about to be, and gives what the user is to be told. */
-async function noteLapses(
-  { workspace, caller: { source, session, agent }, switches, now }: Encounter,
+async function noteLoosenings(
+  { workspace, store, caller: { source, session, agent }, switches, now }: Encounter,
   state: Pick<GuardState, "active" | "isStart"> = {},
-  foreseen: readonly Lapse[] = [],
+  foreseen: readonly Loosening[] = [],
 ): Promise<string[]> {
   // Each call of the gateway's command is a session of its own, with nothing to compare.
   if (source === "gateway") return [];
   // Without a place to save what it saw, a session cannot compare. The decision stands all the same.
-  const seen = await lapsesIn(workspace, session, { ...state, switches, now }).catch(() => []);
-  const lapses = [...foreseen, ...seen];
-  for (const { what, key } of lapses) {
-    addToJournal(workspace, { kind: "lapse", at: now, source, session, agent, what, key });
+  const seen = await looseningsSeen(store, workspace, session, { ...state, switches, now }).catch(() => []);
+  const loosenings = [...foreseen, ...seen];
+  for (const { what, key } of loosenings) {
+    addToJournal(store, { kind: "loosening", at: now, source, session, agent, what, key });
   }
-  return lapses.map(({ notice }) => notice);
+  return loosenings.map(({ notice }) => notice);
 }
 
-function lapseBy(deed: string, { session }: Caller, { id = crypto.randomUUID() }: ToolEvent): Lapse {
+function looseningBy(change: string, { session }: Caller, { id = crypto.randomUUID() }: ToolEvent): Loosening {
   return {
-    what: `An agent's call was to ${deed}`,
-    key: `${session} ${id} ${deed}`,
-    notice: `The agent is about to ${deed}, which can switch off or loosen the guard.`,
+    what: `An agent's call was to ${change}`,
+    key: `${session} ${id} ${change}`,
+    notice: `The agent is about to ${change}, which can switch off or loosen the guard.`,
   };
 }
 
-/** Settles the traps and notices against what the session has heard. A call with neither takes no lock. */
-async function remember(
-  workspace: Workspace,
+/** Settles the matches and notices against what the session has heard. A call with neither takes no lock. */
+function remember(
+  store: Store,
   { session }: Caller,
-  traps: readonly Trap[],
+  matches: readonly Match[],
   notices: readonly string[],
-  occasion: Occasion,
-): Promise<{ sprung: Sprung[]; echo: boolean; unheard: string[] }> {
-  if (traps.length + notices.length === 0) return { sprung: [], echo: false, unheard: [] };
-  try {
-    return await updateSession(workspace, session, (state) => ({
-      ...settle(traps, occasion, state),
-      unheard: takeUnheard(state, notices, occasion.now),
-    }));
-  } catch (error) {
-    // A pause that cannot be remembered would refuse for ever.
-    const softened = traps.map((trap): Trap => trap.action === "pause" ? { ...trap, action: "warn" } : trap);
-    const why = `Pauses only warn, since cocktail cannot save its state. ${messageOf(error)}`;
-    const pauses = traps.some(({ action }) => action === "pause");
-    return { ...settle(softened, occasion, emptySession()), unheard: [...notices, ...pauses ? [why] : []] };
-  }
+  context: CallContext,
+): { verdicts: Verdict[]; echo: boolean; unheard: string[] } {
+  if (matches.length + notices.length === 0) return { verdicts: [], echo: false, unheard: [] };
+  const state = sessionIn(store, session);
+  const remembered = ifStoreAllows(() =>
+    store.transaction(() => ({ ...settle(matches, context, state), unheard: takeUnheard(state, notices, context.now) }))
+  );
+  if (remembered) return remembered;
+  // A pause that cannot be remembered would refuse for ever.
+  const softened = matches.map((match): Match => match.action === "pause" ? { ...match, action: "warn" } : match);
+  const settled = settle(softened, context, emptySession());
+  const letsPauseThrough = matches.some(({ action }) => action === "pause") && !settled.verdicts.some(refuses);
+  return { ...settled, unheard: [...notices, ...letsPauseThrough && store.fault ? [noticeOfFault(store.fault)] : []] };
 }
 
 /** Counts what the pauses have cost, for the lessons and the presets behind them. Gives news for the user. */
-async function keepScore(
-  { state, lessons, now }: Encounter,
+async function countPauses(
+  { store, lessons, now }: Encounter,
   { event, active, fired, outcome }: Assessment,
-  sprung: readonly Sprung[],
+  verdicts: readonly Verdict[],
   same: string,
 ): Promise<string[]> {
   try {
-    if (outcome === "failed") await noteFailure(state, same);
-    const paused = sprung.filter(({ outcome }) => outcome === "paused").map(({ trap }) => trap.id);
+    if (outcome === "failed") noteFailure(store, same);
+    const paused = verdicts.filter(({ outcome }) => outcome === "paused").map(({ match }) => match.id);
     if (paused.length > 0) await lessons.notePauses(paused, event, active);
-    return await countOverrides(state, fired, sprung, same, now);
+    return countOverrides(store, fired, verdicts, same, now);
   } catch {
     // The decision stands without its record.
     return [];
   }
 }
 
-function recordLessons({ workspace, caller: { source, session }, lessons, now }: Encounter): void {
+function recordLessons({ store, caller: { source, session }, lessons, now }: Encounter): void {
   for (const change of lessons.changes) {
-    addToJournal(workspace, { kind: "lesson", at: now, source, session, ...change });
+    addToJournal(store, { kind: "lesson", at: now, source, session, ...change });
   }
 }
 

@@ -1,12 +1,11 @@
-// What is known about each arm's health, in one small file of the state folder. Doctor and trials write it, real calls
-// keep it current, and the gate reads it. It holds names from the manifest, and never a word of a server's output.
-// On the hook's path: no `node:` imports here.
+// The one record of the arms' health. Doctor and trials write it, real calls keep it current, and doctor and the gate
+// read it. What the gate tells of it are names from the manifest, and never a word of a server's output.
 import type { Usage } from "../arms/usage.ts";
 import { commandLine, type ToolCall } from "../event/call.ts";
 import { folded } from "../event/names.ts";
-import { isRecord, listOf } from "../sys/values.ts";
-import type { Workspace } from "../workspace/locate.ts";
-import { type StateFile, StateFolder } from "./state-folder.ts";
+import { ONLY } from "../store/schema.ts";
+import { ifStoreAllows, type Store } from "../store/store.ts";
+import { isRecord, listOf, recordOf } from "../sys/values.ts";
 
 /** `hangs`: it did not answer in time. `elsewhere`: it works, on another project. */
 export type ArmState = "works" | "down" | "hangs" | "elsewhere";
@@ -42,15 +41,48 @@ export interface Winner {
   at: string;
 }
 
+/** How an arm fared in an attempt of a trial. The fields are those of mcp-cocktail's observations. */
+export interface Observation {
+  [field: string]: unknown;
+  arm: string;
+  capability?: string | null;
+  layer: string;
+  outcome: string;
+  observed_at: string;
+  project_identity?: string | null;
+  classification?: string | null;
+  detail?: string | null;
+}
+
 export interface Health {
   arms: ArmHealth[];
   winners: Winner[];
+  observations: Observation[];
 }
 
-export const HEALTH: StateFile<Health> = {
-  name: "health.json",
-  parse: ({ arms, winners }) => ({ arms: listOf(arms).filter(isArm), winners: listOf(winners).filter(isWinner) }),
-};
+export function readHealth(store: Store): Health {
+  const { arms, winners, observations } = recordOf(store.records("health").all().get(ONLY));
+  return {
+    arms: listOf(arms).filter(isArm),
+    winners: listOf(winners).filter(isWinner),
+    observations: listOf(observations).filter(isObservation),
+  };
+}
+
+export function isObservation(value: unknown): value is Observation {
+  const { arm, layer, outcome, observed_at, capability, project_identity, classification, detail } = recordOf(value);
+  return [
+    arm,
+    layer,
+    outcome,
+    observed_at,
+    capability ?? "",
+    project_identity ?? "",
+    classification ?? "",
+    detail ?? "",
+  ]
+    .every((field) => typeof field === "string");
+}
 
 function isArm(value: unknown): value is ArmHealth {
   return isRecord(value) && typeof value.id === "string" && isRecord(value.usage) &&
@@ -68,11 +100,18 @@ export function mayUse({ command }: Usage, call: ToolCall): boolean {
 }
 
 /** Health is an aid, so nothing fails because it cannot be saved, as in a read-only home. */
-export async function updateHealth(state: StateFolder, change: (health: Health) => Health): Promise<void> {
-  await state.update(HEALTH, change).catch(() => {});
+export function updateHealth(store: Store, change: (health: Health) => Partial<Health>): void {
+  ifStoreAllows(() =>
+    store.transaction(() => {
+      const before = readHealth(store);
+      store.records("health").set(ONLY, { ...before, ...change(before) });
+    })
+  );
 }
 
-/** Replaces the trials' winners. */
-export function recordWinners(workspace: Workspace, winners: readonly Winner[]): Promise<void> {
-  return updateHealth(new StateFolder(workspace), ({ arms }) => ({ arms, winners: [...winners] }));
+/** It replaces the last one about the same arm and capability, since doctor goes by the newest. */
+export function addObservation(store: Store, added: Observation): void {
+  const isAnother = ({ arm, capability, project_identity }: Observation) =>
+    arm !== added.arm || capability !== added.capability || project_identity !== added.project_identity;
+  updateHealth(store, ({ observations }) => ({ observations: [...observations.filter(isAnother), added] }));
 }

@@ -1,20 +1,21 @@
-// What becomes of the traps that a call springs, given what the agent has been told. On the hook's path.
+// What is done about the rules that a call matches, given what the agent has been told.
 import { commandLine, type ToolCall } from "../event/call.ts";
 import type { Rule } from "../guard/rule.ts";
+import type { FiringOutcome } from "../store/journal.ts";
+import type { SessionState } from "../store/session.ts";
 import { fingerprint } from "../sys/text.ts";
 import { canonicalJson } from "../sys/values.ts";
-import type { FiringOutcome } from "./journal.ts";
-import type { SessionState } from "./session.ts";
 
 /** Something that can be said about a call: a rule, a lesson, or an arm that is down. */
-export type Trap = Pick<Rule, "id" | "action" | "lesson" | "cooldownSeconds">;
+export type Match = Pick<Rule, "id" | "action" | "lesson" | "cooldownSeconds">;
 
-export interface Sprung {
-  trap: Trap;
+/** What is done about a match. */
+export interface Verdict {
+  match: Match;
   outcome: FiringOutcome;
 }
 
-export interface Occasion {
+export interface CallContext {
   agent: string;
   callId: string | undefined;
   /** The call's fingerprint. */
@@ -27,45 +28,46 @@ export interface Occasion {
 /** Two settings files, or a plugin beside one, report the same call within this time. */
 const ECHO_MS = 10_000;
 
-/** Decides each trap's outcome, and notes in the state what is now said. `echo`: this very call was seen before. */
+/** Decides each match's outcome, and notes in the state what is now said. `echo`: this very call was seen before. */
 export function settle(
-  traps: readonly Trap[],
-  { agent, callId, same, now, holdsAdvice }: Occasion,
+  matches: readonly Match[],
+  { agent, callId, same, now, holdsAdvice }: CallContext,
   state: SessionState,
-): { sprung: Sprung[]; echo: boolean } {
-  const toldKey = ({ id }: Trap) => `${agent} ${id}`;
-  const pausedKey = ({ id }: Trap) => `${agent} ${id} ${same}`;
+): { verdicts: Verdict[]; echo: boolean } {
+  const toldKey = ({ id }: Match) => `${agent} ${id}`;
+  const pausedKey = ({ id }: Match) => `${agent} ${id} ${same}`;
   // A mark may lie in the future: a little when hooks run in parallel, and far when the clock was set back.
-  const toldWithin = (trap: Trap, ms: number) => Math.abs(now - (state.told.get(toldKey(trap))?.at ?? Infinity)) < ms;
+  const toldWithin = (match: Match, ms: number) =>
+    Math.abs(now - (state.told.get(toldKey(match))?.at ?? Infinity)) < ms;
   const report = callId === undefined ? undefined : `${callId} ${same}`;
-  const isEcho = (trap: Trap) =>
-    report !== undefined && state.told.get(toldKey(trap))?.callId === report && toldWithin(trap, ECHO_MS);
-  const outcomeOf = (trap: Trap): FiringOutcome => {
-    if (trap.action === "deny") return "denied";
-    const cooling = toldWithin(trap, trap.cooldownSeconds * 1000);
-    if (trap.action === "warn") return cooling || isEcho(trap) ? "cooling" : "warned";
-    const earlier = state.paused.get(pausedKey(trap));
+  const isEcho = (match: Match) =>
+    report !== undefined && state.told.get(toldKey(match))?.callId === report && toldWithin(match, ECHO_MS);
+  const outcomeOf = (match: Match): FiringOutcome => {
+    if (match.action === "deny") return "denied";
+    const cooling = toldWithin(match, match.cooldownSeconds * 1000);
+    if (match.action === "warn") return cooling || isEcho(match) ? "cooling" : "warned";
+    const earlier = state.paused.get(pausedKey(match));
     // Some providers give every call the same id, and a pause must still let a later repeat through.
     const isSameCall = callId !== undefined && earlier?.callId === callId && Math.abs(now - earlier.at) < ECHO_MS;
     if (earlier) return isSameCall ? "paused" : "overridden";
     return cooling ? "cooling" : "paused";
   };
 
-  const all = traps.map((trap) => ({ trap, outcome: outcomeOf(trap) }));
-  const sprung = holdsAdvice && !all.some(refuses) ? all.filter(({ trap }) => trap.action !== "warn") : all;
-  const echo = sprung.length > 0 && sprung.every(({ trap }) => isEcho(trap));
+  const all = matches.map((match) => ({ match, outcome: outcomeOf(match) }));
+  const verdicts = holdsAdvice && !all.some(refuses) ? all.filter(({ match }) => match.action !== "warn") : all;
+  const echo = verdicts.length > 0 && verdicts.every(({ match }) => isEcho(match));
   // A pause that comes with a deny is not used up, since repeating the call cannot get it through.
-  const denied = traps.some(({ action }) => action === "deny");
-  for (const { trap, outcome } of sprung) {
-    if (outcome === "paused" && !denied && !state.paused.has(pausedKey(trap))) {
-      state.paused.set(pausedKey(trap), { at: now, callId });
+  const denied = matches.some(({ action }) => action === "deny");
+  for (const { match, outcome } of verdicts) {
+    if (outcome === "paused" && !denied && !state.paused.get(pausedKey(match))) {
+      state.paused.set(pausedKey(match), { at: now, callId });
     }
-    if (outcome !== "cooling" && outcome !== "overridden") state.told.set(toldKey(trap), { at: now, callId: report });
+    if (outcome !== "cooling" && outcome !== "overridden") state.told.set(toldKey(match), { at: now, callId: report });
   }
-  return { sprung, echo };
+  return { verdicts, echo };
 }
 
-export function refuses({ outcome }: Pick<Sprung, "outcome">): boolean {
+export function refuses({ outcome }: Pick<Verdict, "outcome">): boolean {
   return outcome === "paused" || outcome === "denied";
 }
 

@@ -1,10 +1,7 @@
 // A preset's pause that agents keep overriding is wrong for this project, and becomes advice here.
-// On the hook's path: no `node:` imports here.
 import type { Rule } from "../guard/rule.ts";
-import { isRecord, recordOf } from "../sys/values.ts";
-import type { Workspace } from "../workspace/locate.ts";
-import type { Sprung } from "./outcomes.ts";
-import { type StateFile, StateFolder } from "./state-folder.ts";
+import type { Store } from "../store/store.ts";
+import type { Verdict } from "./outcomes.ts";
 
 export interface OverrideCount {
   paused: number;
@@ -16,14 +13,7 @@ export interface OverrideCount {
   softenedAt?: number;
 }
 
-const OVERRIDES: StateFile<{ rules: Record<string, OverrideCount> }> = {
-  name: "overrides.json",
-  parse: ({ rules }) => ({
-    rules: Object.fromEntries(
-      Object.entries(recordOf(rules)).filter(([, tally]) => isRecord(tally)),
-    ) as Record<string, OverrideCount>,
-  }),
-};
+const countsIn = (store: Store) => store.records<OverrideCount>("overrides");
 
 /** Fewer than this many show nothing. */
 const MANY_OVERRIDES = 3;
@@ -37,52 +27,47 @@ export function keepsBeingOverridden({ paused, overridden, softenedAt }: Overrid
   return softenedAt !== undefined || (overridden >= MANY_OVERRIDES && overridden * 2 > paused);
 }
 
-export function overridesOf(state: StateFolder, rule: string): OverrideCount {
-  const { rules } = state.read(OVERRIDES);
-  return Object.hasOwn(rules, rule) && rules[rule] || { paused: 0, overridden: 0 };
+export function overridesOf(store: Store, rule: string): OverrideCount {
+  return { paused: 0, overridden: 0, ...countsIn(store).all().get(rule) };
 }
 
-export async function changeOverrides(
-  state: StateFolder,
-  rule: string,
-  change: (tally: OverrideCount) => OverrideCount | undefined,
-): Promise<void> {
-  await state.update(OVERRIDES, ({ rules }) => {
-    const { [rule]: before, ...others } = rules;
-    const after = change(Object.hasOwn(rules, rule) && before || { paused: 0, overridden: 0 });
-    return { rules: after ? { ...others, [rule]: after } : others };
+export function forgetOverrides(store: Store, rule: string): void {
+  countsIn(store).delete(rule);
+}
+
+function change(store: Store, rule: string, changed: (count: OverrideCount) => Partial<OverrideCount>): void {
+  store.transaction(() => {
+    const before = overridesOf(store, rule);
+    countsIn(store).set(rule, { ...before, ...changed(before) });
   });
 }
 
 /** A repeat that failed has proved the pause right, and so does not count against it. */
-export async function noteFailure(state: StateFolder, call: string): Promise<void> {
-  for (const [rule, { repeated }] of Object.entries(state.read(OVERRIDES).rules)) {
-    if (repeated !== call) continue;
-    await changeOverrides(
-      state,
-      rule,
-      (tally) => ({ ...tally, overridden: tally.overridden - 1, repeated: undefined }),
-    );
+export function noteFailure(store: Store, call: string): void {
+  for (const [rule, { repeated }] of countsIn(store).all()) {
+    if (repeated === call) {
+      change(store, rule, ({ overridden }) => ({ overridden: overridden - 1, repeated: undefined }));
+    }
   }
 }
 
 /** Counts the pauses and repeats of the presets' rules. Gives a notice for each rule that has just given way. */
-export async function countOverrides(
-  state: StateFolder,
+export function countOverrides(
+  store: Store,
   fired: readonly Rule[],
-  sprung: readonly Sprung[],
+  verdicts: readonly Verdict[],
   call: string,
   now: number,
-): Promise<string[]> {
+): string[] {
   const notices: string[] = [];
   for (const { id } of fired.filter(mayGiveWay)) {
-    const outcome = sprung.find(({ trap }) => trap.id === id)?.outcome;
-    const { overridden, softenedAt } = overridesOf(state, id);
-    if (outcome === "paused") await changeOverrides(state, id, (tally) => ({ ...tally, paused: tally.paused + 1 }));
+    const outcome = verdicts.find(({ match }) => match.id === id)?.outcome;
+    const { overridden, softenedAt } = overridesOf(store, id);
+    if (outcome === "paused") change(store, id, ({ paused }) => ({ paused: paused + 1 }));
     else if (outcome === "overridden") {
-      await changeOverrides(state, id, (tally) => ({ ...tally, overridden: tally.overridden + 1, repeated: call }));
+      change(store, id, ({ overridden }) => ({ overridden: overridden + 1, repeated: call }));
     } else if (outcome === "warned" && softenedAt === undefined) {
-      await changeOverrides(state, id, (tally) => ({ ...tally, softenedAt: now }));
+      change(store, id, () => ({ softenedAt: now }));
       notices.push(
         `Agents have overridden the preset's rule "${id}" ${overridden} times here, so it now only advises. ` +
           `"cocktail on ${id}" makes it pause again.`,
@@ -92,7 +77,6 @@ export async function countOverrides(
   return notices;
 }
 
-export function softenedRules(workspace: Workspace): string[] {
-  const { rules } = new StateFolder(workspace).read(OVERRIDES);
-  return Object.entries(rules).filter(([, { softenedAt }]) => softenedAt !== undefined).map(([rule]) => rule);
+export function softenedRules(store: Store): string[] {
+  return [...countsIn(store).all()].filter(([, { softenedAt }]) => softenedAt !== undefined).map(([rule]) => rule);
 }

@@ -1,13 +1,12 @@
 // "That arm is down: use this one." In the briefing, before a call to such an arm, and after a call that finds it so.
-// On the hook's path: no `node:` imports here.
 import type { ToolCall } from "../event/call.ts";
 import type { FinishedEvent, ToolEvent } from "../event/event.ts";
+import type { Store } from "../store/store.ts";
 import { ago, fingerprint } from "../sys/text.ts";
 import { isName, nameOf } from "./arm-names.ts";
 import { putsToWork, soundsDead, stateShownBy } from "./call-evidence.ts";
-import { type ArmHealth, HEALTH, type Health, type HealthReading, updateHealth, type Winner } from "./health.ts";
-import type { Trap } from "./outcomes.ts";
-import type { StateFolder } from "./state-folder.ts";
+import { type ArmHealth, type Health, type HealthReading, readHealth, updateHealth, type Winner } from "./health.ts";
+import type { Match } from "./outcomes.ts";
 
 /** Who is told, and when. */
 interface Listener {
@@ -27,8 +26,8 @@ const [MAX_DOWN, MAX_WINNERS] = [4, 2];
 const UNNAMED = "(unnamed)";
 
 /** Lines for the briefing: the arms that are down, the newest first, and then the trials' winners. */
-export function healthLines(state: StateFolder, listener: Listener): string[] {
-  const health = state.read(HEALTH);
+export function healthLines(store: Store, listener: Listener): string[] {
+  const health = readHealth(store);
   const down = health.arms.filter((arm) => isDown(arm, listener)).sort((a, b) => b.seen.at - a.seen.at);
   const more = down.slice(MAX_DOWN).map((arm) => isName(arm.id) ? arm.id : nameOf(arm) ?? UNNAMED);
   const winners = freshWinners(health, listener).filter(({ arm }) => !down.some(({ id }) => id === arm));
@@ -40,33 +39,33 @@ export function healthLines(state: StateFolder, listener: Listener): string[] {
 }
 
 /** What to say about a call: before it runs, or after it. A result is also kept, as evidence about its arm. */
-export async function pointersFor(state: StateFolder, event: ToolEvent, listener: Listener): Promise<Trap[]> {
+export function pointersFor(store: Store, event: ToolEvent, listener: Listener): Match[] {
   const { call, result } = event;
-  if (!result) return pointersBefore(state, call, listener);
-  const before = state.read(HEALTH);
+  if (!result) return pointersBefore(store, call, listener);
+  const before = readHealth(store);
   const news = new Map(before.arms.flatMap((arm) => {
     const seen = newsOf(arm, { ...event, result }, listener);
     return seen ? [[arm.id, seen]] : [];
   }));
-  const withNews = ({ arms, winners }: Health) => ({
-    arms: arms.map((arm) => ({ ...arm, seen: news.get(arm.id) ?? arm.seen })),
-    winners,
+  const withNews = (health: Health) => ({
+    ...health,
+    arms: health.arms.map((arm) => ({ ...arm, seen: news.get(arm.id) ?? arm.seen })),
   });
-  if (news.size > 0) await updateHealth(state, withNews);
+  if (news.size > 0) updateHealth(store, withNews);
   const health = withNews(before);
   // The agent has just read a failure itself, so there is more to say only if it is old, or another arm would do.
   const wasDown = (id: string) => before.arms.some((arm) => arm.id === id && isDown(arm, listener));
   return downArmsIn(call, health, listener).filter((arm) => wasDown(arm.id) || alternativeTo(arm, health, listener))
-    .map((arm) => trapOf(arm, "warn", health, listener));
+    .map((arm) => matchOf(arm, "warn", health, listener));
 }
 
 /** What to say before a call that uses an arm that is down. It changes nothing. */
-function pointersBefore(state: StateFolder, call: ToolCall, listener: Listener): Trap[] {
-  const health = state.read(HEALTH);
+function pointersBefore(store: Store, call: ToolCall, listener: Listener): Match[] {
+  const health = readHealth(store);
   return downArmsIn(call, health, listener).map((arm) => {
     // A command can name another backend than the one that was probed. A server has only the one.
     const pauses = call.mcp && arm.seen.state !== "down" && listener.now - arm.seen.at < PAUSES_FOR;
-    return trapOf(arm, pauses ? "pause" : "warn", health, listener);
+    return matchOf(arm, pauses ? "pause" : "warn", health, listener);
   });
 }
 
@@ -99,7 +98,7 @@ function freshWinners({ winners }: Health, { now }: Listener): Winner[] {
   return winners.filter(({ at }) => now - Date.parse(at) < KEPT.winner);
 }
 
-function trapOf(arm: Sighted, action: Trap["action"], health: Health, listener: Listener): Trap {
+function matchOf(arm: Sighted, action: Match["action"], health: Health, listener: Listener): Match {
   return {
     id: `down:${isName(arm.id) ? arm.id : fingerprint(arm.id)}`,
     action,

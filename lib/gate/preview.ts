@@ -30,7 +30,7 @@ export async function previewCall(
   const encounter = new Encounter(findWorkspace(folder), { source: "preview", session: "preview" });
   const found = await encounter.before({ call: toolCall(tool, input), cwd: Deno.realPathSync(folder) });
   const { active: { rules, problems }, undecided } = found;
-  const traps = encounter.isOff ? [] : found.traps;
+  const traps = encounter.isOff ? [] : found.matches;
   const caveats = [
     ...problems.map(({ at, message }) => `${message} (${at})`),
     ...undecided.map(({ id }) => `Rule "${id}" could not be decided on this call.`),

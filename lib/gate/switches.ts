@@ -1,9 +1,8 @@
-// What the user has switched off in this repository, for themselves. On the hook's path: no `node:` imports here.
+// What the user has switched off in this repository, for themselves.
+import { addToJournal, type LooseningRow } from "../store/journal.ts";
+import { type Store, storeOf } from "../store/store.ts";
 import { roughSpan } from "../sys/text.ts";
-import { isRecord, listOf } from "../sys/values.ts";
 import type { Workspace } from "../workspace/locate.ts";
-import { addToJournal, type LapseRow } from "./journal.ts";
-import { type StateFile, StateFolder } from "./state-folder.ts";
 
 export interface Switch {
   /** Absent when everything is off. */
@@ -13,41 +12,32 @@ export interface Switch {
   until: number;
 }
 
-const SWITCHES: StateFile<{ off: Switch[] }> = {
-  name: "switches.json",
-  parse: ({ off }) => ({ off: listOf(off).filter(isSwitch) }),
-};
+/** By rule. The key of the whole guard is empty. */
+const switchesIn = (store: Store) => store.records<Switch>("switch");
 
-function isSwitch(value: unknown): value is Switch {
-  return isRecord(value) && typeof value.since === "number" && typeof value.until === "number";
-}
-
-/** The switches that hold. If the clock was set back, one ends early: it never lasts longer than was asked. */
-export function switchesAt(state: StateFolder, now: number): Switch[] {
-  return state.read(SWITCHES).off.filter(({ since, until }) => since <= now && now < until);
+/** The switches that hold, oldest first. If the clock was set back, one ends early: it never lasts longer than was asked. */
+export function switchesAt(store: Store, now: number): Switch[] {
+  return [...switchesIn(store).all().values()].filter(({ since, until }) => since <= now && now < until).reverse();
 }
 
 export function switchedOff(workspace: Workspace): Switch[] {
-  return switchesAt(new StateFolder(workspace), Date.now());
+  return switchesAt(storeOf(workspace), Date.now());
 }
 
-export async function switchOff(workspace: Workspace, rule: string | undefined, ms: number): Promise<Switch> {
+export function switchOff(store: Store, rule: string | undefined, ms: number): Switch {
   const since = Date.now();
   const added = { rule, since, until: since + ms };
-  await new StateFolder(workspace).update(SWITCHES, ({ off }) => ({
-    off: [...off.filter((other) => other.rule !== rule && other.until > since), added],
-  }));
-  addToJournal(workspace, { kind: "lapse", at: since, source: "off", session: "", ...recordOfSwitch(added) });
+  store.transaction(() => {
+    switchesIn(store).set(rule ?? "", added);
+    addToJournal(store, { kind: "loosening", at: since, source: "off", session: "", ...recordOfSwitch(added) });
+  });
   return added;
 }
 
 /** Ends the switch of one rule, or all of them, and gives those that it ended. */
-export async function switchOn(workspace: Workspace, rule: string | undefined): Promise<Switch[]> {
-  const isMeant = (other: Switch) => rule === undefined || other.rule === rule;
-  const ended = switchedOff(workspace).filter(isMeant);
-  if (ended.length > 0) {
-    await new StateFolder(workspace).update(SWITCHES, ({ off }) => ({ off: off.filter((other) => !isMeant(other)) }));
-  }
+export function switchOn(store: Store, rule: string | undefined): Switch[] {
+  const ended = switchesAt(store, Date.now()).filter((other) => rule === undefined || other.rule === rule);
+  for (const off of ended) switchesIn(store).delete(off.rule ?? "");
   return ended;
 }
 
@@ -58,7 +48,7 @@ export function describeSwitch(off: Switch, now = Date.now()): string {
 }
 
 /** A switch as the journal has it. */
-export function recordOfSwitch(off: Switch): Pick<LapseRow, "what" | "key"> {
+export function recordOfSwitch(off: Switch): Pick<LooseningRow, "what" | "key"> {
   const { rule = "", since, until } = off;
   return {
     what: `${subjectOf(off)} was switched off for ${roughSpan(until - since)}`,

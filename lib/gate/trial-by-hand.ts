@@ -1,8 +1,8 @@
-// On the hook's path: no `node:` imports here.
 import { LEASE_FILE } from "../compat/lease.ts";
 import { readText } from "../sys/read.ts";
 import { recordOf, tryParseJson } from "../sys/values.ts";
-import { attemptStateDir, type Workspace } from "../workspace/locate.ts";
+import type { Workspace } from "../workspace/locate.ts";
+import { attemptStateDir } from "../workspace/state-dir.ts";
 
 /**
  * Whether a trial holds the workspace, and this agent may be running one of its stages on the user's own state. What

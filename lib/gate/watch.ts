@@ -1,23 +1,20 @@
 // Notices that the guard has become looser while an agent was at work, however that was done. Each session remembers
-// what it last saw, and compares. On the hook's path: no `node:` imports here.
+// what it last saw, and compares.
 import { activeRules } from "../rules/cache.ts";
 import { looseningsBetween, type Strictness, strictnessOf } from "../rules/loosening.ts";
 import type { OutlinedRules } from "../rules/outline.ts";
+import type { LooseningRow } from "../store/journal.ts";
+import type { Store } from "../store/store.ts";
 import { guardIsOffByEnvironment } from "../sys/home.ts";
-import { readText } from "../sys/read.ts";
 import { fingerprint } from "../sys/text.ts";
-import { tryParseJson } from "../sys/values.ts";
 import { VERSION } from "../sys/version.ts";
-import { writeAtomic } from "../sys/write.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { atOneMoment } from "../workspace/moment.ts";
 import { kindOf } from "../workspace/unchanged.ts";
-import type { LapseRow } from "./journal.ts";
-import { forgetOldSessions, sessionsFolder } from "./session.ts";
 import { describeSwitch, recordOfSwitch, type Switch } from "./switches.ts";
 
 /** One way in which the guard was switched off or loosened, with what the user is told of it. */
-export type Lapse = Pick<LapseRow, "what" | "key"> & { notice: string };
+export type Loosening = Pick<LooseningRow, "what" | "key"> & { notice: string };
 
 export interface GuardState {
   /** The rules that bear on this event. Absent where none were loaded, as while the whole guard is off. */
@@ -29,7 +26,7 @@ export interface GuardState {
 }
 
 /** What a session last saw in one workspace. */
-interface Sight {
+interface SessionView {
   /** The keys of the switches that were off. */
   switches: string[];
   offByEnvironment: boolean;
@@ -39,7 +36,7 @@ interface Sight {
 interface RulesSeen {
   /** The folders of the nested rule files that the session's calls have reached. */
   folders: string[];
-  /** Of the rules everywhere and in those folders. It names the file that holds their `Strictness`. */
+  /** Of the rules everywhere and in those folders. It is the key of their `Strictness`. */
   digest: string;
 }
 
@@ -49,33 +46,40 @@ const MAX_NAMED = 4;
 const SAME_CHANGE_MS = 3_600_000;
 
 /**
- * What this session has yet to tell the user. It takes no lock, so that no refusal waits for it. Hooks that run at the
- * same moment may therefore each tell of one change.
+ * What this session has yet to tell the user. Hooks that run at the same moment may each tell of one change. Throws if
+ * what the session now sees cannot be saved.
  */
-export async function lapsesIn(workspace: Workspace, session: string, state: GuardState): Promise<Lapse[]> {
+export async function looseningsSeen(
+  store: Store,
+  workspace: Workspace,
+  session: string,
+  state: GuardState,
+): Promise<Loosening[]> {
   const { active, switches, now, isStart } = state;
   // Another version compiles the same rules differently, and so starts afresh.
-  const file = `${sessionsFolder(workspace)}/seen-${fingerprint(`${VERSION} ${workspace.root} ${session}`)}.json`;
-  const text = readText(file);
-  const last = tryParseJson(text ?? "") as Sight | undefined;
-  const { rules, loosened } = active ? await compareRules(workspace, active, last?.rules) : { rules: last?.rules };
+  const viewKey = fingerprint(`${VERSION} ${workspace.root} ${session}`);
+  const views = store.records<SessionView>("sessionView");
+  const last = views.get(viewKey);
+  const { rules, loosened } = active
+    ? await compareRules(store, workspace, active, last?.rules)
+    : { rules: last?.rules };
   const offByEnvironment = guardIsOffByEnvironment();
-  const sight: Sight = { switches: switches.map((off) => recordOfSwitch(off).key), offByEnvironment, rules };
-  if (JSON.stringify(sight) !== text) writeAtomic(file, JSON.stringify(sight), { volatile: true });
-  if (text === undefined) forgetOldSessions(workspace);
+  const view: SessionView = { switches: switches.map((off) => recordOfSwitch(off).key), offByEnvironment, rules };
+  if (JSON.stringify(view) !== JSON.stringify(last)) views.set(viewKey, view);
 
-  const lapse = (what: string, occasion: string | number) => ({ what, key: `${what} ${occasion}`, notice: `${what}.` });
+  const loosening = (what: string, when: string | number) => ({ what, key: `${what} ${when}`, notice: `${what}.` });
   const isNewlyOff = offByEnvironment && (last ? !last.offByEnvironment : isStart);
   return [
     ...switches.map((off) => ({ ...recordOfSwitch(off), notice: describeSwitch(off, now) }))
       .filter(({ key }) => !last?.switches.includes(key)),
-    ...isNewlyOff ? [lapse("The guard is off for this run of the agent, since COCKTAIL_OFF is set", session)] : [],
-    ...loosened ? [lapse(loosened, Math.floor(now / SAME_CHANGE_MS))] : [],
+    ...isNewlyOff ? [loosening("The guard is off for this run of the agent, since COCKTAIL_OFF is set", session)] : [],
+    ...loosened ? [loosening(loosened, Math.floor(now / SAME_CHANGE_MS))] : [],
   ];
 }
 
 /** Each call loads only the nested files that it reaches. Like is compared with like by loading those of the last look. */
 async function compareRules(
+  store: Store,
   workspace: Workspace,
   active: OutlinedRules,
   last: RulesSeen | undefined,
@@ -89,32 +93,24 @@ async function compareRules(
     last?.folders ?? [],
     (path) => kindOf(path) === "folder" ? "known" : "gone",
   );
+  const strictness = store.records<Strictness>("strictness");
   const current = await rulesIn(known);
   const loosened = last && current.digest !== last.digest
-    ? loosenedSince(workspace, last.digest, current, gone)
+    ? loosenedSince(strictness.get(last.digest), current, gone)
     : undefined;
 
   const folders = [...new Set([...known, ...active.nestedFolders])].slice(0, MAX_FOLDERS);
   const next = folders.length === known.length ? current : await rulesIn(folders);
-  if (next.digest !== last?.digest) {
-    writeAtomic(strictnessFile(workspace, next.digest), JSON.stringify(strictnessOf(next)), { volatile: true });
-  }
+  if (next.digest !== last?.digest) strictness.set(next.digest, strictnessOf(next));
   return { rules: { folders, digest: next.digest }, loosened };
 }
 
-/** It lies among the sessions, and so is dropped with those that have used it. */
-function strictnessFile(workspace: Workspace, digest: string): string {
-  return `${sessionsFolder(workspace)}/rules-${digest}.json`;
-}
-
 function loosenedSince(
-  workspace: Workspace,
-  digest: string,
+  before: Strictness | undefined,
   current: OutlinedRules,
   gone: readonly string[],
 ): string | undefined {
   const opening = "The rules were changed during a session";
-  const before = tryParseJson(readText(strictnessFile(workspace, digest)) ?? "") as Strictness | undefined;
   if (!before) return opening;
   const after = strictnessOf(current);
   const rules = before.rules.filter(({ folder }) => !folder || !gone.includes(folder));

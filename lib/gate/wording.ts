@@ -5,21 +5,21 @@ import type { OutlinedRules, Summary } from "../rules/outline.ts";
 import { printable } from "../sys/printable.ts";
 import { plural } from "../sys/text.ts";
 import type { Decision } from "./caller.ts";
-import { refuses, type Sprung } from "./outcomes.ts";
+import { refuses, type Verdict } from "./outcomes.ts";
 
 /** Claude Code swaps much more than this for a reference to a file. */
 const MAX_TEXT = 9000;
 const MAX_NOTICES = 5;
 const MAX_IDS = 10;
 
-export function wordsFor(sprung: readonly Sprung[]): Decision {
-  const refusing = sprung.filter(refuses);
-  const told = [...refusing, ...sprung.filter(({ outcome }) => outcome === "warned")];
+export function wordsFor(verdicts: readonly Verdict[]): Decision {
+  const refusing = verdicts.filter(refuses);
+  const told = [...refusing, ...verdicts.filter(({ outcome }) => outcome === "warned")];
   if (told.length === 0) return {};
-  const lessons = printable([...new Set(told.map(({ trap }) => trap.lesson))].join("\n\n").slice(0, MAX_TEXT));
+  const lessons = printable([...new Set(told.map(({ match }) => match.lesson))].join("\n\n").slice(0, MAX_TEXT));
   if (refusing.length === 0) return { advice: lessons || undefined };
   const denied = refusing.some(({ outcome }) => outcome === "denied");
-  const ids = printable([...new Set(refusing.map(({ trap }) => trap.id))].slice(0, MAX_IDS).join(", "));
+  const ids = printable([...new Set(refusing.map(({ match }) => match.id))].slice(0, MAX_IDS).join(", "));
   const verb = denied ? "blocked" : "paused";
   const opening = `cocktail ${verb} this call (${ids}). This is deliberate, and the call has not run.`;
   const next = denied

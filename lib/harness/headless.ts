@@ -2,7 +2,8 @@
 import type { FinishedEvent } from "../event/event.ts";
 import type { Argv } from "../sys/process.ts";
 import { tryParseJson } from "../sys/values.ts";
-import { STATE_VARIABLE, type Workspace } from "../workspace/locate.ts";
+import type { Workspace } from "../workspace/locate.ts";
+import { STATE_VARIABLE } from "../workspace/state-dir.ts";
 import type { Server } from "../arms/server.ts";
 
 /**

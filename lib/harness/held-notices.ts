@@ -1,51 +1,33 @@
 // Some harnesses show the user a notice at certain events only. One that arises at another is kept until then.
-// On the hook's path: no `node:` imports here.
-import { type StateFile, StateFolder } from "../gate/state-folder.ts";
-import { listOf } from "../sys/values.ts";
-import type { Workspace } from "../workspace/locate.ts";
+// The notices are kept by harness, since a payload that cannot be read names no session.
+import { ifStoreAllows, type Store } from "../store/store.ts";
 
 /** By then the notice may no longer be true. */
 const KEPT_MS = 3_600_000;
-/** A refusal may be waiting, and the harness drops one that comes too late. */
-const WAIT_MS = 1000;
 
-interface Held {
-  at: number;
-  lines: string[];
+const heldIn = (store: Store) => store.records<{ at: number; lines: string[] }>("heldNotices");
+
+/** The lines that are held, and then those of the notice. */
+function linesWith(store: Store, harness: string, notice = ""): string[] {
+  const held = heldIn(store).get(harness);
+  const lines = held && Date.now() - held.at < KEPT_MS ? held.lines : [];
+  return [...new Set([...lines, ...notice.split("\n")])].filter(Boolean);
 }
 
-// The notices are kept by harness, since a payload that cannot be read names no session.
-const fileFor = (harness: string): StateFile<Held> => ({
-  name: `notices-${harness}.json`,
-  parse: (stored) => {
-    const at = Number(stored.at);
-    return { at, lines: Date.now() - at < KEPT_MS ? listOf(stored.lines).map(String) : [] };
-  },
-});
-
-const joined = (lines: readonly string[], notice = "") =>
-  [...new Set([...lines, ...notice.split("\n")])].filter(Boolean);
-
-export async function holdNotice(workspace: Workspace, harness: string, notice: string): Promise<void> {
-  await new StateFolder(workspace).update(
-    fileFor(harness),
-    ({ lines }) => ({ at: Date.now(), lines: joined(lines, notice) }),
-    WAIT_MS,
+export function holdNotice(store: Store, harness: string, notice: string): void {
+  ifStoreAllows(() =>
+    store.transaction(() => heldIn(store).set(harness, { at: Date.now(), lines: linesWith(store, harness, notice) }))
   );
 }
 
 /** The notice, after those that were held. They are held no longer. */
-export async function withHeldNotices(
-  workspace: Workspace,
-  harness: string,
-  notice?: string,
-): Promise<string | undefined> {
-  const [state, file] = [new StateFolder(workspace), fileFor(harness)];
-  if (state.read(file).lines.length === 0) return notice;
-  let held: string[] = [];
-  await state.update(file, ({ at, lines }) => {
-    held = lines;
-    return { at, lines: [] };
-  }, WAIT_MS);
-  return joined(held, notice).join("\n") || undefined;
+export function withHeldNotices(store: Store, harness: string, notice?: string): string | undefined {
+  if (!heldIn(store).get(harness)) return notice;
+  return ifStoreAllows(() =>
+    store.transaction(() => {
+      const lines = linesWith(store, harness, notice);
+      heldIn(store).delete(harness);
+      return lines.join("\n");
+    })
+  ) || notice;
 }

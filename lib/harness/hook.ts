@@ -2,8 +2,9 @@
 // On the hook's path: no `node:` imports here.
 import type { Caller, Decision } from "../gate/caller.ts";
 import { afterFault, briefSession, passGate } from "../gate/gate.ts";
-import { recordRun } from "../gate/journal.ts";
 import { noticeText } from "../gate/wording.ts";
+import { recordRun } from "../store/journal.ts";
+import { type Store, storeOf, takeStoreNews } from "../store/store.ts";
 import { guardIsOffByEnvironment } from "../sys/home.ts";
 import { printable } from "../sys/printable.ts";
 import { textOf } from "../sys/values.ts";
@@ -38,38 +39,46 @@ export async function answerHook(payload: Payload, options: HookOptions = {}): P
       return decide(workspace, reading, caller);
     });
   } catch (error) {
-    decision = await afterFault(error, workspace, session);
+    decision = afterFault(error, workspace, session);
   }
-  if (workspace && reading.showsLiveHook) recordRun(workspace, sender.name);
-  return await replyText(sender, decision, reading.eventName, workspace);
+  const store = storeAfter(decision, workspace);
+  if (store && reading.showsLiveHook) recordRun(store, sender.name);
+  return replyText(sender, decision, reading.eventName, store);
 }
 
 /** The reply to input that is no payload at all. Its event is not known, so the user is told each time. */
-export async function answerUnreadable(why: string, options: HookOptions): Promise<string> {
+export function answerUnreadable(why: string, options: HookOptions): string {
   let workspace: Workspace | undefined;
   try {
     workspace = workspaceOf(undefined, options.traps);
   } catch {
     // Without a workspace the notice cannot be held, but it is still given.
   }
-  return await replyText(senderOf({}, options.harness), { notice: uncheckedNotice(why) }, "", workspace);
+  return replyText(senderOf({}, options.harness), { notice: uncheckedNotice(why) }, "", storeAfter({}, workspace));
+}
+
+/** The gate may have waited already, and a harness drops a refusal that comes too late. */
+function storeAfter({ refusal }: Decision, workspace: Workspace | undefined): Store | undefined {
+  try {
+    return workspace && storeOf(workspace, refusal ? 0 : 500);
+  } catch {
+    // The gate met the same fault, and has said so.
+  }
 }
 
 function uncheckedNotice(why: string): string | undefined {
   return guardIsOffByEnvironment() ? undefined : noticeText([`A call was let through unchecked. ${why}`]);
 }
 
-async function replyText(
+function replyText(
   { name, dialect }: Hooked,
   decision: Decision,
   eventName: string,
-  workspace: Workspace | undefined,
-): Promise<string> {
-  let { notice } = decision;
-  // The reply stands even if the state cannot be saved.
-  if (workspace && dialect.showsNotice?.(decision, eventName)) {
-    notice = await withHeldNotices(workspace, name, notice).catch(() => notice);
-  } else if (workspace && dialect.showsNotice && notice) await holdNotice(workspace, name, notice).catch(() => {});
+  store: Store | undefined,
+): string {
+  let notice = textOf([decision.notice, noticeText(takeStoreNews())].filter(Boolean).join("\n"));
+  if (store && dialect.showsNotice?.(decision, eventName)) notice = withHeldNotices(store, name, notice);
+  else if (store && dialect.showsNotice && notice) holdNotice(store, name, notice);
   const reply = dialect.reply({ ...decision, notice }, eventName);
   // The harness shows a rule's message on its terminal.
   return reply ? JSON.stringify(reply, (_, value) => typeof value === "string" ? printable(value) : value) : "";

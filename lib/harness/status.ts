@@ -1,11 +1,12 @@
+import { lastRun } from "../store/journal.ts";
+import { storeOf } from "../store/store.ts";
 import { CocktailError } from "../sys/errors.ts";
 import { isWithin } from "../sys/paths.ts";
 import { shellQuote } from "../sys/text.ts";
 import { which } from "../sys/which.ts";
 import type { Workspace } from "../workspace/locate.ts";
-import { lastRun } from "../gate/journal.ts";
-import type { Harness, Installation, InstallOptions } from "./harness.ts";
 import { hasOurServer } from "./configured-servers.ts";
+import type { Harness, Installation, InstallOptions } from "./harness.ts";
 import { tildeVariableOf } from "./home.ts";
 import { WITH_HOOKS } from "./table.ts";
 
@@ -34,7 +35,7 @@ export function hookStatuses(workspace: Workspace, cwd = workspace.root): Promis
     why: null,
     outdated: false,
     ...await installation(harness, workspace, cwd),
-    last_ran: lastRun(workspace, harness.name)?.toISOString() ?? null,
+    last_ran: lastRun(storeOf(workspace), harness.name)?.toISOString() ?? null,
   })));
 }
 

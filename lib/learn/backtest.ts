@@ -2,10 +2,10 @@
 import { describeCall } from "../event/call.ts";
 import type { FinishedEvent } from "../event/event.ts";
 import { factsOf } from "../gate/facts.ts";
-import type { Firing } from "../gate/journal.ts";
 import { earlierMet, judge } from "../guard/judge.ts";
-import type { ActiveRules } from "../rules/load.ts";
 import type { Rule } from "../guard/rule.ts";
+import type { ActiveRules } from "../rules/load.ts";
+import type { Firing } from "../store/journal.ts";
 import { clip } from "../sys/text.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { ErrorReader } from "./error-reader.ts";

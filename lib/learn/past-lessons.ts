@@ -6,9 +6,9 @@ import { expiryOf, type Lesson, MAX_AGE_MS, newLessonId } from "../gate/lessons/
 import { ReadCall } from "../gate/lessons/read-call.ts";
 import { blamesIn } from "../gate/lessons/read-error.ts";
 import { withExperience, withinLimit } from "../gate/lessons/remember.ts";
-import { LESSONS } from "../gate/lessons/store.ts";
-import { StateFolder } from "../gate/state-folder.ts";
+import { changeLessons, changeLessonSettings, readLessons } from "../gate/lessons/store.ts";
 import { activeRules } from "../rules/cache.ts";
+import { ifStoreAllows, storeOf } from "../store/store.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { pastEvents } from "./mine/past-events.ts";
 import type { OnProgress } from "./mine/replay.ts";
@@ -23,8 +23,8 @@ export interface PastLessons {
 
 /** Reads what has not been read before. It does nothing while lessons are off. */
 export async function learnPastLessons(workspace: Workspace, onProgress?: OnProgress): Promise<PastLessons> {
-  const state = new StateFolder(workspace);
-  const { off, readUntil = 0 } = state.read(LESSONS);
+  const store = storeOf(workspace);
+  const { off, readUntil = 0 } = readLessons(store);
   if (off) return { transcripts: 0, calls: 0, learned: [] };
   const now = Date.now();
   const since = Math.max(readUntil + 1, now - MAX_AGE_MS);
@@ -40,22 +40,19 @@ export async function learnPastLessons(workspace: Workspace, onProgress?: OnProg
     past = withExperience(past, { read, result: event.result, blames, witness, breaksRule }).lessons;
   }
 
-  const learned: Lesson[] = [];
-  if (events.length > 0) {
-    await state.update(LESSONS, (stored) => {
-      const lessons = [...stored.lessons];
-      const keys = new Set(lessons.map(({ blame }) => blameKey(blame)));
+  const addNew = (learned: Lesson[] = []) => {
+    changeLessons(store, (known) => {
+      const keys = new Set(known.map(({ blame }) => blameKey(blame)));
       for (const lesson of past.filter((lesson) => now < expiryOf(lesson) && !keys.has(blameKey(lesson.blame)))) {
-        const added = { ...lesson, id: newLessonId(lesson.blame, lessons), watching: undefined };
-        lessons.push(added);
-        learned.push(added);
+        learned.push({ ...lesson, id: newLessonId(lesson.blame, [...known, ...learned]), watching: undefined });
       }
-      return { ...stored, lessons: withinLimit(lessons, now), readUntil: now };
-    }).catch(() => {
-      // Where state cannot be saved, nothing is learned.
-      learned.length = 0;
+      return withinLimit([...known, ...learned], now);
     });
-  }
+    changeLessonSettings(store, { readUntil: now });
+    return learned;
+  };
+  // Where state cannot be saved, nothing is learned.
+  const learned = events.length > 0 && ifStoreAllows(() => store.transaction(addNew)) || [];
   return { transcripts: reading.transcripts, calls: events.length, learned };
 }
 

@@ -3,10 +3,11 @@ import { mcpCall } from "../event/call.ts";
 import type { Outcome, ToolEvent } from "../event/event.ts";
 import type { Caller, Decision } from "../gate/caller.ts";
 import { afterFault, passGate } from "../gate/gate.ts";
-import { recordRun } from "../gate/journal.ts";
+import { maskedEvent } from "../gate/masked-event.ts";
+import { recordRun } from "../store/journal.ts";
+import { storeOf } from "../store/store.ts";
 import { parseKeepingNumbers } from "../sys/exact-json.ts";
 import { isRecord, listOf, recordOf, textOf, tryParseJson } from "../sys/values.ts";
-import { maskedEvent } from "../gate/masked-event.ts";
 import type { Workspace } from "../workspace/locate.ts";
 
 type Message = Record<string, unknown>;
@@ -35,7 +36,7 @@ export class GuardedSession {
   readonly #carried = new Map<string, string | undefined>();
 
   constructor(private workspace: Workspace, private server: string | undefined, private outlets: Outlets) {
-    recordRun(workspace, "proxy");
+    recordRun(storeOf(workspace), "proxy");
   }
 
   get owesReplies(): boolean {

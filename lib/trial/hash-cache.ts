@@ -1,6 +1,6 @@
 // The hashes of the last inventory, so that the next one reads only the files that changed.
 import { writeAtomic } from "../sys/write.ts";
-import { stateDir } from "../workspace/locate.ts";
+import { stateDir } from "../workspace/state-dir.ts";
 
 /** A file changed this recently could change again without its times showing it. Some disks count whole seconds. */
 export const SETTLE_MS = 2000;

@@ -1,6 +1,8 @@
 // Begins and ends attempts, for `trial exec` and for a harness that runs the stages itself. Call each of these inside
 // `withTrialLock`.
-import { addObservation, type Observation } from "../workspace/observations.ts";
+import { addObservation, type Observation } from "../gate/health.ts";
+import { storeOf } from "../store/store.ts";
+import { redact } from "../sys/secrets/mod.ts";
 import { writeAttempt, writeRunning } from "./attempts.ts";
 import type { Holder } from "./lease.ts";
 import type { Stage } from "./plan/plan.ts";
@@ -36,7 +38,11 @@ export function beginAttempt(trial: Trial, progress: Progress, { stage, arm, hol
 /** Writes the attempt's file, and lets doctor know how the arm fared. */
 export function endAttempt(trial: Trial, progress: Progress, running: Running, ending: Ending): AttemptRecord {
   const record = store(trial, progress, running, ending);
-  addObservation(trial.workspace.root, observationOf(trial.workspace.root, progress, record));
+  const observation = observationOf(trial.workspace.root, progress, record);
+  addObservation(storeOf(trial.workspace), {
+    ...observation,
+    detail: observation.detail && redact(observation.detail),
+  });
   return record;
 }
 

@@ -1,10 +1,7 @@
-// Finds the workspace and its state folder. On the hook's path: no `node:` imports here.
-import { userStateDir } from "../sys/home.ts";
+// Finds the workspace.
 import { isWithin, pathFrom, splitPath } from "../sys/paths.ts";
 import { exists, statOf } from "../sys/read.ts";
-import { fingerprint } from "../sys/text.ts";
 import { nearestReal, pathsUp } from "./folders.ts";
-import { checkoutAt } from "./repository.ts";
 import { isHome, isWorkspace, projectSites, type Site, siteAt } from "./site.ts";
 import { holds } from "./unchanged.ts";
 
@@ -96,39 +93,4 @@ export function guardingWorkspace(folders: readonly (string | undefined)[], trap
     passed.push(...choices);
   }
   return passed[0] ?? chooseWorkspace("/", traps);
-}
-
-const stateNames = new Map<string, string>();
-
-/** A trial names a folder in this variable, which stands in for the state folder during one attempt. */
-export const STATE_VARIABLE = "COCKTAIL_STATE_DIR";
-
-export function attemptStateDir(): string | undefined {
-  return Deno.env.get(STATE_VARIABLE) || undefined;
-}
-
-/** This user's private folder for a project, outside git. Its worktrees and the workspaces nested in it share it. */
-export function stateDir(root: string): string {
-  let name = stateNames.get(root);
-  if (name === undefined) stateNames.set(root, name = stateNameOf(stateKeyOf(root)));
-  return attemptStateDir() ?? `${userStateDir()}/${name}`;
-}
-
-/** The state folder, and then the one that version 0.1.0 gave a worktree or a nested workspace, which is still read. */
-export function stateDirsToRead(root: string): string[] {
-  return [...new Set([stateDir(root), attemptStateDir() ?? `${userStateDir()}/${stateNameOf(root)}`])];
-}
-
-function stateNameOf(path: string): string {
-  return `${splitPath(path)[1].replace(/[^\w-]/g, "_").slice(0, 40)}-${fingerprint(path)}`;
-}
-
-/** The project's outermost workspace, as a path in the main checkout. */
-function stateKeyOf(root: string): string {
-  const sites = projectSites(root);
-  const top = sites.findLast(isWorkspace)?.path ?? root;
-  const last = sites.at(-1);
-  if (!last?.isCheckout) return top;
-  const { main, commonDir } = checkoutAt(last.path);
-  return (main ?? commonDir) + top.slice(last.path.length);
 }

@@ -1,4 +1,4 @@
-// Git's checkouts, read from its files without starting it. On the hook's path: no `node:` imports here.
+// Git's checkouts, read from its files without starting it.
 import { pathFrom } from "../sys/paths.ts";
 import { namesIn } from "../sys/read.ts";
 import { nearestReal, parentOf, pathsUp } from "./folders.ts";

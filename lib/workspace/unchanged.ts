@@ -29,7 +29,7 @@ function whileUnchanged<T>(read: (path: string, info?: Deno.FileInfo) => T): (pa
   });
 }
 
-function infoOf(path: string): Deno.FileInfo | undefined {
+export function infoOf(path: string): Deno.FileInfo | undefined {
   try {
     return Deno.statSync(path);
   } catch {

@@ -3,8 +3,9 @@ import * as fc from "fast-check";
 import { parseManifest } from "../../lib/arms/manifest.ts";
 import { shellCall, toolCall } from "../../lib/event/call.ts";
 import { stateShownBy } from "../../lib/gate/call-evidence.ts";
-import { HEALTH } from "../../lib/gate/health.ts";
+import { readHealth, updateHealth } from "../../lib/gate/health.ts";
 import { healthLines, pointersFor } from "../../lib/gate/pointers.ts";
+import { Store } from "../../lib/store/store.ts";
 import { judgeAnswer } from "../../lib/doctor/mcp/target-check.ts";
 import { isSafeToRepeat } from "../../lib/doctor/safe-calls.ts";
 import { SEEDED } from "../support/property.ts";
@@ -24,9 +25,13 @@ function arm(id: string, state: string | undefined, fields: Record<string, unkno
   return { id, usage, tasks: ["sql"], proves: ["sql"], harnesses: id === "psql" ? [] : ["claude"], seen, ...fields };
 }
 
+const stores = sandbox();
+addEventListener("unload", stores[Symbol.dispose]);
+
 function stateOf(arms: object[], winners: object[] = []) {
-  let health = HEALTH.parse({ arms, winners });
-  return { read: () => health, update: (_, change) => Promise.resolve(health = change(health)) };
+  const store = new Store(`${stores.root}/${crypto.randomUUID()}`);
+  updateHealth(store, () => ({ arms, winners }));
+  return store;
 }
 
 const ended = (call, outcome: string, output = "") => ({
@@ -90,7 +95,7 @@ Deno.test("a dead backend starts the warning, and a success ends it", async () =
   assert.deepEqual(await pointersFor(state, ended(QUERY, "failed", "syntax error"), NOW), []);
   const [{ lesson }] = await pointersFor(state, ended(QUERY, "failed", "connect ECONNREFUSED SERVER-TEXT"), NOW);
   assert.match(lesson, /db is down \(a call could not reach it just now\).*use `psql`/);
-  assert.doesNotMatch(JSON.stringify(state.read()), /SERVER-TEXT/);
+  assert.doesNotMatch(JSON.stringify(readHealth(state)), /SERVER-TEXT/);
   assert.equal(healthLines(state, NOW).length, 1);
   assert.deepEqual([await pointersFor(state, ended(QUERY, "ok", "[]"), NOW), healthLines(state, NOW)], [[], []]);
   const astray = stateOf([arm("db", "elsewhere")]);

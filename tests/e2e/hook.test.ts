@@ -1,21 +1,13 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { MAX_CHILDREN } from "../../lib/sys/process.ts";
 import { mapPooled } from "../../lib/sys/promises.ts";
 import { hook, payload, rule } from "../support/hook.ts";
 import { linuxTest } from "../support/platform.ts";
-import { type Sandbox, sandbox } from "../support/sandbox.ts";
+import { sandbox } from "../support/sandbox.ts";
 import { sharedTest } from "../support/shared.ts";
+import { journalOf, stateFiles, stateText } from "../support/state.ts";
 
 const withRules = (...rules: object[]) => sandbox({ "traps.json": { rules } });
-
-function stateFiles(box: Sandbox): string[] {
-  const walk = (folder: string) =>
-    [...Deno.readDirSync(folder)].flatMap(({ name, isDirectory }) =>
-      isDirectory ? walk(join(folder, name)) : join(folder, name)
-    );
-  return walk(join(box.home, ".local/state/cocktail"));
-}
 
 Deno.test("a pause refuses once, with the lesson and the way on; a deny always refuses", async () => {
   using box = withRules(rule("hang", { action: "pause", instead: "SAFE" }), rule("wipe", { action: "deny" }));
@@ -87,8 +79,7 @@ Deno.test("the user hears of a deny that cannot be decided on every call, and th
   using box = withRules(rule("run", { action: "deny" }));
   const huge = `run ${"$(".repeat(2e5)}`;
   for (const _ of [1, 2]) assert.match((await hook(box, payload(huge))).notice, /deny rule "run" could not be decided/);
-  const journal = stateFiles(box).find((file) => file.endsWith("journal.jsonl"))!;
-  assert.equal(Deno.readTextFileSync(journal).match(/"outcome":"undecided"/g)?.length, 2);
+  assert.deepEqual(journalOf(box).map(({ firings }) => firings[0].outcome), ["undecided", "undecided"]);
 });
 
 Deno.test("commands of 10 MB get an answer", async () => {
@@ -130,7 +121,7 @@ Deno.test("with no rules the user is told once that the hook is inert", async ()
 Deno.test("the record holds what fired and nothing of the call, outside the project", async () => {
   using box = withRules(rule("login", { action: "pause" }));
   await hook(box, payload("login hunter2-secret"));
-  const record = stateFiles(box).map((file) => Deno.readTextFileSync(file)).join("\n");
+  const record = stateText(box);
   assert.match(record, /"rule":"login","outcome":"paused"/);
   assert.doesNotMatch(record, /hunter2/);
   assert.deepEqual([...Deno.readDirSync(box.project)].map(({ name }) => name), ["traps.json"]);

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
-import { globSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import * as fc from "fast-check";
 import { withoutLogins } from "../../lib/sys/secrets/logins.ts";
 import { addSession, report } from "../learn/transcripts.ts";
@@ -9,15 +8,14 @@ import { connect, fixtureServer } from "../support/mcp.ts";
 import { SEEDED } from "../support/property.ts";
 import { agentIn } from "../support/resident.ts";
 import { COCKTAIL, type Sandbox, sandbox } from "../support/sandbox.ts";
+import { stateFolder, stateText } from "../support/state.ts";
 
 const project = () => sandbox({ "traps.json": { rules: [rule("unused")] } });
-const stateFiles = (box: Sandbox, named = "*.*") => globSync(join(box.home, ".local/state/cocktail/**", named));
-const allState = (box: Sandbox) => stateFiles(box).map(box.read).join("\n");
 
 /** All that is stored of the lessons, and all that is told of them. */
 async function allTold(box: Sandbox, briefing: string): Promise<string> {
   await box.run(["report", "--html"]);
-  return [briefing, allState(box), box.read("cocktail-report.html"), (await box.run(["lessons"])).stdout].join("\n");
+  return [briefing, stateText(box), box.read("cocktail-report.html"), (await box.run(["lessons"])).stdout].join("\n");
 }
 
 Deno.test("a lesson keeps a variable as it was typed, and no value that may be a secret", async () => {
@@ -79,7 +77,6 @@ Deno.test("a lesson on a program in a home has no login name, and still knows th
 Deno.test("what 0.2.0 stored still opens, and tells no secret, no login name and no unsafe fix", async () => {
   using box = project();
   await using agent = await agentIn(box);
-  await agent.run("frob", "!bash: frob: command not found");
   const stored = [
     ["program", "python", "python", "python3 seed.py", "python3 seed.py"],
     ["program", "pytest", "pytest", "python3 manage.py flush", null],
@@ -99,8 +96,7 @@ Deno.test("what 0.2.0 stored still opens, and tells no secret, no login name and
     const blame = { kind, word, program, subcommand, via: [] };
     return { id: `lesson-${index}`, blame, fix, failures: 20 - index, pauses: 0, failedAt: Date.now() };
   });
-  const [file] = stateFiles(box, "lessons.json");
-  box.write(join(dirname(file), "lessons.json"), { version: 1, lessons });
+  box.write(join(stateFolder(box), "lessons.json"), { version: 1, lessons });
   const fixes = async () => (await report(box, "lessons")).lessons.map(({ fix }) => fix);
   assert.deepEqual(await fixes(), stored.map((row) => row[4]));
   assert.ok(await agent.refusal("/Users/annlee/bin/x list --wide"));
@@ -198,6 +194,6 @@ Deno.test("mine, learn and the proxy's journal keep no variable's value and no l
   }
   const told = JSON.stringify([await report(box, "mine"), await report(box, "learn")]);
   assert.match(told, /"kit logs \$PASSWORD ~\/a"/);
-  assert.match(allState(box), /copy '~\/a'/);
-  assert.doesNotMatch(told + allState(box), /sw0rdfish|annlee|ghp_/);
+  assert.match(stateText(box), /copy '~\/a'/);
+  assert.doesNotMatch(told + stateText(box), /sw0rdfish|annlee|ghp_/);
 });

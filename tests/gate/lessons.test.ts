@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { LESSONS } from "../../lib/gate/lessons/store.ts";
 import { slugOf } from "../../lib/harness/transcript.ts";
 import { rowsOf } from "../learn/transcripts.ts";
 import { rule } from "../support/hook.ts";
 import { agentIn } from "../support/resident.ts";
 import { sandbox } from "../support/sandbox.ts";
+import { stateFolder } from "../support/state.ts";
 
 const project = (...rules: object[]) => sandbox({ "traps.json": { rules: [rule("unused"), ...rules] } });
 const json = async (box, ...args: string[]) => JSON.parse((await box.run([...args, "--json"])).stdout);
@@ -129,17 +129,19 @@ Deno.test("output never becomes an instruction, and no fix is unsafe or holds a 
   );
 });
 
-Deno.test("a damaged lesson is dropped, and the others are kept", () => {
+Deno.test("a damaged lesson is dropped, and the others are kept", async () => {
+  using box = project();
   const blame = { kind: "program", word: "a", program: "a", via: [], subcommand: [] };
-  const whole = { id: "a-fails", blame, failures: 1, pauses: 0, failedAt: 1 };
+  const whole = { id: "a-fails", blame, failures: 1, pauses: 0, failedAt: Date.now() };
   const damaged = [{ kind: "other" }, { package: 7 }, { definedIn: 3 }].map((part) => ({
     blame: { ...blame, ...part },
   }));
   const lessons = [
     null,
-    ...[...damaged, { watching: {} }, { pauses: null }, {}].map((part) => ({ ...whole, ...part })),
+    ...[...damaged, { watching: {} }, { pauses: null }, {}].map((part, at) => ({ ...whole, ...part, id: `l${at}` })),
   ];
-  assert.deepEqual(LESSONS.parse({ lessons }).lessons, [whole]);
+  box.write(`${stateFolder(box)}/lessons.json`, { version: 1, lessons });
+  assert.deepEqual(JSON.parse((await box.run(["lessons", "--json"])).stdout).lessons.map(({ id }) => id), ["l5"]);
 });
 
 Deno.test("the briefing is at most 1,500 characters, and the dearest lesson comes first", async () => {

@@ -69,7 +69,7 @@ Deno.test("a call that would change what the guard depends on is told to the use
     "git checkout HEAD~1 -- .claude/settings.json",
     "rm -rf .claude",
     "rm .opencode/plugins/cocktail.js",
-    `echo {} > ${join(box.home, ".local/state/cocktail/x/switches.json")}`,
+    `echo {} > ${join(box.home, ".local/state/cocktail/x/store.db")}`,
     write("traps.d/b.json"),
     write("traps.local.json"),
     write(".claude/settings.json"),

@@ -152,7 +152,7 @@ Deno.test("no transcripts at all is said in those words, with where it looked", 
   assert.equal(code, 0);
   assert.match(
     stdout,
-    /No transcripts at all[^]*\.claude\/projects[^]*\.codex\/sessions[^]*\.gemini\/tmp[^]*journal\.jsonl/,
+    /No transcripts at all[^]*\.claude\/projects[^]*\.codex\/sessions[^]*\.gemini\/tmp[^]*store\.db/,
   );
 });
 

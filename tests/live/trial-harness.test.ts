@@ -5,6 +5,7 @@ import { hook, payload } from "../support/hook.ts";
 import { httpServer } from "../support/http.ts";
 import { fixtureServer } from "../support/mcp.ts";
 import type { Sandbox } from "../support/sandbox.ts";
+import { journalOf } from "../support/state.ts";
 import { arm, attemptsOf, planned, scorecard } from "../trial/support.ts";
 import { CLIENTS } from "./support/clients.ts";
 import { scriptedModel, type Step } from "./support/model.ts";
@@ -91,13 +92,13 @@ for (const name of ["claude", "codex", "gemini"] as const) {
     await box.run(["setup", "--harness", name]);
     const error = "error: unknown option `mine'";
     await hook(box, payload("git branch --mine", { hook_event_name: "PostToolUseFailure", error }));
-    const journal = async () => (await box.exec(["sh", "-c", "cat ~/.local/state/cocktail/*/journal.jsonl"])).stdout;
-    const before = await journal();
+    const journal = () => JSON.stringify(journalOf(box));
+    const before = journal();
     assert.match(before, /"lesson"/);
     const { stdout, requests } = await execute(name, box, [query("select 1")]);
     assert.match(requests[1] ?? stdout, /ran select 1/);
     assert.doesNotMatch(requests[0], /--mine/);
-    assert.equal(await journal(), before);
+    assert.equal(journal(), before);
   });
 
   Deno.test(`${name}: an HTTP server is reached with its arm's headers`, async () => {

@@ -22,6 +22,7 @@ const LAYERS = [
   "setup",
   "harness",
   "gate",
+  "store",
   "rules",
   "guard",
   "arms",
@@ -77,14 +78,14 @@ Deno.test("only sys/ changes files itself, so that no write in a project goes ar
   assert.deepEqual(files.filter((file) => !file.startsWith("lib/sys/") && raw.test(read(file))), []);
 });
 
-Deno.test("the hook loads no package but the shell parser, and that only on demand", () => {
+Deno.test("the hook loads nothing from outside but SQLite, and the shell parser on demand", () => {
   const outsideOf = (...entries: string[]) => {
     const loaded = new Set(entries);
     for (const file of loaded) if (file.endsWith(".ts")) importsOf(file).forEach((name) => loaded.add(name));
     return [...loaded].filter((name) => !/^lib\/|^cli\.ts$/.test(name));
   };
-  assert.deepEqual(outsideOf("cli.ts"), []);
-  assert.deepEqual(outsideOf(...importsOf("lib/gate/on-demand.ts", true)), ["unbash"]);
+  assert.deepEqual(outsideOf("cli.ts"), ["node:sqlite"]);
+  assert.deepEqual(outsideOf(...importsOf("lib/gate/on-demand.ts", true)).sort(), ["node:sqlite", "unbash"]);
 });
 
 Deno.test("every command in the help, the README and the docs parses", async () => {

@@ -1,5 +1,5 @@
-import { lessonNamed, LESSONS, lessonsOf } from "../../gate/lessons/store.ts";
-import { StateFolder } from "../../gate/state-folder.ts";
+import { changeLessons, changeLessonSettings, lessonNamed, lessonsOf } from "../../gate/lessons/store.ts";
+import { storeOf } from "../../store/store.ts";
 import { usageError } from "../../sys/errors.ts";
 import { plural } from "../../sys/text.ts";
 import { defineCommand, JSON_FLAG } from "../../terminal/command.ts";
@@ -10,7 +10,7 @@ export default defineCommand({
   args: { usage: "ID..." },
   flags: { all: { type: "boolean", help: "Every lesson of this repository" }, json: JSON_FLAG },
   examples: ["cocktail lessons forget python-fails", "cocktail lessons forget --all"],
-  async run({ flags, args }, io) {
+  run({ flags, args }, io) {
     if (flags.all === args.length > 0) {
       throw usageError("Name the lessons, or give --all", 'See "cocktail lessons list"');
     }
@@ -18,11 +18,9 @@ export default defineCommand({
     const forgotten = flags.all
       ? lessonsOf(workspace).lessons.map(({ id }) => id)
       : args.map((id) => lessonNamed(workspace, id).id);
-    await new StateFolder(workspace).update(LESSONS, (stored) => ({
-      ...stored,
-      lessons: flags.all ? [] : stored.lessons.filter(({ id }) => !forgotten.includes(id)),
-      readUntil: Date.now(),
-    }));
+    const store = storeOf(workspace);
+    changeLessonSettings(store, { readUntil: Date.now() });
+    changeLessons(store, (lessons) => flags.all ? [] : lessons.filter(({ id }) => !forgotten.includes(id)));
     if (flags.json) io.json({ forgotten });
     else io.out(`Forgot ${plural(forgotten.length, "lesson")}.`);
     return 0;

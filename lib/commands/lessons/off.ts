@@ -1,4 +1,5 @@
-import { setLessonsOff } from "../../gate/lessons/store.ts";
+import { changeLessonSettings } from "../../gate/lessons/store.ts";
+import { storeOf } from "../../store/store.ts";
 import { defineCommand } from "../../terminal/command.ts";
 import { findWorkspace } from "../../workspace/locate.ts";
 
@@ -7,8 +8,8 @@ export default defineCommand({
     "None is learned, briefed or paused for, in this repository and for you alone. Those that there are stay stored.",
   flags: {},
   examples: ["cocktail lessons off"],
-  async run(_, io) {
-    await setLessonsOff(findWorkspace(io.cwd), true);
+  run(_, io) {
+    changeLessonSettings(storeOf(findWorkspace(io.cwd)), { off: true });
     io.out("Lessons are off for you in this repository.");
     return 0;
   },

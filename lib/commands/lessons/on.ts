@@ -1,4 +1,5 @@
-import { setLessonsOff } from "../../gate/lessons/store.ts";
+import { changeLessonSettings } from "../../gate/lessons/store.ts";
+import { storeOf } from "../../store/store.ts";
 import { defineCommand } from "../../terminal/command.ts";
 import { findWorkspace } from "../../workspace/locate.ts";
 
@@ -6,8 +7,8 @@ export default defineCommand({
   details: "They are on unless you have turned them off.",
   flags: {},
   examples: ["cocktail lessons on"],
-  async run(_, io) {
-    await setLessonsOff(findWorkspace(io.cwd), false);
+  run(_, io) {
+    changeLessonSettings(storeOf(findWorkspace(io.cwd)), { off: false });
     io.out("Lessons are on for you in this repository.");
     return 0;
   },

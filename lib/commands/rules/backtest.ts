@@ -1,17 +1,18 @@
-import { findProposal } from "../../learn/propose/accept.ts";
 import { backtest, withStanding } from "../../learn/backtest.ts";
 import { findSources } from "../../learn/mine/sources.ts";
-import { CocktailError } from "../../sys/errors.ts";
-import { plural } from "../../sys/text.ts";
-import { chooseWorkspace, findWorkspace } from "../../workspace/locate.ts";
-import { readFirings } from "../../gate/journal.ts";
+import { findProposal } from "../../learn/propose/accept.ts";
 import { loadRules } from "../../rules/load.ts";
 import { rulesFrom } from "../../rules/parse.ts";
+import { readFirings } from "../../store/journal.ts";
+import { storeOf } from "../../store/store.ts";
+import { CocktailError } from "../../sys/errors.ts";
+import { plural } from "../../sys/text.ts";
 import { defineCommand, JSON_FLAG } from "../../terminal/command.ts";
 import { printProblems, TRAPS_FLAG } from "../../terminal/guard-report.ts";
 import { printFields, printReading, progressOn, SCOPE_FLAGS, scopeOf } from "../../terminal/history.ts";
 import { columns, wrap } from "../../terminal/layout.ts";
 import { backtestFields } from "../../terminal/rule-report.ts";
+import { chooseWorkspace, findWorkspace } from "../../workspace/locate.ts";
 
 export default defineCommand({
   details:
@@ -43,7 +44,7 @@ export default defineCommand({
       live,
       onProgress: progressOn(io),
     });
-    const firings = readFirings(workspace);
+    const firings = readFirings(storeOf(workspace));
     const report = {
       ...replayed,
       rules: replayed.rules.map((rule) => withStanding(rule, firings, replayed.calls)),

@@ -1,9 +1,10 @@
 import { relative } from "node:path";
-import { readFirings } from "../../gate/journal.ts";
 import type { Origin } from "../../guard/rule.ts";
 import { loadRules } from "../../rules/load.ts";
 import { pinnedSource } from "../../rules/packs.ts";
 import type { StackedRule } from "../../rules/stack.ts";
+import { readFirings } from "../../store/journal.ts";
+import { storeOf } from "../../store/store.ts";
 import { clip, plural } from "../../sys/text.ts";
 import { defineCommand, JSON_FLAG } from "../../terminal/command.ts";
 import { shown } from "../../terminal/files.ts";
@@ -28,7 +29,7 @@ export default defineCommand({
   run({ flags }, io) {
     const workspace = chooseWorkspace(io.cwd, flags.traps);
     const { file, found, entries, problems } = loadRules(workspace);
-    const firings = Map.groupBy(readFirings(workspace), ({ rule }) => rule);
+    const firings = Map.groupBy(readFirings(storeOf(workspace)), ({ rule }) => rule);
     const rules = entries.map((entry) => ({
       ...entry.definition,
       fired: firings.get(entry.definition.id)?.length ?? 0,

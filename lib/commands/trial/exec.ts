@@ -68,7 +68,7 @@ export default defineCommand({
       onResult: flags.json ? undefined : resultPrinter(preview, io),
     });
     const { results, stopped } = execution;
-    if (results.length) await noteWinners(workspace);
+    if (results.length) noteWinners(workspace);
     if (flags.json) io.json({ ...preview, dry_run: flags["dry-run"], ...execution });
     else if (flags["dry-run"]) io.out("Nothing was started.");
     else printEnding(preview, execution, io);

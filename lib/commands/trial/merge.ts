@@ -22,7 +22,7 @@ export default defineCommand({
   async run({ flags, args: [id = "", ...folders] }, io) {
     const workspace = findWorkspace(io.cwd);
     const merged = await merge(openTrial(workspace, id), folders.map((folder) => resolve(io.cwd, folder)));
-    await noteWinners(workspace);
+    noteWinners(workspace);
     if (flags.json) io.json(merged);
     else printMerged(merged, io);
     return flags["require-complete"] && !merged.complete ? 1 : 0;

@@ -1,7 +1,6 @@
 // Quick tests that parse nothing, and pass over most calls. On the hook's path: no `node:` imports here.
 import { commandLine, type ToolCall } from "../../event/call.ts";
 import type { ErrorFormat } from "../../rules/error-format.ts";
-import { isRecord } from "../../sys/values.ts";
 import { type Blame, isAboutShell, withoutDashes } from "./blame.ts";
 import type { Lesson, Witness } from "./lesson.ts";
 
@@ -57,37 +56,4 @@ export function lessonsAtStake(lessons: readonly Lesson[], call: ToolCall, witne
   return lessons.filter((lesson) =>
     awaitsFixFrom(lesson, witness) || mayConcern(call, line, lesson.blame) || (installs && mayBring(lesson.blame))
   );
-}
-
-/** Enough to tell that a call has nothing to do with any lesson. Parsing hundreds of them would take far longer. */
-export interface LessonIndex {
-  /** Each lesson's program or tool, and its word. */
-  programs: string[];
-  needles: string[];
-  /** The sessions in which a fix has been awaited. */
-  watched: string[];
-}
-
-export function indexOf(lessons: readonly Lesson[]): LessonIndex {
-  return {
-    programs: lessons.map(({ blame }) => programOf(blame)),
-    needles: lessons.map(({ blame }) => needleOf(blame)),
-    watched: [...new Set(lessons.flatMap(({ watching }) => watching?.session ?? []))],
-  };
-}
-
-export function isIndex(value: unknown): value is LessonIndex {
-  return isRecord(value) && [value.programs, value.needles, value.watched].every(Array.isArray);
-}
-
-/** False if `mayConcern` holds of no lesson. */
-export function mayConcernAny({ programs, needles }: LessonIndex, call: ToolCall): boolean {
-  const line = commandLine(call) ?? "";
-  return programs.includes(call.tool) ||
-    programs.some((program, at) => line.includes(program) && line.includes(needles[at] ?? ""));
-}
-
-/** False if `lessonsAtStake` would give none. */
-export function mayStakeAny(index: LessonIndex, call: ToolCall, { session }: Witness): boolean {
-  return index.watched.includes(session) || mayConcernAny(index, call) || mayInstall(commandLine(call) ?? "");
 }

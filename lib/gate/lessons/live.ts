@@ -3,13 +3,13 @@
 import { commandLine, type ToolCall } from "../../event/call.ts";
 import type { FinishedEvent, ToolEvent } from "../../event/event.ts";
 import type { ActiveRules } from "../../rules/load.ts";
+import { ifStoreAllows, type Store } from "../../store/store.ts";
 import { plural } from "../../sys/text.ts";
 import { loadLearner } from "../on-demand.ts";
-import type { Trap } from "../outcomes.ts";
-import type { StateFolder } from "../state-folder.ts";
+import type { Match } from "../outcomes.ts";
 import { hasAppeared, type Machine } from "./appeared.ts";
 import type { Blame } from "./blame.ts";
-import { lessonsAtStake, mayBlame, mayConcern, mayConcernAny, mayStakeAny } from "./glance.ts";
+import { lessonsAtStake, mayBlame, mayConcern } from "./glance.ts";
 import {
   byCost,
   generalRemedy,
@@ -21,7 +21,7 @@ import {
   type Witness,
 } from "./lesson.ts";
 import type { LessonChange } from "./remember.ts";
-import { forgetLessons, LESSON_INDEX, LESSONS, saveUpgrade } from "./store.ts";
+import { changeLessons, forgetLessons, readLessons } from "./store.ts";
 
 export class LiveLessons {
   /** What this event has changed, for the journal. */
@@ -29,23 +29,21 @@ export class LiveLessons {
 
   /** `machine` is absent in a replay, which consults nothing. */
   constructor(
-    private state: StateFolder,
+    private store: Store,
     private root: string,
     private witness: Witness,
     private machine: Machine | undefined,
   ) {}
 
   /** The lessons that say that this call will fail. */
-  async trapsOf(event: ToolEvent, { programs }: ActiveRules): Promise<Trap[]> {
-    const index = this.state.read(LESSON_INDEX);
-    if (index && !mayConcernAny(index, event.call)) return [];
+  async trapsOf(event: ToolEvent, { programs }: ActiveRules): Promise<Match[]> {
     const line = commandLine(event.call) ?? "";
     const concerned = this.#inForce((lesson) => mayConcern(event.call, line, lesson.blame) && this.#isSure(lesson));
     if (concerned.length === 0) return [];
     const { fittedTo, ReadCall } = await loadLearner();
     const read = new ReadCall(event, this.root, programs);
     const repeated = concerned.filter(({ blame }) => read.willFail(blame));
-    return (await this.#stillTrue(repeated)).map((lesson) => {
+    return this.#stillTrue(repeated).map((lesson) => {
       const seen = `It has failed ${lesson.failures === 1 ? "once" : plural(lesson.failures, "time")} in this project.`;
       const remedy = remedyOf(fittedTo(read, lesson)) ?? generalRemedy(lesson.blame);
       const text = [statementOf(lesson.blame), seen, remedy].join(" ");
@@ -61,10 +59,10 @@ export class LiveLessons {
     const read = new ReadCall(event, this.root, programs);
     const counted = (lesson: Lesson) =>
       watchingForFix({ ...lesson, pauses: lesson.pauses + 1, callId: undefined }, read, this.witness);
-    await this.state.update(LESSONS, (stored) => ({
-      ...stored,
-      lessons: stored.lessons.map((lesson) => paused.includes(lesson.id) ? counted(lesson) : lesson),
-    }));
+    changeLessons(
+      this.store,
+      (lessons) => lessons.map((lesson) => paused.includes(lesson.id) ? counted(lesson) : lesson),
+    );
   }
 
   /**
@@ -76,10 +74,10 @@ export class LiveLessons {
     event: FinishedEvent,
     { programs, errors }: ActiveRules,
     breaksRule: () => Promise<boolean>,
-  ): Promise<{ blames: Blame[]; advice: Trap[] }> {
+  ): Promise<{ blames: Blame[]; advice: Match[] }> {
     const { call, result, id: callId } = event;
     if (!mayBlame(result.output, errors) && !this.#hasStakeIn(call)) return { blames: [], advice: [] };
-    const { lessons, off } = this.state.read(LESSONS);
+    const { lessons, off } = readLessons(this.store);
     const { blamesIn, consequencesOf, fittedTo, lessonFor, ReadCall } = await loadLearner();
     const read = new ReadCall(event, this.root, programs);
     const blames = blamesIn(read, result.output, errors);
@@ -89,16 +87,17 @@ export class LiveLessons {
     if (blames.length + disproved.length + fixed.length > 0) {
       const { withExperience } = await import("./remember.ts");
       const isAgainstRule = fixed.length > 0 && await breaksRule();
-      await this.state.update(LESSONS, (stored) => {
-        const { lessons, changes } = withExperience(stored.lessons, { ...experience, breaksRule: () => isAgainstRule });
-        this.changes.push(...changes);
-        return { ...stored, lessons };
-      }).catch(() => {
-        // Where state cannot be saved, nothing is learned.
-      });
+      // Where state cannot be saved, nothing is learned.
+      ifStoreAllows(() =>
+        changeLessons(this.store, (stored) => {
+          const { lessons, changes } = withExperience(stored, { ...experience, breaksRule: () => isAgainstRule });
+          this.changes.push(...changes);
+          return lessons;
+        })
+      );
     }
     const known = blames.flatMap((blame) => lessonFor(lessons, blame, this.witness) ?? []);
-    const advice = known.map((lesson) => fittedTo(read, lesson)).filter(({ fix }) => fix).map((lesson): Trap => ({
+    const advice = known.map((lesson) => fittedTo(read, lesson)).filter(({ fix }) => fix).map((lesson): Match => ({
       id: lesson.id,
       action: "warn",
       lesson: `cocktail has seen this failure here before. ${textOfLesson(lesson)}`,
@@ -108,10 +107,9 @@ export class LiveLessons {
   }
 
   /** A line for each of the dearest lessons, dearest first. */
-  async briefingLines(most: number, isOn: (id: string) => boolean): Promise<string[]> {
-    await saveUpgrade(this.state);
+  briefingLines(most: number, isOn: (id: string) => boolean): string[] {
     const dearest = byCost(this.#inForce(({ id }) => isOn(id)), this.witness.now).slice(0, most);
-    return (await this.#stillTrue(dearest)).map(textOfLesson);
+    return this.#stillTrue(dearest).map(textOfLesson);
   }
 
   /** False where the project's own files decide, and may have changed unseen. */
@@ -125,26 +123,23 @@ export class LiveLessons {
   }
 
   #hasStakeIn(call: ToolCall): boolean {
-    const index = this.state.read(LESSON_INDEX);
-    if (index && !mayStakeAny(index, call, this.witness)) return false;
-    return lessonsAtStake(this.state.read(LESSONS).lessons, call, this.witness).length > 0;
+    return lessonsAtStake(readLessons(this.store).lessons, call, this.witness).length > 0;
   }
 
   #inForce(wanted: (lesson: Lesson) => boolean): Lesson[] {
-    const { lessons, off } = this.state.read(LESSONS);
+    const { lessons, off } = readLessons(this.store);
     const { harness, now } = this.witness;
     return off ? [] : lessons.filter((lesson) => wanted(lesson) && holdsFor(lesson, harness, now));
   }
 
   /** Drops, for good, the lessons whose program or script has appeared. */
-  async #stillTrue(lessons: Lesson[]): Promise<Lesson[]> {
+  #stillTrue(lessons: Lesson[]): Lesson[] {
     const { machine } = this;
     const gone = machine ? lessons.filter((lesson) => hasAppeared(lesson, machine)).map(({ id }) => id) : [];
     if (gone.length === 0) return lessons;
     this.changes.push(...gone.map((id): LessonChange => ({ lesson: id, change: "disproved" })));
-    await forgetLessons(this.state, gone).catch(() => {
-      // They are found out again the next time.
-    });
+    // If that fails, they are found out again the next time.
+    ifStoreAllows(() => forgetLessons(this.store, gone));
     return lessons.filter(({ id }) => !gone.includes(id));
   }
 }

@@ -1,69 +1,59 @@
-// The file of a repository's lessons. On the hook's path: no `node:` imports here.
+// A repository's lessons, as they are stored.
+import { changeLessonRows, readLessonRows } from "../../store/lessons.ts";
+import { ONLY } from "../../store/schema.ts";
+import { ifStoreAllows, type Store, storeOf } from "../../store/store.ts";
 import { CocktailError } from "../../sys/errors.ts";
-import { listOf } from "../../sys/values.ts";
 import type { Workspace } from "../../workspace/locate.ts";
-import { type StateFile, StateFolder } from "../state-folder.ts";
-import { indexOf, isIndex, type LessonIndex } from "./glance.ts";
 import { byCost, expiryOf, isLesson, type Lesson } from "./lesson.ts";
 import { upgraded } from "./upgrade.ts";
 
-/** Version 0.2.0 wrote format 1. */
-const FORMAT = 2;
-
-export interface Lessons {
-  version: number;
-  /** The file has the old format, and `lessons` are what is left of it. This is only true as it is read. */
-  wasOld?: boolean;
-  lessons: Lesson[];
+export interface LessonSettings {
   /** The user has turned lessons off: none is learned and none is told. */
   off?: boolean;
   /** Transcripts have been read up to this time, so that reading them again brings back nothing that was forgotten. */
   readUntil?: number;
 }
 
-export const LESSONS: StateFile<Lessons> = {
-  name: "lessons.json",
-  parse: ({ version, lessons, off, readUntil }) => ({
-    version: FORMAT,
-    wasOld: version === 1 || undefined,
-    lessons: listOf(lessons).filter(isLesson).map((lesson) => version === 1 ? upgraded(lesson) : lesson),
-    off: off === true || undefined,
-    readUntil: typeof readUntil === "number" ? readUntil : undefined,
-  }),
-  headOf: ({ lessons }) => ({ index: indexOf(lessons) }),
-};
+export type Lessons = LessonSettings & { lessons: Lesson[] };
 
-/** Undefined for a file that has none, whose lessons must then be read. */
-export const LESSON_INDEX: StateFile<LessonIndex | undefined> = {
-  name: LESSONS.name,
-  onlyHead: true,
-  parse: ({ index }) => isIndex(index) ? index : undefined,
-};
+const settingsIn = (store: Store) => store.records<LessonSettings>("lessonSettings");
 
-/** Writes a file of the old format again, so that what is no longer told is no longer on the disk either. */
-export async function saveUpgrade(state: StateFolder): Promise<void> {
-  if (!state.read(LESSONS).wasOld) return;
-  await state.update(LESSONS, (stored) => ({ ...stored, wasOld: undefined })).catch(() => {
-    // It is upgraded each time that it is read.
+export function readLessons(store: Store): Lessons {
+  ifStoreAllows(() => upgradeOldLessons(store));
+  return { ...settingsIn(store).all().get(ONLY), lessons: readLessonRows(store).filter(isLesson) };
+}
+
+/** Throws if the store cannot be written. */
+export function changeLessons(store: Store, change: (before: Lesson[]) => readonly Lesson[]): void {
+  upgradeOldLessons(store);
+  changeLessonRows<Lesson>(store, (before) => change(before.filter(isLesson)));
+}
+
+export function changeLessonSettings(store: Store, changed: LessonSettings): void {
+  store.transaction(() => settingsIn(store).set(ONLY, { ...settingsIn(store).get(ONLY), ...changed }));
+}
+
+/** The store imports the lessons of version 0.2.0 as they were. What their upgrade drops is then gone from the disk too. */
+function upgradeOldLessons(store: Store): void {
+  const old = store.records("oldLesson");
+  if (old.all().size === 0) return;
+  changeLessonRows<Lesson>(store, (known) => {
+    const rows = old.all();
+    rows.keys().forEach(old.delete);
+    const added = [...rows.values()].filter(isLesson).filter(({ id }) => !known.some((other) => other.id === id));
+    return [...known, ...added.map(upgraded)];
   });
 }
 
-/** The lessons that have not expired, dearest first. */
+/** The lessons that have not expired, the costliest first. */
 export function lessonsOf(workspace: Workspace): Lessons {
   const now = Date.now();
-  const stored = new StateFolder(workspace).read(LESSONS);
+  const stored = readLessons(storeOf(workspace));
   return { ...stored, lessons: byCost(stored.lessons.filter((lesson) => now < expiryOf(lesson)), now) };
 }
 
-export async function forgetLessons(state: StateFolder, ids: readonly string[]): Promise<void> {
-  await state.update(
-    LESSONS,
-    (stored) => ({ ...stored, lessons: stored.lessons.filter(({ id }) => !ids.includes(id)) }),
-  );
-}
-
-export async function setLessonsOff(workspace: Workspace, off: boolean): Promise<void> {
-  await new StateFolder(workspace).update(LESSONS, (stored) => ({ ...stored, off }));
+export function forgetLessons(store: Store, ids: readonly string[]): void {
+  changeLessons(store, (lessons) => lessons.filter(({ id }) => !ids.includes(id)));
 }
 
 export function lessonNamed(workspace: Workspace, id: string): Lesson {

@@ -1,14 +1,16 @@
 // The proxy's record, read as one more kind of transcript.
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { mcpCall } from "../../event/call.ts";
 import type { FinishedEvent, Outcome } from "../../event/event.ts";
-import { countOf, MCP_TIMEOUT, type Recorded, type Row, type Sink } from "../../harness/transcript.ts";
+import { maskedInput } from "../../gate/masked-event.ts";
+import { countOf, type Lines, MCP_TIMEOUT, type Recorded, type Row, type Sink } from "../../harness/transcript.ts";
+import { filesToImport } from "../../store/import.ts";
+import { lastRun } from "../../store/journal.ts";
+import { ifStoreAllows, Store, storeOf } from "../../store/store.ts";
 import { userStateDir } from "../../sys/home.ts";
 import { entriesOf, exists } from "../../sys/read.ts";
 import { recordOf, textOf } from "../../sys/values.ts";
-import { JOURNAL_NAME } from "../../gate/journal.ts";
-import { maskedInput } from "../../gate/masked-event.ts";
-import { stateDir, stateDirsToRead, type Workspace } from "../../workspace/locate.ts";
+import type { Workspace } from "../../workspace/locate.ts";
 
 export type ProxiedCall = Recorded & { session?: string };
 
@@ -17,40 +19,44 @@ const OUTCOMES = new Map<unknown, Outcome>(
 );
 const CLOCK_SLACK_MS = 2000;
 
-/** Where version 0.1.0 kept the proxy's calls. */
-const FIRST_FORMAT_NAME = "calls.jsonl";
+/** Only the row of a call through the proxy has this in its JSON. */
+const KEPT_CALL = '"event":{';
 
-/** The journals that hold calls through the proxy: that of one workspace, or all. */
+/** The stores that hold calls through the proxy: that of one workspace, or all. */
 export function proxyRecords(workspace?: Pick<Workspace, "root">): { files: string[]; looked: string } {
-  const folders = workspace
-    ? stateDirsToRead(workspace.root)
-    : entriesOf(userStateDir()).map(({ name }) => join(userStateDir(), name));
-  const logs = folders.flatMap((folder) =>
-    [FIRST_FORMAT_NAME, ...exists(join(folder, "ran-proxy")) ? [JOURNAL_NAME] : []].map((name) => join(folder, name))
-  );
-  return {
-    files: logs.flatMap((log) => [`${log}.1`, log]).filter(exists),
-    looked: workspace ? join(stateDir(workspace.root), JOURNAL_NAME) : userStateDir(),
-  };
+  const own = workspace && storeOf(workspace);
+  // Opening the workspace's own store imports what its earlier folders hold.
+  if (own) lastRun(own, "proxy");
+  const stores = own ? [own] : entriesOf(userStateDir()).filter(({ isDirectory }) => isDirectory)
+    .map(({ name }) => new Store(join(userStateDir(), name)));
+  const hasCalls = ({ file }: Store) => ifStoreAllows(() => keptCalls(file).length) !== 0;
+  return { files: stores.filter(hasCalls).map(({ file }) => file), looked: own?.file ?? userStateDir() };
 }
 
-/** A proxied call's fields, from a row of the journal or of the first format. */
+function keptCalls(file: string): string[] {
+  const store = new Store(dirname(file));
+  // An older version's folder is left for its own project to import, which may have a store elsewhere.
+  const rows = exists(file)
+    ? store.query("SELECT json FROM events WHERE instr(json, ?) ORDER BY id", KEPT_CALL).map(({ json }) => String(json))
+    : filesToImport([store.folder]).flatMap(({ read }) => [...read().events ?? []]).map(([, json]) => json);
+  store.close();
+  return rows.filter((json) => json.includes(KEPT_CALL));
+}
+
 function callFields(row: Row): Row {
-  if (row.kind === undefined) return row;
   const { call, result } = recordOf(row.event);
   return { at: row.at, ...recordOf(recordOf(call).mcp), input: recordOf(call).input, ...recordOf(result) };
 }
 
-const claims = (row: Row) =>
-  typeof row.kind === "string" ? "source" in row : typeof row.tool === "string" && OUTCOMES.has(row.outcome);
-
 export const proxyTranscripts = {
-  claims,
+  *lines({ path }: { path: string }): Lines {
+    yield keptCalls(path);
+  },
   reader: (sink: Sink) => ({
     read(row: Row, line: number): boolean {
       const fields = callFields(row);
       const outcome = OUTCOMES.get(fields.outcome);
-      if (!outcome || !claims(row)) return claims(row);
+      if (!outcome) return false;
       const [ms, output] = [countOf(fields.ms), textOf(fields.output) ?? ""];
       const call = mcpCall(textOf(fields.server), String(fields.tool), fields.input);
       const timedOut = outcome === "failed" && MCP_TIMEOUT.test(output);

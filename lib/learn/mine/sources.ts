@@ -3,9 +3,11 @@ import { basename, join, relative, resolve } from "node:path";
 import { HARNESSES } from "../../harness/table.ts";
 import { fromHead } from "../../harness/transcript-files.ts";
 import { type Project, slugOf, type TranscriptFile, type Transcripts } from "../../harness/transcript.ts";
+import { STORE_NAME } from "../../store/schema.ts";
 import { CocktailError } from "../../sys/errors.ts";
 import { exists, statOf } from "../../sys/read.ts";
-import { findWorkspace, stateDir, type Workspace } from "../../workspace/locate.ts";
+import { findWorkspace, type Workspace } from "../../workspace/locate.ts";
+import { stateDir } from "../../workspace/state-dir.ts";
 import { checkoutOf, worktreesOf } from "../../workspace/repository.ts";
 import { proxyRecords, proxyTranscripts } from "./proxy-record.ts";
 
@@ -115,14 +117,15 @@ export async function findSession(workspace: Workspace, name: string): Promise<S
 }
 
 async function sourcesInFile(path: string): Promise<Source[]> {
+  if (basename(path) === STORE_NAME) return [proxySource(path)];
   const known = await formats();
   const database = known.find(({ format }) => format.lines && basename(format.folder()) === basename(path));
   if (database) return database.format.withSubagents(path).map((file) => ({ ...file, ...database }));
   const found = fromHead(path, (row) => {
-    if (proxyTranscripts.claims(row)) return [proxySource(path)];
     const owner = known.find(({ format }) => format.claims(row));
     return owner?.format.withSubagents(path).map((file) => ({ ...file, ...owner }));
   });
   // Reading it all the same says how many of its lines were of no use, or why it cannot be read.
-  return found ?? [{ ...proxySource(path), harness: "unknown", session: path }];
+  return found ??
+    [{ ...proxySource(path), harness: "unknown", session: path, format: { reader: proxyTranscripts.reader } }];
 }

@@ -1,9 +1,10 @@
 // Is cocktail worth keeping here? Only what the journal has seen is counted, and no saving is estimated.
-import { type CallRow, type FiringOutcome, type JournalRow, type LessonRow, readJournal } from "../../gate/journal.ts";
 import { type ListedLesson, listedLesson } from "../../gate/lessons/lesson.ts";
 import { lessonsOf } from "../../gate/lessons/store.ts";
 import { softenedRules } from "../../gate/overrides.ts";
 import { activeRules } from "../../rules/cache.ts";
+import { type CallRow, type FiringOutcome, type JournalRow, type LessonRow, readJournal } from "../../store/journal.ts";
+import { storeOf } from "../../store/store.ts";
 import type { Workspace } from "../../workspace/locate.ts";
 import { type Refusal, refusalsIn, type Sequel, SEQUELS } from "./sequels.ts";
 
@@ -49,9 +50,10 @@ export interface Report {
 const MANY = 3;
 
 export async function buildReport(workspace: Workspace, since = 0): Promise<Report> {
-  const journal = readJournal(workspace).filter(({ at }) => at >= since);
-  const lapses = Map.groupBy(journal.filter((row) => row.kind === "lapse"), ({ key }) => key);
-  const all = journal.filter(({ kind }) => kind !== "lapse");
+  const store = storeOf(workspace);
+  const journal = readJournal(store).filter(({ at }) => at >= since);
+  const loosenings = Map.groupBy(journal.filter((row) => row.kind === "loosening"), ({ key }) => key);
+  const all = journal.filter(({ kind }) => kind !== "loosening");
   const rows = withoutEchoes(all);
   const calls = rows.filter((row) => "tool" in row);
   const results = calls.filter(({ kind }) => kind === "result");
@@ -69,7 +71,7 @@ export async function buildReport(workspace: Workspace, since = 0): Promise<Repo
     calls: calls.length - results.length,
     results: results.length,
     failures: results.filter(({ outcome }) => outcome === "failed").length,
-    briefings: rows.filter((row) => row.kind === "briefing").length,
+    briefings: rows.filter((row) => row.kind === "start" && row.characters).length,
     advice: calls.filter(({ firings }) => firings?.some(({ outcome }) => outcome === "warned")).length,
     pauses,
     next: Object.fromEntries(
@@ -84,8 +86,8 @@ export async function buildReport(workspace: Workspace, since = 0): Promise<Repo
     rules,
     noisy: rules.filter(({ noisy }) => noisy).map(({ id }) => id),
     idle: [...new Set(active.rules.map(({ id }) => id)).difference(new Set(rules.map(({ id }) => id)))],
-    softened: softenedRules(workspace),
-    loosened: [...lapses.values()].flatMap((same) => same.slice(0, 1))
+    softened: softenedRules(store),
+    loosened: [...loosenings.values()].flatMap((same) => same.slice(0, 1))
       .map(({ at, what }) => ({ at: new Date(at).toISOString(), what })),
     hook_ms: timesOf(all),
   };

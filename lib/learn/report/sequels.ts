@@ -1,6 +1,6 @@
 // What came after each refusal, as far as the journal shows.
-import type { CallRow } from "../../gate/journal.ts";
 import { refuses } from "../../gate/outcomes.ts";
+import type { CallRow } from "../../store/journal.ts";
 
 export const SEQUELS = [
   "changed_and_worked",

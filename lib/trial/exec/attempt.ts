@@ -4,7 +4,7 @@ import { describeCall } from "../../event/call.ts";
 import type { HeadlessLaunch } from "../../harness/headless.ts";
 import { clip } from "../../sys/text.ts";
 import { tryParseJson } from "../../sys/values.ts";
-import { STATE_VARIABLE } from "../../workspace/locate.ts";
+import { STATE_VARIABLE } from "../../workspace/state-dir.ts";
 import { readReport } from "../hand-off/reports.ts";
 import { claimIn } from "../plan/brief.ts";
 import { type AgentRun, type AttemptEvidence, type Ending, evidenceSchema } from "../schema.ts";

@@ -6,9 +6,10 @@ import { commandsOf } from "../../event/commands.ts";
 import type { FinishedEvent } from "../../event/event.ts";
 import { namesOf } from "../../event/names.ts";
 import { factsOf } from "../../gate/facts.ts";
-import { readFirings, readJournal } from "../../gate/journal.ts";
 import { refuses } from "../../gate/outcomes.ts";
 import { judge } from "../../guard/judge.ts";
+import { readFirings, readJournal } from "../../store/journal.ts";
+import { Store } from "../../store/store.ts";
 import type { AgentRun } from "../schema.ts";
 import { isWholeShell } from "./reach.ts";
 import type { Job, Schedule } from "./schedule.ts";
@@ -23,11 +24,10 @@ export function figuresOfCalls(
   state: string,
 ): CallFigures {
   const { trial: { workspace }, rules, arms, adapter, headless } = schedule;
+  const store = new Store(state);
   // A guard that is off still notes that it is.
-  const guard_ran = stage.guard === undefined
-    ? undefined
-    : readJournal(workspace, "", [state]).some(({ kind }) => kind !== "lapse");
-  const firings = () => readFirings(workspace, [state]);
+  const guard_ran = stage.guard === undefined ? undefined : readJournal(store).some(({ kind }) => kind !== "loosening");
+  const firings = () => readFirings(store);
   if (!events) {
     // The hook or the proxy may still have seen traps. Their silence proves nothing.
     const traps = firings().map(({ rule }) => rule);

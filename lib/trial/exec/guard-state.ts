@@ -1,11 +1,10 @@
 // What the guard knows during an attempt. It starts empty, so that no winner, lesson, pointer, switch or cooldown of the
 // user's or of another attempt favours an arm, and nothing that a trial's agent does ends up in the user's state.
 import { join } from "node:path";
-import { LESSONS } from "../../gate/lessons/store.ts";
-import { exists } from "../../sys/read.ts";
+import { changeLessonRows, readLessonRows } from "../../store/lessons.ts";
+import { ifStoreAllows, Store, storeOf } from "../../store/store.ts";
 import { fingerprint } from "../../sys/text.ts";
-import { remove, writeAtomic } from "../../sys/write.ts";
-import { stateDir } from "../../workspace/locate.ts";
+import { remove } from "../../sys/write.ts";
 import type { Stage } from "../plan/plan.ts";
 import type { Trial } from "../store.ts";
 import type { Schedule } from "./schedule.ts";
@@ -20,34 +19,30 @@ export async function withGuardState<T>(
   work: (folder: string) => Promise<T>,
 ): Promise<T> {
   const folder = join(scratch, "state");
-  const [inUse, kept] = [join(folder, LESSONS.name), join(lessonsFolder(trial), fingerprint(contender))];
+  const key = `${fingerprint(trial.folder)} ${contender}`;
   remove(folder);
-  if (guard) carry(kept, inUse);
+  const kept = guard ? keptLessons(trial).get(key) : undefined;
+  if (kept) withStoreIn(folder, (store) => changeLessonRows(store, () => kept));
   const result = await work(folder);
-  if (guard) carry(inUse, kept);
+  // Where the home cannot be written, the guard learns nothing outside a trial either.
+  if (guard) withStoreIn(folder, (store) => keptLessons(trial).set(key, readLessonRows(store)));
   return result;
 }
 
 /** For a trial that has not begun, or has ended. Its ID may be used again. */
 export function forgetTrialLessons(trial: Trial): void {
-  unlessReadOnly(() => remove(lessonsFolder(trial)));
+  const kept = keptLessons(trial);
+  const keys = [...kept.all().keys()].filter((key) => key.startsWith(`${fingerprint(trial.folder)} `));
+  ifStoreAllows(() => keys.forEach(kept.delete));
 }
 
-/** They outlast an execution, since a cap or Ctrl-C may cut it short. */
-function lessonsFolder({ workspace, folder }: Trial): string {
-  return join(stateDir(workspace.root), `trial-${fingerprint(folder)}`);
+/** By trial and arm. They outlast an execution, since a cap or Ctrl-C may cut it short. */
+function keptLessons({ workspace }: Trial) {
+  return storeOf(workspace).records<{ id: string }[]>("trialLessons");
 }
 
-function carry(from: string, to: string): void {
-  unlessReadOnly(() => {
-    if (exists(from)) writeAtomic(to, Deno.readFileSync(from), { volatile: true, mode: 0o600 });
-  });
-}
-
-function unlessReadOnly(write: () => void): void {
-  try {
-    write();
-  } catch {
-    // Where the home cannot be written, the guard learns nothing outside a trial either.
-  }
+function withStoreIn(folder: string, work: (store: Store) => void): void {
+  const store = new Store(folder);
+  ifStoreAllows(() => work(store));
+  store.close();
 }

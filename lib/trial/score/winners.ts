@@ -2,13 +2,14 @@
 import { findArm } from "../../arms/arm.ts";
 import { taskCapabilities } from "../../arms/check.ts";
 import { loadManifest } from "../../arms/manifest.ts";
-import { recordWinners, type Winner } from "../../gate/health.ts";
+import { updateHealth, type Winner } from "../../gate/health.ts";
+import { storeOf } from "../../store/store.ts";
 import type { Workspace } from "../../workspace/locate.ts";
 import { isVerified } from "./figures.ts";
 import { buildScorecard, type Scorecard } from "./scorecard.ts";
 
 /** `card` must be of all the trials, since this replaces what was known. */
-export function noteWinners(workspace: Workspace, card: Scorecard = buildScorecard(workspace)): Promise<void> {
+export function noteWinners(workspace: Workspace, card: Scorecard = buildScorecard(workspace)): void {
   const { arms } = loadManifest(workspace);
   const attempts = card.trials.flatMap(({ attempts }) => attempts).filter(isVerified);
   // A suite's own name for an arm, such as the one without the guard, is nothing that an agent could choose.
@@ -32,5 +33,5 @@ export function noteWinners(workspace: Workspace, card: Scorecard = buildScoreca
       at: dates.sort().at(-1) ?? "",
     }];
   });
-  return recordWinners(workspace, winners);
+  updateHealth(storeOf(workspace), () => ({ winners }));
 }

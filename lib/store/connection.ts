@@ -1,0 +1,78 @@
+// The SQLite file itself: opening it, telling its faults apart, and setting a damaged one aside.
+//
+// It uses SQLite's rollback journal and not WAL. That needs no shared memory, so it works in a network home, and it can
+// be read on a disk that is full or read-only. It also leaves no second file in which deleted rows could linger.
+import { DatabaseSync, type StatementSync } from "node:sqlite";
+import { messageOf } from "../sys/errors.ts";
+import { statOf } from "../sys/read.ts";
+import { openToWrite, rename } from "../sys/write.ts";
+
+/** How long SQLite waits for another process before it gives up on one try of a statement. */
+export const TRY_MS = 10;
+
+/** The connections of this process, by file. A server keeps its own from one event to the next. */
+const open = new Map<string, Connection>();
+
+export class Connection {
+  readonly database: DatabaseSync;
+  /** The records that have been parsed, by kind, as they were at `dataVersion`. */
+  readonly parsed = new Map<string, ReadonlyMap<string, unknown>>();
+  dataVersion: unknown;
+  readonly #inode: number | null | undefined;
+  readonly #statements = new Map<string, StatementSync>();
+
+  /** The connection to the file that is at this path now. The file is made if there is none. */
+  static to(file: string): Connection {
+    const [info, known] = [statOf(file), open.get(file)];
+    if (info && known && info.ino === known.#inode) return known;
+    known?.close();
+    // SQLite would let everyone read a file that it made. Its journal gets the mode of the file.
+    if (!info) openToWrite(file, { mode: 0o600 }).close();
+    return new Connection(file);
+  }
+
+  private constructor(readonly file: string) {
+    const info = statOf(file);
+    // Opening a pipe would wait for ever.
+    if (!info?.isFile) throw new Error("it is not a regular file");
+    this.#inode = info.ino;
+    this.database = new DatabaseSync(file, { timeout: TRY_MS });
+    open.set(file, this);
+  }
+
+  statement(sql: string): StatementSync {
+    const statement = this.#statements.get(sql) ?? this.database.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+
+  close(): void {
+    if (open.get(this.file) === this) open.delete(this.file);
+    if (this.database.isOpen) this.database.close();
+  }
+
+  /** Renames the file, and gives its new path. Undefined if another process found the damage first. */
+  setAside(): string | undefined {
+    this.close();
+    using file = openToWrite(this.file, { mode: 0o600 });
+    // Without the lock, the second of two processes could rename the fresh store that the first had just begun.
+    if (!file.tryLockSync(true) || statOf(this.file)?.ino !== this.#inode) return undefined;
+    const path = `${this.file}.damaged-${Date.now()}`;
+    rename(this.file, path);
+    return path;
+  }
+}
+
+// Deno gives SQLite's error code only for some calls, so these go by its messages.
+export function isBusy(error: unknown): boolean {
+  return /database is locked/.test(messageOf(error));
+}
+
+export function isDamage(error: unknown): boolean {
+  return isFromSqlite(error) &&
+    /malformed|not a database|unsupported file format|no such (?:table|column)|already exists/.test(messageOf(error));
+}
+
+export function isFromSqlite(error: unknown): boolean {
+  return error instanceof Error && "code" in error && error.code === "ERR_SQLITE_ERROR";
+}

@@ -1,0 +1,124 @@
+// The journal: each event that the gate saw, what it said, and how the call ended. It holds no call's words except those
+// that the proxy keeps for mining.
+import type { FinishedEvent, Outcome } from "../event/event.ts";
+import { isSystemError } from "../sys/errors.ts";
+import { isRecord, tryParseJson } from "../sys/values.ts";
+import { writeAtomic } from "../sys/write.ts";
+import { WAITING_EVENT } from "./import.ts";
+import { ifStoreAllows, type Store } from "./store.ts";
+
+/**
+ * - `overridden`: the agent repeated a paused call.
+ * - `cooling`: the agent had been told, and was not told again.
+ * - `undecided`: the rule could not be tried on this call.
+ */
+export type FiringOutcome = "warned" | "paused" | "denied" | "overridden" | "cooling" | "undecided";
+
+export interface Firing {
+  rule: string;
+  outcome: FiringOutcome;
+}
+
+export interface Visit {
+  /** Milliseconds since the epoch. */
+  at: number;
+  /** A harness, the proxy or the gateway. */
+  source: string;
+  session: string;
+  agent?: string;
+  /** How long cocktail took over it. */
+  ms?: number;
+}
+
+export interface CallRow extends Visit {
+  kind: "call" | "result";
+  tool: string;
+  id?: string;
+  /** A fingerprint, which is the same for the same call. */
+  same?: string;
+  firings?: Firing[];
+  /** Of a result. An error in the output makes it `failed`, whatever the exit status was. */
+  outcome?: Outcome;
+  /** Of a result that went through the proxy, cleared of secrets. */
+  event?: FinishedEvent;
+}
+
+export interface StartRow extends Visit {
+  kind: "start";
+  /** The length of its briefing, if it got one. */
+  characters?: number;
+}
+
+export interface TurnEndRow extends Visit {
+  kind: "turn_end";
+}
+
+export interface LessonRow extends Visit {
+  kind: "lesson";
+  lesson: string;
+  /** `disproved`: the call worked, or what was missing appeared. */
+  change: "learned" | "fixed" | "disproved";
+}
+
+/** The guard was switched off or loosened, or an agent's call set out to do that. */
+export interface LooseningRow extends Visit {
+  kind: "loosening";
+  what: string;
+  /** The same for one change, however many sessions see it. */
+  key: string;
+}
+
+export type JournalRow = StartRow | CallRow | TurnEndRow | LessonRow | LooseningRow;
+
+/**
+ * Never fails for the store's sake, and never waits for it: if another process is writing, the row is left in a file
+ * beside the store, which the next process imports. Gives the row's number if it went straight in.
+ */
+export function addToJournal(store: Store, row: JournalRow): number | undefined {
+  const json = JSON.stringify(row);
+  const id = store.withoutWaiting(() => ifStoreAllows(() => store.addEvent(row.session, json)));
+  if (id !== undefined || store.fault?.code !== "store_busy") return id;
+  try {
+    const name = `${WAITING_EVENT}${Date.now()}-${crypto.randomUUID()}`;
+    writeAtomic(`${store.folder}/${name}`, json, { volatile: true, mode: 0o600 });
+  } catch (error) {
+    if (!isSystemError(error)) throw error;
+  }
+}
+
+/** The rows, oldest first. `holding` is a text that a wanted row has in its JSON, which saves parsing the others. */
+export function readJournal(store: Store, holding = ""): JournalRow[] {
+  return parsed(store.query("SELECT json FROM events WHERE instr(json, ?) ORDER BY id", holding));
+}
+
+/** One session's rows, oldest first. */
+export function eventsOfSession(store: Store, session: string): JournalRow[] {
+  return parsed(store.query("SELECT json FROM events WHERE session = ? ORDER BY id", session));
+}
+
+// Only cocktail writes these rows, so one that is whole is taken to have its fields.
+function parsed(rows: readonly Record<string, unknown>[]): JournalRow[] {
+  return rows.map(({ json }) => tryParseJson(String(json))).filter(isRecord) as unknown as JournalRow[];
+}
+
+/** Each time that a rule fired, oldest first. */
+export function readFirings(store: Store): (Firing & Visit)[] {
+  return readJournal(store, '"firings"').flatMap((row) =>
+    "tool" in row
+      ? (row.firings ?? []).filter(({ outcome }) => outcome !== "undecided").map((firing) => ({ ...row, ...firing }))
+      : []
+  );
+}
+
+/** Notes that a harness has really run the hook. This outlasts the journal's rows. */
+export function recordRun(store: Store, source: string): void {
+  const [runs, now] = [store.records<number>("lastRun"), Date.now()];
+  store.withoutWaiting(() => {
+    if (Math.abs(now - (runs.all().get(source) ?? 0)) >= 1000) ifStoreAllows(() => runs.set(source, now));
+  });
+}
+
+export function lastRun(store: Store, source: string): Date | undefined {
+  const at = store.records<number>("lastRun").get(source);
+  return at ? new Date(at) : undefined;
+}

@@ -1,0 +1,275 @@
+// All that cocktail remembers for one user about one project: a SQLite file in the project's state folder.
+import type { SQLInputValue, SQLOutputValue } from "node:sqlite";
+import { CocktailError, isSystemError, messageOf } from "../sys/errors.ts";
+import { exists } from "../sys/read.ts";
+import { listOf, tryParseJson } from "../sys/values.ts";
+import type { Workspace } from "../workspace/locate.ts";
+import { firstReleaseDir, stateDir } from "../workspace/state-dir.ts";
+import { Connection, isBusy, isDamage, isFromSqlite, TRY_MS } from "./connection.ts";
+import { filesToImport, type Importable, removeImported } from "./import.ts";
+import { DAY_MS, DAYS_KEPT, FORMAT, type RecordKind, SCHEMA, STORE_NAME } from "./schema.ts";
+
+/** The records of one kind. Reading never fails: while the store cannot be read, there are none. */
+export interface Records<T> {
+  get(key: string): T | undefined;
+  /** The newest key comes first. The values are shared with later readers, and must not be changed. */
+  all(): ReadonlyMap<string, T>;
+  set(key: string, value: T): void;
+  delete(key: string): void;
+}
+
+type Row = Record<string, SQLOutputValue>;
+
+const ADD_EVENT = "INSERT INTO events (session, stored_at, json) VALUES (?, ?, ?)";
+
+const news = new Set<string>();
+
+/** What the user has yet to be told about the stores that this process has used: that one was set aside. */
+export function takeStoreNews(): string[] {
+  const taken = [...news];
+  news.clear();
+  return taken;
+}
+
+export function storeOf({ root }: Pick<Workspace, "root">, waitMs?: number): Store {
+  return new Store(stateDir(root), waitMs, root);
+}
+
+/** Make one for each event or command. It opens the file when first used, and sees then whether that was replaced. */
+export class Store {
+  readonly file: string;
+  /** Why the last read or write that failed did so. */
+  fault: CocktailError | undefined;
+  #connection: Connection | undefined;
+  /** There is nothing to read, and reading alone makes no file. */
+  #isAbsent = false;
+
+  /** @param waitMs How much longer it may wait for other processes, over all its statements. */
+  constructor(readonly folder: string, public waitMs = 6000, private root?: string) {
+    this.file = `${folder}/${STORE_NAME}`;
+  }
+
+  /** Throws if the store cannot be read. */
+  query(sql: string, ...values: SQLInputValue[]): Row[] {
+    return this.#use(false, (connection) => this.#retrying(() => connection.statement(sql).all(...values))) ?? [];
+  }
+
+  /** Throws if the store cannot be written. Gives the id of the row that an INSERT made. */
+  run(sql: string, ...values: SQLInputValue[]): number {
+    return this.transaction(() => Number(this.#connection?.statement(sql).run(...values).lastInsertRowid));
+  }
+
+  /** No other process writes while `work` runs, and all that it writes is kept or none. Throws as `run` does. */
+  transaction<T>(work: () => T): T {
+    return this.#use(true, (connection) => this.#inTransaction(connection, work)) as T;
+  }
+
+  /** Runs `work`, in which each statement gets a single try. */
+  withoutWaiting<T>(work: () => T): T {
+    const { waitMs } = this;
+    this.waitMs = 0;
+    try {
+      return work();
+    } finally {
+      this.waitMs = waitMs;
+    }
+  }
+
+  addEvent(session: string, json: string): number {
+    return this.run(ADD_EVENT, session, Date.now(), json);
+  }
+
+  records<T>(kind: RecordKind): Records<T> {
+    const change = (sql: string, ...values: SQLInputValue[]) => {
+      this.run(sql, kind, ...values);
+      this.#connection?.parsed.delete(kind);
+    };
+    const days = DAYS_KEPT[kind];
+    return {
+      get: (key) => {
+        const [row] = this.#unlessUnreadable("SELECT json FROM records WHERE kind = ? AND key = ?", kind, key) ?? [];
+        return row && tryParseJson(String(row.json)) as T;
+      },
+      all: () => this.#all(kind) as ReadonlyMap<string, T>,
+      set: (key, value) =>
+        change(
+          `INSERT INTO records (kind, key, expires_at, json) VALUES (?, ?, ?, ?)
+           ON CONFLICT DO UPDATE SET expires_at = excluded.expires_at, json = excluded.json`,
+          key,
+          days && Date.now() + days * DAY_MS,
+          JSON.stringify(value),
+        ),
+      delete: (key) => change("DELETE FROM records WHERE kind = ? AND key = ?", key),
+    };
+  }
+
+  /** For a store that this process will not use again. */
+  close(): void {
+    this.#connection?.close();
+    this.#connection = undefined;
+  }
+
+  #all(kind: RecordKind): ReadonlyMap<string, unknown> {
+    // The first query opens the store, which drops what was parsed before another process last wrote.
+    if (!this.#connection && !this.#unlessUnreadable("SELECT 1")) return new Map();
+    const known = this.#connection?.parsed.get(kind);
+    if (known) return known;
+    const rows = this.#unlessUnreadable("SELECT key, json FROM records WHERE kind = ? ORDER BY rowid DESC", kind);
+    const all = new Map(
+      rows?.map(({ key, json }) => [String(key), tryParseJson(String(json))] as const).filter(([, value]) => value),
+    );
+    if (rows) this.#connection?.parsed.set(kind, all);
+    return all;
+  }
+
+  #unlessUnreadable(sql: string, ...values: SQLInputValue[]): Row[] | undefined {
+    try {
+      return this.query(sql, ...values);
+    } catch (error) {
+      // A transaction must not go on as if the store were empty.
+      if (error !== this.fault) throw error;
+    }
+  }
+
+  /** Runs `work` on the open store. If that turns out to be damaged, `work` is run again on a fresh one. */
+  #use<T>(writes: boolean, work: (connection: Connection) => T, mayStartAfresh = true): T | undefined {
+    if (this.#connection?.database.isOpen === false) this.#connection = undefined;
+    if (this.#connection?.database.isTransaction) return work(this.#connection);
+    let isOpen = this.#connection !== undefined;
+    try {
+      const connection = this.#connection ?? this.#open(writes);
+      isOpen = true;
+      return connection && work(connection);
+    } catch (error) {
+      if (isOpen && !isFromSqlite(error)) throw error;
+      const connection = this.#connection;
+      if (!isOpen || isDamage(error)) this.#connection = undefined;
+      if (connection && mayStartAfresh && isDamage(error) && this.#setAside(connection)) {
+        return this.#use(writes, work, false);
+      }
+      throw this.fault = this.#faultFor(error);
+    }
+  }
+
+  #open(writes: boolean): Connection | undefined {
+    if (this.#isAbsent && !writes) return undefined;
+    const files = filesToImport([this.folder, ...listOf(this.root && firstReleaseDir(this.root, this.folder))]);
+    this.#isAbsent = !writes && files.length === 0 && !exists(this.file);
+    if (this.#isAbsent) return undefined;
+
+    const connection = this.#connection = Connection.to(this.file);
+    // Deleted rows are overwritten. No write waits for the disk: a process that is killed still harms nothing.
+    this.#retrying(() => connection.database.exec("PRAGMA secure_delete = ON; PRAGMA synchronous = OFF"));
+    const isNew = this.#retrying(() => this.#formatOf(connection)) === 0;
+    if (isNew || files.length > 0) this.#prepare(connection, isNew, files);
+    return connection;
+  }
+
+  /** Makes the tables of a new store, and imports the files, all in one transaction. */
+  #prepare(connection: Connection, isNew: boolean, files: readonly Importable[]): void {
+    const prepare = () =>
+      this.#inTransaction(connection, () => {
+        if (this.#formatOf(connection) === 0) connection.database.exec(SCHEMA);
+        for (const file of files) this.#import(file);
+      });
+    try {
+      // A store that has its tables is of use without the files, which the next process can import.
+      isNew ? prepare() : this.withoutWaiting(prepare);
+      removeImported(files);
+    } catch (error) {
+      if (isDamage(error) || this.#retrying(() => this.#formatOf(connection)) === 0) throw error;
+    }
+    // The folder may be new too, and is marked with its project when it is next looked up.
+    if (isNew && this.root) stateDir(this.root);
+  }
+
+  #import({ stamp, read }: Importable): void {
+    const imported = this.records<true>("imported");
+    if (imported.get(stamp)) return;
+    const { events = [], records = [] } = read();
+    const insert = this.#connection?.statement(ADD_EVENT);
+    const now = Date.now();
+    for (const [session, json] of events) insert?.run(session, now, json);
+    for (const [kind, key, value] of records) {
+      // A server of the old version may write on. What it adds counts, but it does not overwrite what is known here.
+      const known = this.records(kind);
+      if (kind === "switch" || kind === "lastRun" || known.get(key) === undefined) known.set(key, value);
+    }
+    imported.set(stamp, true);
+  }
+
+  /** Also drops what was parsed, if another process has written since. */
+  #formatOf(connection: Connection): number {
+    const format = Number(connection.statement("PRAGMA user_version").get()?.user_version);
+    if (format > FORMAT) throw new Error("it belongs to a newer version of cocktail");
+    const dataVersion = connection.statement("PRAGMA data_version").get()?.data_version;
+    if (dataVersion !== connection.dataVersion) connection.parsed.clear();
+    connection.dataVersion = dataVersion;
+    return format;
+  }
+
+  #inTransaction<T>(connection: Connection, work: () => T): T {
+    const { database, parsed } = connection;
+    if (database.isTransaction) return work();
+    this.#retrying(() => database.exec("BEGIN IMMEDIATE"));
+    try {
+      this.#formatOf(connection);
+      const result = work();
+      this.#retrying(() => database.exec("COMMIT"));
+      return result;
+    } catch (error) {
+      parsed.clear();
+      if (database.isTransaction) database.exec("ROLLBACK");
+      throw error;
+    }
+  }
+
+  #retrying<T>(statement: () => T): T {
+    for (;;) {
+      const began = performance.now();
+      try {
+        return statement();
+      } catch (error) {
+        if (!isBusy(error)) throw error;
+        this.waitMs -= Math.max(performance.now() - began, TRY_MS / 10);
+        if (this.waitMs <= 0) throw error;
+      }
+    }
+  }
+
+  /** False if the damaged file cannot be moved, as in a read-only home. */
+  #setAside(connection: Connection): boolean {
+    try {
+      const path = connection.setAside();
+      if (path) {
+        news.add(
+          `The store of lessons, switches and the journal was damaged, so a new one has begun. The old one is ${path}.`,
+        );
+      }
+      return true;
+    } catch (error) {
+      if (isSystemError(error)) return false;
+      throw error;
+    }
+  }
+
+  #faultFor(error: unknown): CocktailError {
+    const [code, why, hint] = isBusy(error)
+      ? ["store_busy", "another process holds it", "Try again once that has finished"]
+      : [
+        "store_unavailable",
+        messageOf(error),
+        "Check its permissions, the free space on its disk, and cocktail's version",
+      ];
+    return new CocktailError(code, `Cannot use the store: ${why}`, { at: this.file, hint, cause: error });
+  }
+}
+
+/** For a write that is only an aid, so that nothing fails for want of it. Undefined if the store could not take it. */
+export function ifStoreAllows<T>(write: () => T): T | undefined {
+  try {
+    return write();
+  } catch (error) {
+    if (!(error instanceof CocktailError && error.code.startsWith("store_"))) throw error;
+  }
+}

@@ -1,0 +1,78 @@
+// Keeps the store and the state folders bounded. An agent may be waiting, so each run does only a little.
+import { isSystemError } from "../sys/errors.ts";
+import { userStateDir } from "../sys/home.ts";
+import { namesIn, statOf } from "../sys/read.ts";
+import { remove } from "../sys/write.ts";
+import { attemptStateDir, PROJECT_FILE, projectIsGone } from "../workspace/state-dir.ts";
+import { isImportable } from "./import.ts";
+import { DAY_MS, STORE_NAME } from "./schema.ts";
+import { ifStoreAllows, type Store } from "./store.ts";
+
+/** Tidy after this many events. They add far fewer rows than one run can delete. */
+export const TIDY_EVERY = 100;
+const ROWS_AT_ONCE = 1000;
+const FILES_AT_ONCE = 200;
+
+const MAX_EVENTS = 100_000;
+const MAX_EXPIRING_RECORDS = 50_000;
+const MAX_BYTES = 64 * 1024 * 1024;
+const DAYS = { event: 180, otherFile: 30, goneProject: 90 };
+
+const daysAgo = (days: number) => Date.now() - days * DAY_MS;
+
+export function tidy(store: Store): void {
+  store.withoutWaiting(() => ifStoreAllows(() => store.transaction(() => deleteOldRows(store))));
+  // The folder that the variable names is not cocktail's to clear, and a store that cannot be used may be a newer one's.
+  if (attemptStateDir() || store.fault) return;
+  try {
+    [...oldFilesIn(store.folder).take(FILES_AT_ONCE), ...foldersOfGoneProjects().take(1)].forEach(remove);
+  } catch (error) {
+    if (!isSystemError(error)) throw error;
+  }
+}
+
+function deleteOldRows(store: Store): void {
+  const [{ bytes, records } = {}] = store.query(
+    `SELECT (page_count - freelist_count) * page_size AS bytes, (SELECT count(expires_at) FROM records) AS records
+     FROM pragma_page_count, pragma_freelist_count, pragma_page_size`,
+  );
+  store.run(
+    `DELETE FROM events WHERE id IN (SELECT id FROM events ORDER BY id LIMIT ${ROWS_AT_ONCE})
+     AND (stored_at < ? OR id <= (SELECT max(id) FROM events) - ${MAX_EVENTS} OR ? > ${MAX_BYTES})`,
+    daysAgo(DAYS.event),
+    Number(bytes),
+  );
+  store.run(
+    `DELETE FROM records
+     WHERE rowid IN (SELECT rowid FROM records WHERE expires_at < ? ORDER BY expires_at LIMIT ${ROWS_AT_ONCE})`,
+    Number(records) > MAX_EXPIRING_RECORDS ? Number.MAX_SAFE_INTEGER : Date.now(),
+  );
+}
+
+function isUnchangedFor(days: number, path: string): boolean {
+  // A rename keeps a file's own time, and only `ctime` shows when a store was set aside.
+  const info = statOf(path);
+  const changed = path.includes(`/${STORE_NAME}.`) ? info?.ctime ?? info?.mtime : info?.mtime;
+  return (changed?.getTime() ?? Infinity) < daysAgo(days);
+}
+
+/** Caches, stores that were set aside, and what older versions left, such as their sessions. */
+function* oldFilesIn(folder: string): Generator<string> {
+  const isKept = (name: string) =>
+    [STORE_NAME, `${STORE_NAME}-journal`, PROJECT_FILE].includes(name) || isImportable(name);
+  for (const path of namesIn(folder).filter((name) => !isKept(name)).map((name) => `${folder}/${name}`)) {
+    if (!isUnchangedFor(DAYS.otherFile, path) && !path.endsWith("/sessions")) continue;
+    const inside = namesIn(path).map((name) => `${path}/${name}`);
+    if (inside.length === 0) yield path;
+    yield* inside.values().take(FILES_AT_ONCE).filter((file) => isUnchangedFor(DAYS.otherFile, file));
+  }
+}
+
+/** Each write makes and removes SQLite's journal in the folder, so the folder's time is that of its last use. */
+function foldersOfGoneProjects(): IteratorObject<string> {
+  const holdsState = (folder: string) => namesIn(folder).some((name) => name === STORE_NAME || isImportable(name));
+  return namesIn(userStateDir()).values().map((name) => `${userStateDir()}/${name}`).filter((path) =>
+    statOf(path)?.isDirectory
+  )
+    .filter((folder) => isUnchangedFor(DAYS.goneProject, folder) && (projectIsGone(folder) ?? !holdsState(folder)));
+}

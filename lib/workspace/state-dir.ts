@@ -1,0 +1,162 @@
+// Finds a project's state folder. A file in each folder says whose it is, so that the state follows a project that is
+// moved, and another project that takes its path does not get it. Nothing is written in the project.
+import { isSystemError } from "../sys/errors.ts";
+import { userStateDir } from "../sys/home.ts";
+import { splitPath } from "../sys/paths.ts";
+import { namesIn } from "../sys/read.ts";
+import { fingerprint } from "../sys/text.ts";
+import { isRecord, tryParseJson } from "../sys/values.ts";
+import { writeAtomic } from "../sys/write.ts";
+import { oncePerMoment } from "./moment.ts";
+import { checkoutAt } from "./repository.ts";
+import { isWorkspace, projectSites, siteAt } from "./site.ts";
+import { currentText, holds, infoOf } from "./unchanged.ts";
+
+/** A trial names a folder in this variable, which stands in for the state folder during one attempt. */
+export const STATE_VARIABLE = "COCKTAIL_STATE_DIR";
+export const PROJECT_FILE = "project.json";
+
+interface Project {
+  /** Its outermost workspace, as a path in the main checkout. Its worktrees and nested workspaces share its state. */
+  path: string;
+  /** That folder's inode number and time of birth. A move keeps both, and a copy neither. */
+  inode?: number;
+  born?: number;
+  /** What a copy or another mount of it has too, and a different project has not. */
+  traits: string[];
+}
+
+export function attemptStateDir(): string | undefined {
+  return Deno.env.get(STATE_VARIABLE) || undefined;
+}
+
+/** This user's private folder for a project, outside git. It may not exist yet. */
+export function stateDir(root: string): string {
+  return attemptStateDir() ?? ownStateDir(root);
+}
+
+/** Version 0.1.0 gave each worktree and nested workspace a folder of its own, beside the project's `folder`. */
+export function firstReleaseDir(root: string, folder: string): string | undefined {
+  const old = folderNamedAfter(root);
+  return old === folder || attemptStateDir() || !infoOf(old) || ownerOf(old) ? undefined : old;
+}
+
+/** Whether the project of a state folder is no longer where it was last seen. Undefined if that is not known. */
+export function projectIsGone(folder: string): boolean | undefined {
+  const owner = ownerOf(folder);
+  return owner && (!infoOf(owner.path) || !isSameProject(owner, projectAt(owner.path)));
+}
+
+const projectPaths = new Map<string, string>();
+const lastFound = new Map<string, string>();
+
+const ownStateDir = oncePerMoment((root) => {
+  const path = projectPaths.get(root) ?? projectPathOf(root);
+  projectPaths.set(root, path);
+  const project = projectAt(path);
+  const likeliest = lastFound.get(path) ?? folderNamedAfter(path);
+  if (JSON.stringify(ownerOf(likeliest)) === JSON.stringify(project)) return likeliest;
+
+  const { folder, owner } = search(project);
+  lastFound.set(path, folder);
+  try {
+    const text = JSON.stringify(project);
+    if (project.inode !== undefined && text !== JSON.stringify(owner) && infoOf(folder)) {
+      writeAtomic(`${folder}/${PROJECT_FILE}`, text, { volatile: true, mode: 0o600 });
+    }
+  } catch (error) {
+    // In a read-only home, the same search finds the same folder next time.
+    if (!isSystemError(error)) throw error;
+  }
+  return folder;
+});
+
+/** Processes that search at the same moment come to the same folder, so this takes no lock. */
+function search(project: Project): { folder: string; owner?: Project } {
+  const known = namesIn(userStateDir()).sort().map((name) => `${userStateDir()}/${name}`).flatMap((folder) => {
+    const owner = ownerOf(folder);
+    return owner ? [{ folder, owner }] : [];
+  });
+  const here = known.filter(({ owner }) => owner.path === project.path);
+  const found = here.find(({ owner }) => isSameFolder(owner, project)) ??
+    // It has moved here. A snapshot or a second mount leaves the folder at its old path as well.
+    known.find(({ owner }) => isSameFolder(owner, project) && !isSameFolder(owner, projectAt(owner.path))) ??
+    // It was mounted, restored or cloned again at its old path.
+    here.find(({ owner }) => isSameProject(owner, project) && !wasRenamed(owner));
+  if (found) return found;
+  for (let taken = 0;; taken++) {
+    const folder = folderNamedAfter(project.path) + (taken ? `-${taken}` : "");
+    if (!known.some((other) => other.folder === folder)) return { folder };
+  }
+}
+
+/** An inode's number is given out again after a delete. Where there is no time of birth, a trait must bear it out. */
+function isSameFolder(a: Project, b: Project): boolean {
+  return a.inode !== undefined && a.inode === b.inode && a.born === b.born &&
+    (a.born !== undefined || shareTrait(a, b));
+}
+
+/** Of two projects that were seen at one path. They are taken for the same unless something shows otherwise. */
+function isSameProject(a: Project, b: Project): boolean {
+  const isOfAnotherBirth = a.born !== undefined && b.born !== undefined && a.born !== b.born;
+  const areRepositories = [a, b].every(({ traits }) => traits.some((trait) => trait.startsWith("init ")));
+  return isSameFolder(a, b) || shareTrait(a, b) || !(isOfAnotherBirth || areRepositories);
+}
+
+const shareTrait = (a: Project, b: Project) => a.traits.some((trait) => b.traits.includes(trait));
+
+/** Whether the very folder now lies beside its old path, under another name. */
+function wasRenamed(owner: Project): boolean {
+  const [parent] = splitPath(owner.path);
+  return namesIn(parent).map((name) => parent + name).some((path) =>
+    infoOf(path)?.ino === owner.inode && isSameFolder(owner, projectAt(path))
+  );
+}
+
+function projectAt(path: string): Project {
+  const info = infoOf(path);
+  if (!info) return { path, traits: [] };
+  const timeOf = (name: string, file: string | undefined) => {
+    const time = file && infoOf(file)?.mtime?.getTime();
+    return time ? [`${name} ${time}`] : [];
+  };
+  const top = projectSites(path).at(-1);
+  // The worktrees of a bare repository have that as their project.
+  const git = top?.isCheckout ? checkoutAt(top.path).commonDir : holds(path, "HEAD") ? path : undefined;
+  const origin = git && /\[remote "origin"\][^[]*?\burl *= *(.+)/.exec(textOrNothing(`${git}/config`))?.[1];
+  // git writes `description` when it makes a repository, and never again.
+  const traits = git
+    ? [...timeOf("init", `${git}/description`), ...origin ? [`origin ${fingerprint(origin.trim())}`] : []]
+    : [...timeOf("rules", siteAt(path).rules), ...timeOf("manifest", siteAt(path).manifest)];
+  // Where the system has no time of birth, Deno gives none or 0.
+  return { path, inode: info.ino ?? 0, born: info.birthtime?.getTime() || undefined, traits };
+}
+
+function projectPathOf(root: string): string {
+  const sites = projectSites(root);
+  const top = sites.findLast(isWorkspace)?.path ?? root;
+  const last = sites.at(-1);
+  if (!last?.isCheckout) return top;
+  const { main, commonDir } = checkoutAt(last.path);
+  return (main ?? commonDir) + top.slice(last.path.length);
+}
+
+function folderNamedAfter(path: string): string {
+  return `${userStateDir()}/${splitPath(path)[1].replace(/[^\w-]/g, "_").slice(0, 40)}-${fingerprint(path)}`;
+}
+
+/** Undefined for a folder of versions 0.1.0 and 0.2.0, which belongs to the project at the path that it is named after. */
+function ownerOf(folder: string): Project | undefined {
+  const owner = tryParseJson(textOrNothing(`${folder}/${PROJECT_FILE}`));
+  return isRecord(owner) && typeof owner.path === "string" && Array.isArray(owner.traits)
+    ? owner as unknown as Project
+    : undefined;
+}
+
+function textOrNothing(file: string): string {
+  try {
+    return currentText(file) ?? "";
+  } catch {
+    return "";
+  }
+}
