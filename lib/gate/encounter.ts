@@ -8,7 +8,7 @@ import { earlierAsRules, suspectsOf } from "../guard/suspects.ts";
 import { activeRules } from "../rules/cache.ts";
 import type { Outline, OutlinedRules } from "../rules/outline.ts";
 import { sessionIn } from "../store/session.ts";
-import { ifStoreAllows, type Store, storeOf } from "../store/store.ts";
+import { ifStoreAllows, type Store, storeForEvent } from "../store/store.ts";
 import { isWithin } from "../sys/paths.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { atOneMoment } from "../workspace/moment.ts";
@@ -57,7 +57,7 @@ export class Encounter {
   constructor(readonly workspace: Workspace, readonly caller: Caller) {
     const { session, agent, stated, source } = caller;
     this.now = timeFor(caller);
-    this.store = storeOf(workspace, WAIT_MS.unjudged);
+    this.store = storeForEvent(workspace, WAIT_MS.unjudged);
     this.facts = factsOf(
       caller,
       workspace,
@@ -189,9 +189,9 @@ export class Encounter {
   /** Not known while the store cannot be read. A rule that asks this cannot be judged without it, so even a deny waits. */
   #metEarlier(key: string): boolean | undefined {
     const { store } = this;
-    if (!store.fault) store.waitMs = Math.max(store.waitMs, WAIT_MS.beforeCall);
-    store.fault = undefined;
+    const { fault } = store;
+    if (!fault) store.waitMs = Math.max(store.waitMs, WAIT_MS.beforeCall);
     const mark = sessionIn(store, this.caller.session).earlier.get(key);
-    return store.fault ? undefined : mark !== undefined;
+    return store.fault === fault ? mark !== undefined : undefined;
   }
 }

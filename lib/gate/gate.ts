@@ -4,7 +4,7 @@ import type { ToolEvent } from "../event/event.ts";
 import { toolChangesFiles } from "../event/tool-files.ts";
 import { addToJournal, type CallRow, type Firing, type Visit } from "../store/journal.ts";
 import { emptySession, sessionIn, takeUnheard } from "../store/session.ts";
-import { ifStoreAllows, type Store, storeOf, takeStoreNews } from "../store/store.ts";
+import { ifStoreAllows, type Store, storeForEvent, takeStoreNews } from "../store/store.ts";
 import { tidy, TIDY_EVERY } from "../store/tidy.ts";
 import type { CocktailError } from "../sys/errors.ts";
 import { guardIsOffByEnvironment } from "../sys/home.ts";
@@ -136,7 +136,7 @@ export async function briefSession(
 export function afterFault(error: unknown, workspace: Workspace | undefined, session: string): Decision {
   const notices = [`The guard failed, and let the call through. ${reasonForFault(error)}`];
   try {
-    const store = workspace && storeOf(workspace, WAIT_MS.unjudged);
+    const store = workspace && storeForEvent(workspace, WAIT_MS.unjudged);
     const unheard = store?.transaction(() => takeUnheard(sessionIn(store, session), notices, Date.now()));
     return { notice: noticeText(unheard ?? notices) };
   } catch {

@@ -4,7 +4,7 @@ import type { Caller, Decision } from "../gate/caller.ts";
 import { afterFault, briefSession, passGate } from "../gate/gate.ts";
 import { noticeText } from "../gate/wording.ts";
 import { recordRun } from "../store/journal.ts";
-import { type Store, storeOf, takeStoreNews } from "../store/store.ts";
+import { type Store, storeForEvent, takeStoreNews } from "../store/store.ts";
 import { guardIsOffByEnvironment } from "../sys/home.ts";
 import { printable } from "../sys/printable.ts";
 import { textOf } from "../sys/values.ts";
@@ -60,7 +60,7 @@ export function answerUnreadable(why: string, options: HookOptions): string {
 /** The gate may have waited already, and a harness drops a refusal that comes too late. */
 function storeAfter({ refusal }: Decision, workspace: Workspace | undefined): Store | undefined {
   try {
-    return workspace && storeOf(workspace, refusal ? 0 : 500);
+    return workspace && storeForEvent(workspace, refusal ? 0 : 500);
   } catch {
     // The gate met the same fault, and has said so.
   }

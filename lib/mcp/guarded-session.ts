@@ -5,7 +5,7 @@ import type { Caller, Decision } from "../gate/caller.ts";
 import { afterFault, passGate } from "../gate/gate.ts";
 import { maskedEvent } from "../gate/masked-event.ts";
 import { recordRun } from "../store/journal.ts";
-import { storeOf } from "../store/store.ts";
+import { storeForEvent } from "../store/store.ts";
 import { parseKeepingNumbers } from "../sys/exact-json.ts";
 import { isRecord, listOf, recordOf, textOf, tryParseJson } from "../sys/values.ts";
 import type { Workspace } from "../workspace/locate.ts";
@@ -36,7 +36,7 @@ export class GuardedSession {
   readonly #carried = new Map<string, string | undefined>();
 
   constructor(private workspace: Workspace, private server: string | undefined, private outlets: Outlets) {
-    recordRun(storeOf(workspace), "proxy");
+    recordRun(storeForEvent(workspace, 0), "proxy");
   }
 
   get owesReplies(): boolean {

@@ -63,7 +63,7 @@ export function filesToImport(folders: readonly string[]): Importable[] {
     // `FILE.1` is older than `FILE`.
     const names = namesIn(folder).sort((a, b) => b.length - a.length || (a < b ? -1 : 1));
     const files = READERS.flatMap(([pattern, read]) =>
-      names.filter((name) => pattern.test(name)).map((name) => `${folder}/${name}`)
+      names.filter((name) => pattern.test(name)).map((name) => `${folder}/${name}`).filter(isReadable)
         .map((path): Importable => ({ path, stamp: `${path} ${fileStamp(path)}`, read: () => read(path) }))
     );
     const path = `${folder}/${SESSIONS}`;
@@ -77,9 +77,20 @@ export function removeImported(files: readonly Importable[]): void {
   for (const { path } of files) if (!path.endsWith(`/${SESSIONS}`)) remove(path);
 }
 
+/** A file that cannot be read is left as it is, and does not hold up the others. */
+function isReadable(path: string): boolean {
+  try {
+    if (!Deno.statSync(path).isFile) return false;
+    Deno.openSync(path).close();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** A character that was cut in two spoils only its own line. */
 function textIn(path: string): string {
-  return statOf(path)?.isFile ? new TextDecoder().decode(Deno.readFileSync(path)) : "";
+  return isReadable(path) ? new TextDecoder().decode(Deno.readFileSync(path)) : "";
 }
 
 const jsonIn = (path: string) => recordOf(tryParseJson(textIn(path)));

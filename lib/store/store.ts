@@ -24,15 +24,20 @@ const ADD_EVENT = "INSERT INTO events (session, stored_at, json) VALUES (?, ?, ?
 
 const news = new Set<string>();
 
-/** What the user has yet to be told about the stores that this process has used: that one was set aside. */
+/** What the user has yet to be told about the stores that this process has used: that one was set aside, or could not be read. */
 export function takeStoreNews(): string[] {
   const taken = [...news];
   news.clear();
   return taken;
 }
 
-export function storeOf({ root }: Pick<Workspace, "root">, waitMs?: number): Store {
-  return new Store(stateDir(root), waitMs, root);
+export function storeOf({ root }: Pick<Workspace, "root">): Store {
+  return new Store(stateDir(root), root);
+}
+
+/** An event has a deadline, and its handler decides what the user is told of a fault. */
+export function storeForEvent(workspace: Pick<Workspace, "root">, waitMs: number): Store {
+  return Object.assign(storeOf(workspace), { waitMs, isQuiet: true });
 }
 
 /** Make one for each event or command. It opens the file when first used, and sees then whether that was replaced. */
@@ -40,12 +45,16 @@ export class Store {
   readonly file: string;
   /** Why the last read or write that failed did so. */
   fault: CocktailError | undefined;
+  /** How much longer it may wait for other processes, over all its statements. */
+  waitMs = 6000;
+  /** A read that fails makes no news. */
+  isQuiet = false;
   #connection: Connection | undefined;
   /** There is nothing to read, and reading alone makes no file. */
   #isAbsent = false;
 
-  /** @param waitMs How much longer it may wait for other processes, over all its statements. */
-  constructor(readonly folder: string, public waitMs = 6000, private root?: string) {
+  /** @param root The workspace, whose folder from version 0.1.0 is imported too. */
+  constructor(readonly folder: string, private root?: string) {
     this.file = `${folder}/${STORE_NAME}`;
   }
 
@@ -127,7 +136,8 @@ export class Store {
       return this.query(sql, ...values);
     } catch (error) {
       // A transaction must not go on as if the store were empty.
-      if (error !== this.fault) throw error;
+      if (!this.fault || error !== this.fault) throw error;
+      if (!this.isQuiet) news.add(`${this.fault.message} (${this.file}). What it holds was left out.`);
     }
   }
 
@@ -173,10 +183,10 @@ export class Store {
         for (const file of files) this.#import(file);
       });
     try {
-      // A store that has its tables is of use without the files, which the next process can import.
       isNew ? prepare() : this.withoutWaiting(prepare);
       removeImported(files);
     } catch (error) {
+      // A store that has its tables is of use without the files, which the next process can import.
       if (isDamage(error) || this.#retrying(() => this.#formatOf(connection)) === 0) throw error;
     }
     // The folder may be new too, and is marked with its project when it is next looked up.

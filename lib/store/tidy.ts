@@ -11,7 +11,7 @@ import { ifStoreAllows, type Store } from "./store.ts";
 /** Tidy after this many events. They add far fewer rows than one run can delete. */
 export const TIDY_EVERY = 100;
 const ROWS_AT_ONCE = 1000;
-const FILES_AT_ONCE = 200;
+const FILES_AT_ONCE = 5;
 
 const MAX_EVENTS = 100_000;
 const MAX_EXPIRING_RECORDS = 50_000;
@@ -25,7 +25,7 @@ export function tidy(store: Store): void {
   // The folder that the variable names is not cocktail's to clear, and a store that cannot be used may be a newer one's.
   if (attemptStateDir() || store.fault) return;
   try {
-    [...oldFilesIn(store.folder).take(FILES_AT_ONCE), ...foldersOfGoneProjects().take(1)].forEach(remove);
+    [...oldFilesIn(store.folder), ...foldersOfGoneProjects()].slice(0, FILES_AT_ONCE).forEach(remove);
   } catch (error) {
     if (!isSystemError(error)) throw error;
   }
@@ -50,29 +50,23 @@ function deleteOldRows(store: Store): void {
 }
 
 function isUnchangedFor(days: number, path: string): boolean {
-  // A rename keeps a file's own time, and only `ctime` shows when a store was set aside.
-  const info = statOf(path);
-  const changed = path.includes(`/${STORE_NAME}.`) ? info?.ctime ?? info?.mtime : info?.mtime;
-  return (changed?.getTime() ?? Infinity) < daysAgo(days);
+  return (statOf(path)?.mtime?.getTime() ?? Infinity) < daysAgo(days);
 }
 
 /** Caches, stores that were set aside, and what older versions left, such as their sessions. */
-function* oldFilesIn(folder: string): Generator<string> {
-  const isKept = (name: string) =>
-    [STORE_NAME, `${STORE_NAME}-journal`, PROJECT_FILE].includes(name) || isImportable(name);
-  for (const path of namesIn(folder).filter((name) => !isKept(name)).map((name) => `${folder}/${name}`)) {
-    if (!isUnchangedFor(DAYS.otherFile, path) && !path.endsWith("/sessions")) continue;
-    const inside = namesIn(path).map((name) => `${path}/${name}`);
-    if (inside.length === 0) yield path;
-    yield* inside.values().take(FILES_AT_ONCE).filter((file) => isUnchangedFor(DAYS.otherFile, file));
-  }
+function oldFilesIn(folder: string): string[] {
+  const isInUse = (name: string) =>
+    [STORE_NAME, `${STORE_NAME}-journal`, PROJECT_FILE].includes(name) || isImportable(name) ||
+    Number(/\.damaged-(\d+)$/.exec(name)?.[1]) > daysAgo(DAYS.otherFile);
+  return namesIn(folder).filter((name) => !isInUse(name)).map((name) => `${folder}/${name}`)
+    .filter((path) => isUnchangedFor(DAYS.otherFile, path));
 }
 
 /** Each write makes and removes SQLite's journal in the folder, so the folder's time is that of its last use. */
-function foldersOfGoneProjects(): IteratorObject<string> {
-  const holdsState = (folder: string) => namesIn(folder).some((name) => name === STORE_NAME || isImportable(name));
-  return namesIn(userStateDir()).values().map((name) => `${userStateDir()}/${name}`).filter((path) =>
-    statOf(path)?.isDirectory
-  )
-    .filter((folder) => isUnchangedFor(DAYS.goneProject, folder) && (projectIsGone(folder) ?? !holdsState(folder)));
+function foldersOfGoneProjects(): string[] {
+  // An older version's folder does not say whose it is, and so stays as long as it has something to import.
+  const holdsOnlyCaches = (folder: string) =>
+    statOf(folder)?.isDirectory && namesIn(folder).every((name) => /^(?:rules|sessions|hashes)\b|\.lock$/.test(name));
+  return namesIn(userStateDir()).map((name) => `${userStateDir()}/${name}`)
+    .filter((folder) => isUnchangedFor(DAYS.goneProject, folder) && (projectIsGone(folder) ?? holdsOnlyCaches(folder)));
 }
