@@ -1,6 +1,23 @@
 // What a hook payload, a proxied request, a rule's example, a transcript row and a trial's call all become.
 import type { ToolCall } from "./call.ts";
 
+/** A start, a call, a result, or the end of a turn. `"call" in event` tells the middle two from the others. */
+export type AgentEvent = StartEvent | ToolEvent | FinishedEvent | TurnEndEvent;
+
+/** An agent begins work without knowing what cocktail has told it before. */
+export interface StartEvent {
+  kind: "start";
+  /** `compact`: the session goes on, but its history was summarised or resumed without the briefing. */
+  reason: "startup" | "subagent" | "compact";
+  cwd?: string;
+}
+
+/** An agent or a subagent is about to give its answer and stop. */
+export interface TurnEndEvent {
+  kind: "turn_end";
+  cwd?: string;
+}
+
 /**
  * - `unknown`: it ran, and the harness does not say how it ended.
  * - `refused`: a hook or the user stopped it before it ran.
@@ -22,7 +39,7 @@ export interface ToolResult {
 /** A call, with its result once there is one. */
 export interface ToolEvent {
   call: ToolCall;
-  /** The harness's name for it, which tells a call that is reported twice from one that is repeated. */
+  /** The harness's id for the call. Two hooks that report one call give the same id, and a repeated call has a new one. */
   id?: string;
   /** When it began, in milliseconds since the epoch. */
   at?: number;

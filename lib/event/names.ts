@@ -12,7 +12,7 @@ export interface Names {
   cut?: ToolCall["mcp"];
 }
 
-/** The harnesses that a rule can name. A test holds this to the table of harnesses. */
+/** The harnesses that a rule can name. A test checks that this agrees with the table of harnesses. */
 export const HARNESS_NAMES = "claude cline codex copilot cursor droid gemini kilo omp opencode pi qwen vscode".split(
   " ",
 );
@@ -35,7 +35,7 @@ export function namesOf(call: ToolCall): Names {
   return { tools: [...new Set(tools)], servers, orphan, cut: call.mcp?.mayBeCut ? call.mcp : undefined };
 }
 
-/** The names, and those that the tool has if its server is one of `known` whose name was cut short. */
+/** Where the harness cut the server's name short, adds the names for each `known` server that begins that way. */
 export function uncut(names: Names, known: readonly string[]): Names {
   if (!names.cut) return names;
   const { server: start = "", tool } = names.cut;

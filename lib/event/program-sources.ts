@@ -39,7 +39,7 @@ export function* otherReadings(
     );
   };
   const first = bearingOn(programs);
-  // The reading without any of them comes first, since it is the one that must never be passed over.
+  // Leaving all of them out comes first, so that it is tried even if the limit is reached later.
   const waiting = first.length > 0 ? [optional, ...first.map((at) => [at])] : [];
   const seen = new Set<string>();
   for (const leftOut of waiting) {

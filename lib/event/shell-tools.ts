@@ -27,7 +27,7 @@ export function runsInBackground({ input, aliases }: ToolCall): boolean {
   return BACKGROUND_KEYS.some((key) => input[key] === true) || (aliases?.includes("Monitor") ?? false);
 }
 
-/** The folder that a shell call asks to start in, from the agent's own. */
+/** The folder that a shell call asks to start in, relative to the agent's own. */
 export function folderAskedFor({ input }: ToolCall): string {
   return FOLDER_KEYS.map((key) => textOf(input[key])).find(Boolean) ?? ".";
 }

@@ -9,16 +9,17 @@ import { type Field, fieldsOf } from "./fields.ts";
 import { folded, type Names, namesOf } from "./names.ts";
 import { asShellCall, folderAskedFor } from "./shell-tools.ts";
 
-/** An event, read once for all the rules. */
+/** An event with its call taken apart into names, commands and arguments, which is what rules are tried on. */
 export interface Subject extends ToolEvent {
   names: Names;
   isShell: boolean;
-  /** The folder that it asks to start in, from `cwd`. */
+  /** The folder that the call asks to start in, relative to `cwd`. */
   folder: string;
   commands: Command[];
+  /** The same commands by size, so that a huge one cannot use up a rule's steps before the others are tried. */
   shortestFirst: Command[];
   fields: Field[];
-  /** All the text that any rule could match, folded, for the rules' needles. */
+  /** All the text that a rule could match, as `folded` gives it. A rule whose words are not here is skipped. */
   haystack: string;
 }
 

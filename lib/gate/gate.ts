@@ -1,6 +1,6 @@
 // From an event to what is said. The hook, the proxy and the gateway all pass here.
 import { commandLine } from "../event/call.ts";
-import type { ToolEvent } from "../event/event.ts";
+import type { AgentEvent, StartEvent, ToolEvent } from "../event/event.ts";
 import { toolChangesFiles } from "../event/tool-files.ts";
 import { addToJournal, type CallRow, type Firing, type Visit } from "../store/journal.ts";
 import { emptySession, sessionIn, takeUnheard } from "../store/session.ts";
@@ -24,8 +24,14 @@ import { blindDenies, noticesAbout, noticeText, undecidedDenies, wordsFor } from
 /** A plugin and a settings file report the same start within this time. */
 const START_ECHO_MS = 2000;
 
+/** What to say about an event. There is nothing to say at the end of a turn. */
+export async function passGate(workspace: Workspace, event: AgentEvent, caller: Caller): Promise<Decision> {
+  if ("call" in event) return await answerCall(workspace, event, caller);
+  return event.kind === "start" ? await briefSession(workspace, event, caller) : {};
+}
+
 /** What to say about a call: before it runs, or, if the event has a result, after it. */
-export async function passGate(workspace: Workspace, event: ToolEvent, caller: Caller): Promise<Decision> {
+async function answerCall(workspace: Workspace, event: ToolEvent, caller: Caller): Promise<Decision> {
   const began = caller.began ?? performance.now();
   const encounter = new Encounter(workspace, caller);
   const { store } = encounter;
@@ -89,16 +95,8 @@ export async function passGate(workspace: Workspace, event: ToolEvent, caller: C
   return { ...wordsFor(verdicts), notice: noticeText(notices) };
 }
 
-/**
- * What to tell an agent that is starting, or has lost its context.
- *
- * @param reason The harness's word for which of those it is.
- */
-export async function briefSession(
-  workspace: Workspace,
-  caller: Caller,
-  reason = "",
-): Promise<Decision> {
+/** What to tell an agent that is starting, or has lost its context. */
+async function briefSession(workspace: Workspace, { reason }: StartEvent, caller: Caller): Promise<Decision> {
   const began = caller.began ?? performance.now();
   const encounter = new Encounter(workspace, caller);
   const { store, now, lessons } = encounter;

@@ -1,16 +1,17 @@
-// How a harness talks to its hook, and the reading of a payload by that description. On the hook's path.
+// Describes a harness's payloads and replies, and reads a payload into events by that description. On the hook's path.
 import { inShell, type ToolCall } from "../event/call.ts";
-import type { ToolEvent, ToolResult } from "../event/event.ts";
+import type { AgentEvent, StartEvent, ToolEvent, ToolResult } from "../event/event.ts";
 import type { Caller, Decision } from "../gate/caller.ts";
 import type { StatedFacts } from "../guard/facts.ts";
 import { fingerprint } from "../sys/text.ts";
 import { isRecord, listOf, textOf } from "../sys/values.ts";
+import { correctedResult } from "./result.ts";
 import { shellOf, type Shells } from "./shell.ts";
 import { callIn, hasReadableArguments, type Tools } from "./tools.ts";
 
 export type Payload = Record<string, unknown>;
 
-/** What every payload says, under one name or another. Nothing in it has been checked. */
+/** The fields that every harness sends, each under its own names. Their types have not been checked yet. */
 export interface PayloadFields {
   event?: unknown;
   session?: unknown;
@@ -19,14 +20,14 @@ export interface PayloadFields {
   tool?: unknown;
   input?: unknown;
   id?: unknown;
-  /** For a harness that gives a call no id: what is alike for each hook that hears of one event, such as its time. */
+  /** For a harness that gives calls no id: a value, such as the time, that every hook gets alike for one event. */
   stamp?: unknown;
 }
 
 export interface Dialect {
-  /** Whether the payload bears this harness's marks. Absent where cocktail's own module always names the harness. */
+  /** Whether the payload looks like this harness's. Absent where cocktail's own module always names the harness. */
   claims?(payload: Payload): boolean;
-  /** The harnesses whose hook files or plugins it runs too, with payloads of its own. */
+  /** Other harnesses whose hook files or plugins it also runs. It sends those hooks its own payloads. */
   loads?: readonly string[];
   /** The fields that it does not spell as Claude Code does. */
   fields?(payload: Payload): PayloadFields;
@@ -36,7 +37,7 @@ export interface Dialect {
   /** For a harness whose payload says more of a call than its name and arguments. */
   call?(tool: string, input: unknown, payload: Payload): ToolCall;
   result(payload: Payload, event: ToolEvent): ToolResult;
-  /** Undefined says nothing. */
+  /** The JSON to print, or undefined to print nothing. */
   reply(decision: Decision, eventName: string): object | undefined;
   /** Whether a notice in this reply reaches the user. If not, it waits for a reply that does. By default it does. */
   showsNotice?(decision: Decision, eventName: string): boolean;
@@ -48,32 +49,29 @@ export interface Dialect {
 }
 
 export interface ParsedPayload {
-  /** Set when no call is reported, but the start of a session, or of a subagent, or the end of a compaction. */
-  occasion?: string;
+  /** Usually one. VS Code may report several calls at once, and there is none if no call can be read. */
+  events: AgentEvent[];
   /** The harness's own name for the event, which a reply must repeat. */
   eventName: string;
   caller: Omit<Partial<Caller>, "source">;
   /** The folder that the agent is in. */
   cwd?: string;
-  /** None for an event that is about no call, or where the payload's calls cannot be read. */
-  events: ToolEvent[];
   /** It should report a call, but one is missing from it, or has arguments that cannot be read. */
   isUnreadable: boolean;
-  /** A harness has really reported a call. A replay has not, nor has a payload typed by hand, which names no event. */
+  /** A harness really sent this call. False for a replay, and for a payload typed by hand, which names no event. */
   showsLiveHook: boolean;
 }
 
-const BEFORE = /^(?:PreToolUse|BeforeTool)$/i;
-const AFTER = /^(?:PostToolUse|PostToolUseFailure|AfterTool)$/i;
+// Claude Code's names for events, and Gemini CLI's. A dialect's `fields` turns any other name into one of these.
+const CALL = /^(?:PreToolUse|BeforeTool)$/i;
+const RESULT = /^(?:PostToolUse|PostToolUseFailure|AfterTool)$/i;
+const TURN_END = /^(?:Stop|SubagentStop|AfterAgent)$/i;
 
-/** Undefined for an event that is none of the guard's business. */
+/** Undefined for a payload that reports none of cocktail's events, such as a prompt. */
 export function readPayload(dialect: Dialect, payload: Payload): ParsedPayload | undefined {
   const own = Object.entries(dialect.fields?.(payload) ?? {}).filter(([, value]) => (value ?? "") !== "");
   const fields: PayloadFields = { ...commonFields(payload), ...Object.fromEntries(own) };
   const eventName = textOf(fields.event) ?? "PreToolUse";
-  const occasion = occasionOf(dialect, eventName, payload);
-  const isAboutCall = BEFORE.test(eventName) || AFTER.test(eventName);
-  if (!occasion && !isAboutCall && !dialect.showsNotice?.({}, eventName)) return undefined;
   const stated = isRecord(payload.facts) ? statedFacts(payload.facts) : undefined;
   const caller = {
     session: textOf(fields.session),
@@ -83,21 +81,28 @@ export function readPayload(dialect: Dialect, payload: Payload): ParsedPayload |
     stated,
   };
   const cwd = textOf(fields.cwd);
-  const calls = isAboutCall ? callsOf(payload, fields) : [];
+  const parsed = { eventName, caller, cwd, isUnreadable: false, showsLiveHook: false };
+  if (TURN_END.test(eventName)) return { ...parsed, events: [{ kind: "turn_end", cwd }] };
+  if (!CALL.test(eventName) && !RESULT.test(eventName)) {
+    const reason = reasonToStart(dialect, eventName, payload);
+    return reason && { ...parsed, events: [{ kind: "start", reason, cwd }] };
+  }
+
+  const calls = callsOf(payload, fields);
   let readable = 0;
   const events = calls.flatMap(({ tool, input, id }) => {
     if (typeof tool !== "string" || tool === "") return [];
     const call = inShell(dialect.call?.(tool, input, payload) ?? callIn(dialect.tools, tool, input), caller.shell);
     if (hasReadableArguments(call, input)) readable++;
     const event = { call, id: textOf(id) ?? idByStamp(fields.stamp, call), cwd };
-    return [AFTER.test(eventName) ? { ...event, result: resultOf(dialect, payload, event) } : event];
+    return [RESULT.test(eventName) ? { ...event, result: resultOf(dialect, payload, event) } : event];
   });
-  const isUnreadable = isAboutCall && readable < Math.max(calls.length, 1);
-  const showsLiveHook = fields.event !== undefined && events.length > 0 && !stated;
-  return { occasion, eventName, caller, cwd, events, isUnreadable, showsLiveHook };
+  const isUnreadable = readable < Math.max(calls.length, 1);
+  return { ...parsed, events, isUnreadable, showsLiveHook: fields.event !== undefined && events.length > 0 && !stated };
 }
 
-function occasionOf(dialect: Dialect, eventName: string, payload: Payload): string | undefined {
+/** Undefined if the payload reports no start, or one at which the agent still has its briefing. */
+function reasonToStart(dialect: Dialect, eventName: string, payload: Payload): StartEvent["reason"] | undefined {
   if (/^SubagentStart$/i.test(eventName)) return "subagent";
   if (!/^SessionStart$/i.test(eventName)) return dialect.hasLostBriefing?.(payload) ? "compact" : undefined;
   if (payload.source === "resume" && dialect.resumesBriefed) return undefined;
@@ -129,11 +134,8 @@ function idByStamp(stamp: unknown, call: ToolCall): string | undefined {
 }
 
 function resultOf(dialect: Dialect, payload: Payload, event: ToolEvent): ToolResult {
-  const result = dialect.result(payload, event);
   const { duration_ms: ms } = payload;
-  // All that has succeeded of a command in the background is its start.
-  const outcome = result.outcome === "ok" && event.call.input.run_in_background === true ? "unknown" : result.outcome;
-  return { ...result, outcome, ...(typeof ms === "number" && { ms }) };
+  return { ...correctedResult(event.call, dialect.result(payload, event)), ...typeof ms === "number" && { ms } };
 }
 
 function statedFacts({ harness, os, shell, branch, now }: Payload): StatedFacts {

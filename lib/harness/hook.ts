@@ -1,7 +1,7 @@
 // The hook: a payload in, a reply out. It lets the call through on any fault of its own.
 // On the hook's path: no `node:` imports here.
 import type { Caller, Decision } from "../gate/caller.ts";
-import { afterFault, briefSession, passGate } from "../gate/gate.ts";
+import { afterFault, passGate } from "../gate/gate.ts";
 import { noticeText } from "../gate/wording.ts";
 import { recordRun } from "../store/journal.ts";
 import { type Store, storeForEvent, takeStoreNews } from "../store/store.ts";
@@ -95,8 +95,7 @@ function senderOf(payload: Payload, entry: string | undefined): Hooked {
 }
 
 async function decide(workspace: Workspace, reading: ParsedPayload, caller: Caller): Promise<Decision> {
-  const { occasion, events, isUnreadable } = reading;
-  if (occasion) return await briefSession(workspace, caller, occasion);
+  const { events, isUnreadable } = reading;
   const why = `cocktail found no call that it can read in the payload from ${caller.source}.`;
   const decisions: Decision[] = isUnreadable ? [{ notice: uncheckedNotice(why) }] : [];
   for (const event of events) decisions.push(await passGate(workspace, event, caller));

@@ -7,7 +7,7 @@ const PROGRAM = String.raw`(?<=^|[\s/\\"'@])(?:mcp-)?cocktail(?:\.\w+|/(?:dist/)
 const RUNS_CHECK = new RegExp(`${PROGRAM} check(?![\\w-])`);
 const ONLY_CHECK = new RegExp(`^(?:\\S*deno run(?: -\\S+)* )?${WORD} check(?: --(?:traps|harness)[ =]${WORD})*$`);
 const ROOT_VARIABLE = /^"?\$\{?\w+_PROJECT_DIR\}?"?\//;
-/** What this release and earlier ones put around the command. */
+/** The shell code that any release of cocktail puts around the command, to cope with cocktail being absent. */
 const WRAPPING = new RegExp(
   [
     /^command -v cocktail >\/dev\/null 2>&1 \|\| (?:exit 0|\{ \(set -C; [^;]*; exit 0; \}); /,

@@ -18,7 +18,7 @@ export function moduleReply({ refusal, advice, notice }: Decision): object | und
   return refusal || advice || notice ? { refusal, advice, notice } : undefined;
 }
 
-/** It also stands in a hook entry, where `echo` would spoil an escaped line break. */
+/** Must hold no line break: hook entries print it with `echo`, which would turn `\n` into a real one. */
 export const PASS_ON = "Pass this on to the user, who cannot see it: ";
 
 /** For a harness that cannot show the user a notice: the agent is asked to. */

@@ -1,6 +1,23 @@
 // What the harnesses' results have in common. On the hook's path.
+import type { ToolCall } from "../event/call.ts";
 import type { ToolResult } from "../event/event.ts";
+import { isOwnRefusal } from "../gate/wording.ts";
 import { isRecord, listOf } from "../sys/values.ts";
+
+/** How the SDK, Claude Code and Codex word an MCP request that was never answered. */
+export const MCP_TIMEOUT =
+  /^(?:Error: )?MCP error -32001: .*(?:timed out|timeout)|^MCP server "[^"]*" tool "[^"]*" timed out|^tool call error: .*\s+Caused by:\s+timed out awaiting/;
+
+/** Corrects what harnesses get wrong alike. Every result passes here, whether a hook or a transcript reports it. */
+export function correctedResult({ input, mcp }: ToolCall, result: ToolResult): ToolResult {
+  const { outcome, output } = result;
+  // For a command in the background, success means only that it started.
+  if (outcome === "ok" && input.run_in_background === true) return { ...result, outcome: "unknown" };
+  if (outcome !== "failed") return result;
+  // Some harnesses report a hook's refusal as they do any other error.
+  if (isOwnRefusal(output)) return { ...result, outcome: "refused" };
+  return mcp && MCP_TIMEOUT.test(output) ? { ...result, timedOut: true } : result;
+}
 
 /** The text of a message's content: text itself, or a list of blocks. */
 export function contentText(content: unknown): string {
@@ -16,7 +33,7 @@ export function commandResult(output: string, code: unknown): ToolResult {
   return { outcome: exitCode === 0 ? "ok" : "failed", output, exitCode };
 }
 
-/** The result of a command whose output ends in the harness's own line, with the exit code as its first group. */
+/** The result of a command to whose output the harness adds a last line. Group 1 of `footer` is the exit code. */
 export function footedResult(text: string, footer: RegExp): ToolResult {
   const [line = "", code] = footer.exec(text.slice(-FOOTER_ROOM)) ?? [];
   return commandResult(text.slice(0, text.length - line.length), code);

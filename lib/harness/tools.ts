@@ -7,7 +7,7 @@ import { isRecord, listOf, recordOf, textOf, tryParseJson } from "../sys/values.
 export type ToolInput = Record<string, unknown>;
 
 export interface Tools {
-  /** Each tool's name in rules. A list is for one tool that does the work of several. */
+  /** By the harness's name for a tool, the name that rules use. A list gives it several, such as Edit and Write. */
   names: Readonly<Record<string, string | readonly string[]>>;
   /** The arguments, and their values, that each put a shell call in the background. */
   background?: Readonly<ToolInput>;
@@ -20,7 +20,7 @@ export interface Tools {
     /** The length to which a longer server's name is cut. */
     cutAt?: number;
   };
-  /** Reads a call that a table cannot describe. Undefined leaves it to the table. */
+  /** Reads a call that the entries above cannot describe. Returns undefined for every other call. */
   special?(tool: string, input: ToolInput): ToolCall | undefined;
 }
 
@@ -74,7 +74,10 @@ export function patchCall(patch: string): ToolCall {
   return { tool: "Edit", input: { patch }, aliases: ["Write", "apply_patch"] };
 }
 
-/** The separator may also stand inside either name, so rules may split the whole at any of them. */
+/**
+ * An MCP call whose name joins the server's and the tool's. Either may itself hold the separator, so each way to split
+ * the name becomes an alias, and a rule may use any of them.
+ */
 function joinedMcpCall({ mcp }: Tools, tool: string, input: ToolInput): ToolCall | undefined {
   if (!mcp || !tool.startsWith(mcp.prefix)) return undefined;
   const parts = tool.slice(mcp.prefix.length, MAX_JOINED_NAME).split(mcp.separator);

@@ -1,7 +1,7 @@
 // What every harness's transcripts are turned into.
 import type { FinishedEvent, ToolEvent, ToolResult } from "../event/event.ts";
-import { isOwnRefusal } from "../gate/wording.ts";
 import type { StatedFacts } from "../guard/facts.ts";
+import { correctedResult } from "./result.ts";
 
 export type Row = Record<string, unknown>;
 
@@ -16,7 +16,7 @@ export interface Recorded<Event extends ToolEvent = FinishedEvent> {
 export interface Sink {
   call(recorded: Recorded): void;
   tokens(count: number, at: number): void;
-  /** False from the second time that a key is given. `everywhere` compares with other files too. */
+  /** True only the first time that a key is given: in this file, or with `everywhere`, in any file. */
   isNew(key: string, everywhere?: boolean): boolean;
 }
 
@@ -34,7 +34,7 @@ export type Lines = Generator<(string | null)[], void, undefined>;
 
 export interface TranscriptFile {
   path: string;
-  /** For a subagent, its parent's. */
+  /** The session's id. A subagent has its parent's. */
   session: string;
   subagent: boolean;
   /** Which agent's part of the file is meant, where one file holds many. */
@@ -54,13 +54,13 @@ export interface Project {
   roots: readonly string[];
   slugs: readonly string[];
   holds(folder: string): boolean;
-  /** Whether a session that starts in this folder may work in the project: the folder is in it, or above it. */
+  /** Whether a session that starts in this folder may work in the project, being inside it or above it. */
   isReachedFrom(folder: string): boolean;
 }
 
 export interface Transcripts {
   folder(): string;
-  /** Those that may hold calls of one project, or all. Each call's own folder decides whose it is. */
+  /** The transcripts that may hold the project's calls, or without a project, all. Callers check each call's folder. */
   list(project?: Project): TranscriptFile[];
   /** Whether this row can only be from this harness. */
   claims(row: Row): boolean;
@@ -83,11 +83,7 @@ export function timeOf(value: unknown): number {
   return typeof value === "string" && Date.parse(value) || 0;
 }
 
-/** How the SDK, Claude Code and Codex word an MCP request that was never answered. */
-export const MCP_TIMEOUT =
-  /^(?:Error: )?MCP error -32001: .*(?:timed out|timeout)|^MCP server "[^"]*" tool "[^"]*" timed out|^tool call error: .*\s+Caused by:\s+timed out awaiting/;
-
-/** Counts a reply's tokens once, though its rows repeat the count and may raise it. */
+/** Counts each model reply's tokens once. A reply spans several rows, and each gives the total so far. */
 export class Replies {
   #id = "";
   #counted = 0;
@@ -131,14 +127,11 @@ export class Waiting {
     if (!started) return;
     this.#calls.delete(id);
     const { event } = started;
-    // Some harnesses record a hook's refusal as any other error.
-    if (result.outcome === "failed" && isOwnRefusal(result.output)) result.outcome = "refused";
-    if (result.outcome === "failed" && event.call.mcp) result.timedOut ||= MCP_TIMEOUT.test(result.output);
-    if (event.at && at) result.ms = Math.max(0, at - event.at);
-    this.sink.call({ ...started, event: { ...event, result } });
+    const ms = event.at && at ? { ms: Math.max(0, at - event.at) } : {};
+    this.sink.call({ ...started, event: { ...event, result: { ...correctedResult(event.call, result), ...ms } } });
   }
 
-  /** For a call that only carried others. */
+  /** Drops a call that is not to be reported, such as a script whose inner calls were. */
   forget(id: string): void {
     this.#calls.delete(id);
   }

@@ -73,25 +73,61 @@ Deno.test("a session, a subagent and a compaction are briefed, and a resumed ses
     const readings = ["session-start", "subagent-start", "compact", "resume"].map((name) =>
       read(client, payloads[name])
     );
-    assert.deepEqual(readings.map((reading) => reading?.occasion), ["startup", "subagent", "compact", undefined]);
+    assert.deepEqual(readings.map((reading) => reading?.events[0].reason), [
+      "startup",
+      "subagent",
+      "compact",
+      undefined,
+    ]);
     assert.deepEqual([readings[1].eventName, Boolean(readings[1].caller.agent)], ["SubagentStart", true]);
   }
   for (const client of ["gemini", "copilot", "qwen", "droid", "cline"]) {
-    assert.equal(read(client, fixture(`payloads/${client}`)["session-start"]).occasion, "startup", client);
+    assert.equal(read(client, fixture(`payloads/${client}`)["session-start"]).events[0].reason, "startup", client);
   }
 });
 
 Deno.test("Gemini CLI is briefed when it resumes, and at the first prompt after its history became a summary", () => {
   const start = fixture("payloads/gemini")["session-start"];
-  assert.ok(read("gemini", { ...start, source: "resume" }).occasion);
+  assert.ok(read("gemini", { ...start, source: "resume" }).events[0].reason);
   const summary = "<state_snapshot></state_snapshot>";
-  const occasions = [[BRIEFING_OPENING], [BRIEFING_OPENING, summary], [summary, BRIEFING_OPENING]].map((rows) => {
+  const reasons = [[BRIEFING_OPENING], [BRIEFING_OPENING, summary], [summary, BRIEFING_OPENING]].map((rows) => {
     using box = sandbox();
     box.write("chat.jsonl", rows.join("\n"));
     return read("gemini", { ...start, hook_event_name: "BeforeAgent", transcript_path: box.path("chat.jsonl") })
-      ?.occasion;
+      ?.events[0].reason;
   });
-  assert.deepEqual(occasions, [undefined, "compact", undefined]);
+  assert.deepEqual(reasons, [undefined, "compact", undefined]);
+});
+
+/** cocktail's own module names the event and the session for pi and Cline, which give their handlers neither. */
+const TURN_ENDS = Object.entries({
+  ...Object.fromEntries("claude codex copilot droid gemini opencode qwen".split(" ").map((client) => [client, {}])),
+  pi: { session_id: "s" },
+  cline: { hookName: "agent_end", taskId: "s" },
+}).map(([client, added]) => [client, { ...fixture(`payloads/${client}`)["turn-end"], ...added }]);
+
+Deno.test("the end of a turn is one event in every harness, and a subagent's names its parent's session", () => {
+  for (const [client, payload] of TURN_ENDS) {
+    const { events, caller, isUnreadable } = read(client, payload);
+    assert.deepEqual(events, [{ kind: "turn_end", cwd: payload.cwd }], client);
+    assert.deepEqual([Boolean(caller.session), caller.agent, isUnreadable], [true, undefined, false], client);
+  }
+  for (const client of ["claude", "codex", "copilot", "qwen"]) {
+    const { events, caller } = read(client, fixture(`payloads/${client}`)["subagent-end"]);
+    assert.deepEqual([events[0].kind, Boolean(caller.agent)], ["turn_end", true], client);
+  }
+  const [first, second] = ["turn-end-in-subagent", "subagent-end"].map((name) =>
+    read("copilot", fixture("payloads/copilot")[name]).caller
+  );
+  assert.deepEqual(first, second);
+});
+
+Deno.test("the hook answers nothing to the end of a turn", async () => {
+  using box = sandbox({ "traps.json": { rules: [{ id: "all", message: "m", action: "deny", tool_matcher: ".*" }] } });
+  for (const [client, payload] of TURN_ENDS) {
+    const { code, stdout } = await box.run(["check", "--harness", client], { stdin: { ...payload, cwd: box.project } });
+    assert.deepEqual([code, stdout], [0, ""], client);
+  }
 });
 
 Deno.test("Copilot CLI's two reports of one call have one id", () => {

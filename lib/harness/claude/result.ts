@@ -1,10 +1,10 @@
-// How Claude Code reports a call's end. On the hook's path.
+// How Claude Code reports a call's end, in its hooks and in its transcripts. On the hook's path.
 import type { ToolEvent, ToolResult } from "../../event/event.ts";
 import { recordOf, textOf, tryParseJson } from "../../sys/values.ts";
 import type { Payload } from "../dialect.ts";
 import { contentText } from "../result.ts";
 
-/** It comes before the command's own output, which may say anything. */
+/** Matched only at the start, since the command's own output follows and may say anything. */
 const TIMEOUT = /^(?:Exit code (?:137|143)\n)?Command timed out after \d/;
 
 /** The result in the text of an error. */
@@ -19,6 +19,14 @@ export function claudeFailure(error: string): ToolResult {
   };
 }
 
+/** The result of a call that is reported as a success. `response` is the object that the tool returned. */
+export function claudeSuccess(output: string, response: unknown): ToolResult {
+  const { interrupted, backgroundTaskId, timedOutAfterMs } = recordOf(response);
+  // A command that runs out of time is moved to the background, and that is reported as a success.
+  const outcome = interrupted === true ? "cancelled" : backgroundTaskId ? "unknown" : "ok";
+  return { outcome, output, timedOut: timedOutAfterMs !== undefined };
+}
+
 export function claudeResult(payload: Payload, { call }: ToolEvent): ToolResult {
   if (payload.hook_event_name === "PostToolUseFailure") {
     const failure = claudeFailure(textOf(payload.error) ?? "");
@@ -27,10 +35,8 @@ export function claudeResult(payload: Payload, { call }: ToolEvent): ToolResult 
   }
   const given = payload.tool_response;
   const response = typeof given === "string" && payload.harness ? tryParseJson(given) ?? given : given;
-  const { stdout, stderr, content, interrupted, backgroundTaskId, timedOutAfterMs } = recordOf(response);
+  const { stdout, stderr, content } = recordOf(response);
   const output = [stdout, stderr].filter(textOf).join("\n") || contentText(response) ||
     (call.mcp ? contentText(content) || (typeof given === "string" ? given : "") : "");
-  // A command that outlives its time is moved to the background, and that is reported as a success.
-  const outcome = interrupted === true ? "cancelled" : backgroundTaskId ? "unknown" : "ok";
-  return { outcome, output, timedOut: timedOutAfterMs !== undefined };
+  return claudeSuccess(output, response);
 }

@@ -2,8 +2,8 @@ import { basename, join } from "node:path";
 import { toolCall } from "../../event/call.ts";
 import { isRecord, listOf, recordOf, textOf } from "../../sys/values.ts";
 import { inHome } from "../home.ts";
-import { transcriptsIn, transcriptsUnder } from "../transcript-files.ts";
 import { contentText } from "../result.ts";
+import { transcriptsIn, transcriptsUnder } from "../transcript-files.ts";
 import {
   countOf,
   Replies,
@@ -16,7 +16,7 @@ import {
   type Transcripts,
   Waiting,
 } from "../transcript.ts";
-import { claudeFailure } from "./result.ts";
+import { claudeFailure, claudeSuccess } from "./result.ts";
 
 const BOOKKEEPING = new Set(
   ("api-request api-request-blob api-request-route api-request-shape atis-latch attachment call-started cost-state " +
@@ -98,11 +98,7 @@ class Reader implements RowReader {
   #finish(row: Row, block: Row, at: number): void {
     const id = textOf(block.tool_use_id) ?? "";
     const shown = contentText(block.content);
-    if (block.is_error !== true) {
-      // A command that outlives its time may be moved to the background, which is reported as a success.
-      const timedOut = recordOf(row.toolUseResult).timedOutAfterMs !== undefined;
-      return this.#waiting.finish(id, at, { outcome: "ok", output: shown, timedOut });
-    }
+    if (block.is_error !== true) return this.#waiting.finish(id, at, claudeSuccess(shown, row.toolUseResult));
     // The row has the error without the advice that the client adds for the model.
     const plain = listOf(recordOf(row.message).content).length === 1 && textOf(row.toolUseResult);
     const message = shown.replace(/^Error: |<\/?tool_use_error>/g, "");

@@ -9,6 +9,7 @@ const EVENTS: Record<string, string> = {
   tool_call: "PreToolUse",
   tool_result: "PostToolUse",
   agent_start: "SessionStart",
+  agent_end: "Stop",
 };
 
 /** One call may hold several commands, each a line or a program with arguments, and each has a shell of its own. */

@@ -1,10 +1,10 @@
 // How Codex's transcripts spell a call, and its result.
-import { mcpCall, shellCall, type ToolCall } from "../../event/call.ts";
+import { inShell, mcpCall, shellCall, type ToolCall } from "../../event/call.ts";
 import type { ToolResult } from "../../event/event.ts";
 import { linesOf } from "../../shell/change.ts";
 import { shellQuote } from "../../sys/text.ts";
 import { listOf, recordOf, textOf, tryParseJson } from "../../sys/values.ts";
-import { contentText } from "../result.ts";
+import { contentText, mcpResult } from "../result.ts";
 import { argumentsOf, callIn, patchCall } from "../tools.ts";
 import { type Row } from "../transcript.ts";
 
@@ -31,8 +31,8 @@ export function shellOf(command: unknown): string | undefined {
 function commandCall(command: unknown): ToolCall {
   if (typeof command === "string") return shellCall(command);
   const words = listOf(command).map(String);
-  if (!shellOf(words)) return shellCall(words.map(shellQuote).join(" "));
-  return { tool: words.at(-2) === "-Command" ? "PowerShell" : "Bash", input: { command: words.at(-1) } };
+  const shell = shellOf(words);
+  return inShell(shellCall(shell ? words.at(-1) ?? "" : words.map(shellQuote).join(" ")), shell);
 }
 
 export function requestedCall(tool: string, given: unknown): ToolCall {
@@ -88,7 +88,7 @@ export function readAnswer(text: string): CodexAnswer {
 /** What a script printed for one of its calls. A script that prints only the output hides how the call ended. */
 export function readPrinted(text: string): CodexAnswer {
   const { exit_code, session_id, output, content, isError } = recordOf(tryParseJson(text));
-  if (content !== undefined) return { outcome: isError ? "failed" : "ok", output: contentText(content) };
+  if (content !== undefined) return mcpResult({ content, isError });
   if (typeof output !== "string") return { outcome: "unknown", output: text };
   if (typeof exit_code === "number") return resultOf(exit_code ? "failed" : "ok", output, exit_code);
   return { outcome: "unknown", output, process: session_id === undefined ? undefined : String(session_id) };

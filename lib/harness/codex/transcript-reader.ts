@@ -1,10 +1,10 @@
-// Follows the rows of one Codex thread. Its versions tell of a call in up to three ways, and each call is to count once.
+// Follows the rows of one Codex thread. One call may appear as a request, as an item and in a script, and counts once.
 import { isAbsolute, join } from "node:path";
 import { unescape } from "node:querystring";
 import { commandLine, type ToolCall } from "../../event/call.ts";
 import { listOf, recordOf, textOf } from "../../sys/values.ts";
-import { argumentsOf } from "../tools.ts";
 import { contentText } from "../result.ts";
+import { argumentsOf } from "../tools.ts";
 import { countOf, type Row, type RowReader, type Sink, timeOf, Waiting } from "../transcript.ts";
 import { type CodexAnswer, readAnswer, readItem, requestedCall, shellOf } from "./transcript-calls.ts";
 import { callsInScript, type ScriptCall, withAnswers } from "./transcript-script.ts";
@@ -157,7 +157,7 @@ export class CodexReader implements RowReader {
     const polled = this.#polls.get(answered);
     this.#polls.delete(answered);
     const command = polled === undefined ? { id: answered, output: "" } : this.#running.get(polled);
-    // A poll that fails, or that shows no status, says nothing of the command.
+    // A `write_stdin` that fails, or that shows no status, says nothing about the command that it polled.
     if (!command || polled !== undefined && !process && result.exitCode === undefined) return;
     command.output += result.output;
     if (process) return void this.#running.set(process, command);

@@ -7,6 +7,7 @@ import { tools } from "./tools.ts";
 /** Its own payloads do not name their event. Those for another harness's hook file are spelt as Claude Code's are. */
 function eventOf(payload: Payload): string | undefined {
   if (!("sessionId" in payload) || "hook_event_name" in payload || "hookEventName" in payload) return undefined;
+  if ("stopReason" in payload) return "agentName" in payload ? "SubagentStop" : "Stop";
   if ("toolResult" in payload) return "PostToolUse";
   if ("toolName" in payload || "toolCalls" in payload) return "error" in payload ? "PostToolUseFailure" : "PreToolUse";
   return "source" in payload ? "SessionStart" : "agentName" in payload ? "SubagentStart" : undefined;
@@ -26,6 +27,8 @@ export const copilot = {
     loads: ["claude", "vscode"],
     fields: (payload) => ({
       event: eventOf(payload),
+      // When a subagent stops, one of the two payloads gives the subagent's id as the session's.
+      session: "stopReason" in payload && payload.sessionId === payload.agentId ? payload.parentAgentId : undefined,
       agent: payload.agentId,
       tool: payload.toolName,
       input: payload.toolArgs,

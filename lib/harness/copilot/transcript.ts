@@ -7,7 +7,7 @@ import { inHome } from "../home.ts";
 import { argumentsOf, callIn } from "../tools.ts";
 import { fromHead } from "../transcript-files.ts";
 import { countOf, type Row, type RowReader, type Sink, timeOf, type Transcripts, Waiting } from "../transcript.ts";
-import { copilotResult } from "./result.ts";
+import { copilotText } from "./result.ts";
 import { tools } from "./tools.ts";
 
 const BOOKKEEPING = /^(?:abort$|(?:assistant|hook|permission|session|skill|subagent|system|tool|user)\.)/;
@@ -16,14 +16,11 @@ const HOOK_ADVICE = /\n\nTool "[^"]*" \w+\. Additional guidance from [^]*$/;
 const folder = () => inHome(".copilot/session-state");
 const fileAt = (path: string) => ({ path, session: basename(dirname(path)), subagent: false });
 
-function resultOf({ success, result, error }: Row, event: ToolEvent): ToolResult {
+function resultOf({ success, result, error }: Row, { call }: ToolEvent): ToolResult {
   const { code, message } = recordOf(error);
   const text = (textOf(success === false ? message : recordOf(result).content) ?? "").replace(HOOK_ADVICE, "");
   if (code === "denied" || code === "rejected") return { outcome: "refused", output: text };
-  return copilotResult(
-    success === false ? { error: text } : { toolResult: { textResultForLlm: text } },
-    event,
-  );
+  return copilotText(call, text, success === false);
 }
 
 function reader(sink: Sink): RowReader {

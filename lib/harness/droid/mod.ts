@@ -15,7 +15,7 @@ export const droid = {
     claims: ({ tool_name: tool, transcript_path: transcript }) =>
       tool === "Execute" || /[\\/]\.factory[\\/]sessions[\\/]/.test(textOf(transcript) ?? ""),
     loads: ["claude"],
-    // Its calls have neither an id nor a time, but its transcript grows with each of them.
+    // Its calls have neither an id nor a time. The size of its transcript tells them apart, since each call adds to it.
     fields: ({ transcript_path: transcript }) => ({
       stamp: typeof transcript === "string" ? sizeOf(transcript) : undefined,
     }),

@@ -15,7 +15,8 @@ export const gemini = {
   transcripts: () => import("./transcript.ts"),
   dialect: {
     claims: ({ hook_event_name: event, transcript_path: transcript }) =>
-      event === "BeforeTool" || event === "AfterTool" || /[\\/]\.gemini[\\/]tmp[\\/]/.test(textOf(transcript) ?? ""),
+      /^(?:BeforeTool|AfterTool|AfterAgent)$/.test(String(event)) ||
+      /[\\/]\.gemini[\\/]tmp[\\/]/.test(textOf(transcript) ?? ""),
     hasLostBriefing,
     tools,
     call: (tool, input, { mcp_context }) => geminiCall(tool, input, mcp_context),

@@ -21,7 +21,7 @@ export const tools: Tools = {
   mcp: { prefix: "mcp_", separator: "_" },
 };
 
-/** `context` names an MCP call's server and tool, which the joined name alone leaves in doubt. */
+/** `context` names an MCP call's server and tool. The name `mcp_SERVER_TOOL` alone can be split in several ways. */
 export function geminiCall(tool: string, input: unknown, context?: unknown): ToolCall {
   const [server, name] = isRecord(context) ? [textOf(context.server_name), textOf(context.tool_name)] : [];
   return name ? { ...mcpCall(server, name, input), aliases: [tool] } : callIn(tools, tool, input);

@@ -14,6 +14,7 @@ export const opencode = {
   dialect: {
     // Version 2 gives its hooks one event, and version 1 gives them an `input` and an `output`.
     fields(payload) {
+      if (payload.type === "session.idle") return { event: "Stop", session: recordOf(payload.properties).sessionID };
       const { tool, sessionID: session, id, status } = payload;
       if (tool) return { event: status ? "PostToolUse" : "PreToolUse", tool, session, id };
       const input = recordOf(payload.input);

@@ -1,11 +1,11 @@
 import { mcpCall, type ToolCall } from "../../event/call.ts";
 import type { ToolResult } from "../../event/event.ts";
 import { isRecord, listOf, recordOf, textOf } from "../../sys/values.ts";
-import { timedOutResult } from "../result.ts";
 import { inHome } from "../home.ts";
+import { timedOutResult } from "../result.ts";
 import { callIn } from "../tools.ts";
 import { countOf, type Row, type RowReader, type Sink, type Transcripts, Waiting } from "../transcript.ts";
-import { opencodeResult } from "./result.ts";
+import { opencodeOutput } from "./result.ts";
 import { tools } from "./tools.ts";
 import { listSessions, sessionLines } from "./transcript-database.ts";
 
@@ -16,17 +16,17 @@ const REFUSAL = /^(?:Error: )?(?:The user (?:rejected permission|has specified a
 const CANCELLED = /^(?:Tool execution (?:aborted|interrupted)|Cancelled$)/;
 
 function resultOf(call: ToolCall, { status, output, content, error, metadata }: Row): ToolResult {
-  if (status !== "completed" && status !== "error") return { outcome: "unfinished", output: "" };
-  const { timeout, error: isError } = recordOf(metadata);
-  // Version 2 tells the exit code, and a plugin's advice, in further blocks.
-  const given = { output, content: listOf(content)[0], metadata, isError };
-  const result = opencodeResult({ status, error, result: given }, { call });
-  if (timeout === true) return timedOutResult(result.output);
-  if (status === "error" && REFUSAL.test(result.output)) return { ...result, outcome: "refused" };
-  return status === "error" && CANCELLED.test(result.output) ? { ...result, outcome: "cancelled" } : result;
+  if (status === "error") {
+    const output = textOf(recordOf(error).message ?? error) ?? "";
+    if (recordOf(metadata).timeout === true) return timedOutResult(output);
+    return { outcome: REFUSAL.test(output) ? "refused" : CANCELLED.test(output) ? "cancelled" : "failed", output };
+  }
+  if (status !== "completed") return { outcome: "unfinished", output: "" };
+  // Only the first block is the tool's output. Version 2 adds the exit code, and a plugin's advice, as further blocks.
+  return opencodeOutput(call, { output, content: listOf(content)[0], metadata, isError: recordOf(metadata).error });
 }
 
-/** Version 2 reaches MCP tools through a script, which only carries their calls, and has one output for them all. */
+/** Version 2 calls MCP tools from a script. Its calls are reported in its place, and the last gets its one output. */
 function callsOf({ tool, name, state: given }: Row): { call: ToolCall; result: ToolResult }[] {
   const state = recordOf(given);
   const call = callIn(tools, String(tool ?? name), state.input);

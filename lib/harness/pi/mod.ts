@@ -4,7 +4,11 @@ import { moduleReply } from "../reply.ts";
 import { piResult } from "./result.ts";
 import { tools } from "./tools.ts";
 
-const EVENTS: Record<string, string> = { tool_call: "PreToolUse", tool_result: "PostToolUse" };
+const EVENTS: Record<string, string> = {
+  tool_call: "PreToolUse",
+  tool_result: "PostToolUse",
+  agent_before_settle: "Stop",
+};
 
 export const pi = {
   name: "pi",

@@ -39,7 +39,7 @@ function reader(sink: Sink): RowReader {
         if (block.type === "toolCall") start(String(block.id), block, at, line);
       }
       if (message.role !== "toolResult") return true;
-      // A script only carries its calls, of which the transcript keeps no output but an error.
+      // A script's inner calls are reported in its place. The transcript keeps their errors, and no other output.
       const nested = listOf(recordOf(message.nestedCalls).calls).map(recordOf);
       for (const call of nested) {
         start(String(call.id), call, at - countOf(call.durationMs), line);

@@ -43,7 +43,7 @@ export class Thread {
 
   add(step: Step): void {
     const { outcome } = step.result;
-    if (outcome !== "ok" && outcome !== "failed") return;
+    if (outcome !== "ok" && outcome !== "failed" && !step.result.timedOut) return;
     if (this.#open.length) this.#open = this.#open.filter((open) => this.#staysOpen(open, step) || this.#close(open));
 
     const found = step.timedOut ? undefined : contradiction(step, this.#recent);
