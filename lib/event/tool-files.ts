@@ -34,8 +34,11 @@ function changeOf(call: ToolCall, fields: readonly Field[]): Change {
   const tool = call.mcp?.tool ?? call.tool;
   // Only a tool that moves a file has a path called `source`.
   if (DELETES.test(tool) || fields.some(({ path }) => path === "source")) return unseenChange("delete");
+  // Arguments that hold a list of paths do not say which of their text goes into which file.
+  const parents = fields.filter(({ path, parent }) => !Array.isArray(parent[path.split(".").at(-1) ?? ""]))
+    .map(({ parent }) => parent);
   // The harness's adapter has renamed the arguments of its own tools. Those of an MCP tool are as they were sent.
-  const given = [...new Set(fields.map(({ parent }) => parent))].map((own) => call.mcp ? withFileArguments(own) : own);
+  const given = [...new Set(parents)].map((own) => call.mcp ? withFileArguments(own) : own);
   const edits = given.flatMap((own) => [own, ...listOf(own.edits).filter(isRecord).filter((edit) => !edit.file_path)]);
 
   const [{ content, mode, new_source } = {}] = given;

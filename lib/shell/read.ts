@@ -25,6 +25,8 @@ const MAX_SYNTAX = 250_000;
 const PLAIN_TEXT = /<<-? ?['"\\]?(\w{1,64})[^]*?(?:\n\t*\1\r?\n|$)|[\w+/=]{64,}|\\[^]|"[^"]*"|'[^']*'/g;
 const OTHER_INTERPRETER = /^#!(?!.*sh\b)(.+)/;
 const PLACEHOLDER = /(?<!%)%-?\d{0,4}[sbd]/;
+/** `printf` repeats its format for further values, so a short call could stand for a huge text. */
+const MAX_REPEATED_FORMAT = 10_000;
 const READERS = { bash: readBash, powershell: readPowerShell };
 
 const OUTERMOST: Setting = {
@@ -140,11 +142,8 @@ class CallReader implements ShellState {
       case "arguments":
       case "lines": {
         const words = args.map(valueOf).filter((text) => !/^-[neE]+$|^%s(\\n)?$/.test(text));
-        const isFormat = program === "printf" && args[0]?.value === words[0] && PLACEHOLDER.test(words[0] ?? "");
-        return (isFormat ? this.#formatted(words) : words.join(prints === "lines" ? "\n" : " ")).replaceAll(
-          "\\n",
-          "\n",
-        );
+        const filled = program === "printf" && args[0]?.value === words[0] ? filledFormat(words) : undefined;
+        return (filled ?? words.join(prints === "lines" ? "\n" : " ")).replaceAll("\\n", "\n");
       }
       case "name":
         return operands[0]?.value ?? "";
@@ -153,17 +152,6 @@ class CallReader implements ShellState {
       default:
         return prints === "input" ? stdin : "";
     }
-  }
-
-  /** As `printf` does, uses the format again until no value is left. Widths are ignored. */
-  #formatted([format = "", ...values]: string[]): string {
-    const [start = "", ...between] = format.split(PLACEHOLDER).map((text) => text.replaceAll("%%", "%"));
-    let printed = "";
-    for (let at = 0; at === 0 || at < values.length; at += between.length) {
-      this.reread(format.length);
-      printed += start + between.map((text, index) => (values[at + index] ?? "") + text).join("");
-    }
-    return printed;
   }
 
   #store(command: Command): void {
@@ -239,6 +227,15 @@ class CallReader implements ShellState {
 /** The shell that reads the scripts that a wrapper runs. */
 function shellOf({ description, program, shell }: Command): string | undefined {
   return description.shell === "itself" ? program.toLowerCase() : description.shell ? shell : UNKNOWN;
+}
+
+/** What `printf` prints, with widths ignored. Undefined for a format that has no placeholder, or repeats too often. */
+function filledFormat([format = "", ...values]: string[]): string | undefined {
+  const [start = "", ...between] = format.split(PLACEHOLDER).map((text) => text.replaceAll("%%", "%"));
+  const rounds = Math.ceil(values.length / between.length) || 1;
+  if (between.length === 0 || format.length * (rounds - 1) > MAX_REPEATED_FORMAT) return undefined;
+  const filled = (round: number) => between.map((text, at) => (values[round * between.length + at] ?? "") + text);
+  return Array.from({ length: rounds }, (_, round) => start + filled(round).join("")).join("");
 }
 
 const valueOf = ({ value }: Word) => value;

@@ -61,6 +61,13 @@ Deno.test("a command that ran out of time is no success, though a harness may re
   }
 });
 
+Deno.test("a hook reads a refusal by the proxy, and an MCP call that was never answered, as a transcript does", () => {
+  const resultOf = (error: string) =>
+    read("claude", { ...fixture("payloads/claude")["after-mcp-failed"], error }).events[0].result;
+  assert.equal(resultOf("cocktail blocked this call (rule a). No.").outcome, "refused");
+  assert.equal(resultOf("MCP error -32001: Request timed out").timedOut, true);
+});
+
 Deno.test("the resident hook's result, which is sent as text, reads the same", () => {
   const payload = fixture("claude-code/hooks/shell-ok.PostToolUse");
   const resident = { ...payload, harness: "claude", tool_response: JSON.stringify(payload.tool_response) };
