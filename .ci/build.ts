@@ -2,8 +2,6 @@
 import { type Identifier, type Literal, parse } from "acorn";
 import MagicString from "magic-string";
 import { fingerprint } from "../lib/sys/text.ts";
-import { compiledEagerly } from "./build/eager.ts";
-import { functionsThatRun } from "./build/rehearse.ts";
 
 const read = (name: string) => Deno.readTextFileSync(`dist/${name}`);
 const write = (name: string, code: string) => Deno.writeTextFileSync(`dist/${name}`, code);
@@ -36,11 +34,11 @@ function chunksOf(entry: string): string[] {
 }
 
 /**
- * Each file costs the hook time, so an entry and the chunks that it loads become one, but for those that are joined
- * already. The rest of the program is pointed at that one, so that no class or state exists twice.
+ * Each file costs the hook time, so an entry and the chunks that it loads become one.
+ * The rest of the program is pointed at that one, so that no class or state exists twice.
  */
-async function joinChunks(entry: string, done: readonly string[]): Promise<void> {
-  const chunks = chunksOf(entry).filter((chunk) => !done.includes(chunk));
+async function joinChunks(entry: string): Promise<void> {
+  const chunks = chunksOf(entry);
   const joinedName = (chunk: string, name: Identifier | Literal) => `${nameOf(name)}_${chunks.indexOf(chunk)}`;
   const forwarded = chunks.map((chunk) => {
     const names = syntaxOf(read(chunk)).body.filter((node) => node.type === "ExportNamedDeclaration")
@@ -48,7 +46,7 @@ async function joinChunks(entry: string, done: readonly string[]): Promise<void>
     return `export{${names.map((name) => `${nameOf(name)} as ${joinedName(chunk, name)}`)}}from"./${chunk}";`;
   });
   write("parts.js", [...forwarded, `export*from"./${entry}";`].join("\n"));
-  await bundle(...done.map((name) => `--external=./${name}`), "--output", "dist/joined.js", "dist/parts.js");
+  await bundle("--output", "dist/joined.js", "dist/parts.js");
   ["parts.js", ...chunks].forEach(remove);
   Deno.renameSync("dist/joined.js", `dist/${entry}`);
   for (const name of files()) {
@@ -92,18 +90,10 @@ function nameAfterBuild(): void {
   }
 }
 
-/** What lib/gate/on-demand.ts loads. Each may use those before it. */
-const ON_DEMAND = ["close-look", "learner", "pointers"];
-
 // As a second entry point, the hook's own code goes into chunks, and cli.js is left with one line.
 await bundle("--code-splitting", "--outdir", "dist", "cli.ts", "lib/cli/hook.ts");
 remove("lib");
 for (const name of files()) write(name, withHiddenImports(read(name)));
 write("hook-.js", importsOf(read("cli.js")).map((node) => `import"./${fileOf(node)}";`).join(""));
-const joined = ["hook-.js", ...ON_DEMAND.flatMap((part) => files().filter((name) => name.startsWith(`${part}-`)))];
-if (joined.length !== ON_DEMAND.length + 1) throw new Error(`These are not the hook's parts: ${joined.join(", ")}`);
-for (const [index, name] of joined.entries()) await joinChunks(name, joined.slice(0, index));
-for (const [name, ends] of await functionsThatRun("dist/cli.js")) {
-  if (joined.includes(name)) write(name, compiledEagerly(read(name), ends));
-}
+await joinChunks("hook-.js");
 nameAfterBuild();

@@ -11,11 +11,16 @@ export interface ProgramSource {
 }
 
 export interface Described {
-  /** The descriptions of all rule files together. They add to the built-in ones. */
-  programs?: Programs;
+  /**
+   * The descriptions of all rule files together. They add to the built-in ones.
+   * The key is required, so that bare `Programs` cannot be passed for this by mistake.
+   */
+  programs: Programs | undefined;
   /** The same, file by file. */
   programSources?: readonly ProgramSource[];
 }
+
+export const NOTHING_DESCRIBED: Described = { programs: undefined };
 
 const MAX_READINGS = 32;
 

@@ -5,7 +5,6 @@ import { commandsIn } from "../event/commands.ts";
 import type { FinishedEvent } from "../event/event.ts";
 import { namesOf } from "../event/names.ts";
 import type { Command } from "../shell/command.ts";
-import { mayUse } from "./health.ts";
 
 /** How programs and their libraries say that what is behind them cannot be reached. */
 const DEAD_BACKEND = new RegExp(
@@ -69,9 +68,9 @@ function isMissing({ name }: Command, output: string): boolean {
   );
 }
 
-/** The commands of a shell call, and those that are the arm's. A line without the arm's name is not even read. */
+/** The commands of a shell call, and those that are the arm's. */
 function workOf(usage: Usage, call: ToolCall): { own: Command[]; all: Command[] } {
-  const all = mayUse(usage, call) ? commandsIn(call) : [];
+  const all = commandsIn(call);
   const asksOnly = ({ args }: Command) =>
     args.some(({ value }) => /^(?:--help|--version|-V|help|version)$/.test(value));
   return { all, own: all.filter((command) => usesArm(usage, namesOf(call), [command]) && !asksOnly(command)) };

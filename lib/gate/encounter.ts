@@ -3,10 +3,11 @@
 import type { ToolCall } from "../event/call.ts";
 import type { FinishedEvent, Outcome, ToolEvent } from "../event/event.ts";
 import type { Facts } from "../guard/facts.ts";
+import { earlierMet, judge } from "../guard/judge.ts";
+import { placesOf } from "../guard/places.ts";
 import type { Rule } from "../guard/rule.ts";
-import { earlierAsRules, suspectsOf } from "../guard/suspects.ts";
 import { activeRules } from "../rules/cache.ts";
-import type { Outline, OutlinedRules } from "../rules/outline.ts";
+import type { ActiveRules } from "../rules/load.ts";
 import { sessionIn } from "../store/session.ts";
 import { ifStoreAllows, type Store, storeForEvent } from "../store/store.ts";
 import { isWithin } from "../sys/paths.ts";
@@ -14,18 +15,17 @@ import type { Workspace } from "../workspace/locate.ts";
 import { atOneMoment } from "../workspace/moment.ts";
 import { type Caller, timeFor } from "./caller.ts";
 import { factsOf } from "./facts.ts";
-import { type ArmHealth, mayUse, readHealth } from "./health.ts";
 import { LiveLessons } from "./lessons/live.ts";
-import { loadJudge, loadPointers } from "./on-demand.ts";
 import type { Match } from "./outcomes.ts";
 import { keepsBeingOverridden, mayGiveWay, overridesOf } from "./overrides.ts";
-import { mayReachOtherRules, mayTamper } from "./reach.ts";
+import { healthLines, pointersFor } from "./pointers.ts";
 import { type Switch, switchesAt } from "./switches.ts";
+import { tamperingIn } from "./tampering.ts";
 
 /** What there is to say about a call, before the session's memory has had its say. */
 export interface Assessment {
   event: ToolEvent;
-  active: OutlinedRules;
+  active: ActiveRules;
   /** The rules that fired, as they are written. */
   fired: Rule[];
   undecided: Rule[];
@@ -46,7 +46,7 @@ const REPORTS_ERROR = /^(?:\(eval\)|zsh|(?:\S*\/)?(?:ba)?sh|fatal|error):|^\w+: 
 export const WAIT_MS = { unjudged: 200, beforeCall: 2000, afterCall: 6000 };
 
 /** The proxy brings the very same call again with its result, which is judged by the rules that the call was. */
-let lastCall: { call: ToolCall; active: OutlinedRules } | undefined;
+let lastCall: { call: ToolCall; active: ActiveRules } | undefined;
 
 export class Encounter {
   readonly now: number;
@@ -91,14 +91,13 @@ export class Encounter {
   async before(event: ToolEvent): Promise<Assessment> {
     const active = await this.#rulesFor(event);
     lastCall = { call: event.call, active };
-    const suspects = this.#suspects(active.outlines, event, active).map(active.whole);
-    const { fired, undecided } = this.#switchedOn(await this.#judge(suspects, event, active));
+    const { fired, undecided } = this.#judge(active.rules, event, active);
     this.store.waitMs = fired.some(({ action }) => action === "deny") ? 0 : WAIT_MS.beforeCall;
     const asAdvice = (rule: Rule): Match => this.#hasGivenWay(rule) ? { ...rule, action: "warn" } : rule;
     const matches = [
       ...fired.map(asAdvice),
-      ...await this.lessons.trapsOf(event, active),
-      ...await this.#pointers(event),
+      ...this.lessons.trapsOf(event, active),
+      ...this.#pointers(event),
     ];
     return { event, active, fired, undecided, matches: matches.filter(({ id }) => this.isOn(id)) };
   }
@@ -109,60 +108,47 @@ export class Encounter {
     const active = lastCall?.call === event.call ? lastCall.active : await this.#rulesFor(event);
     const isDueNow = (rule: Rule) =>
       rule.afterCall || (this.caller.advisesAfter && (rule.action === "warn" || this.#hasGivenWay(rule)));
-    const mayBeDue = this.caller.advisesAfter ? active.outlines : active.outlines.filter(({ afterCall }) => afterCall);
-    const due = this.#suspects(mayBeDue, event, active).map(active.whole).filter(isDueNow);
-    const { fired, undecided } = this.#switchedOn(await this.#judge(due, event, active));
-    const breaksRule = async () => {
-      const suspects = this.#suspects(active.outlines, event, active).map(active.whole);
-      return this.#switchedOn(await this.#judge(suspects, event, active)).fired.length > 0;
-    };
+    const mayBeDue = ({ afterCall, action }: Rule) => afterCall || (this.caller.advisesAfter && action !== "deny");
+    const judged = this.#judge(active.rules.filter(mayBeDue), event, active);
+    const [fired, undecided] = [judged.fired.filter(isDueNow), judged.undecided.filter(isDueNow)];
+    const breaksRule = () => this.#judge(active.rules, event, active).fired.length > 0;
     const { blames, advice } = await this.lessons.learnFrom(event, active, breaksRule);
     const ran = result.outcome === "ok" || result.outcome === "unknown";
     const failed = ran && (blames.length > 0 || result.timedOut || REPORTS_ERROR.test(result.output.slice(0, 4000)));
-    if (blames.length === 0) await this.#noteEarlier(event, active);
+    if (blames.length === 0) this.#noteEarlier(event, active);
     const matches = [
       ...fired.map((rule): Match => ({ ...rule, action: "warn" })),
       ...advice,
-      ...await this.#pointers(event),
+      ...this.#pointers(event),
     ];
     const outcome = failed ? "failed" : result.outcome;
     return { event, active, fired, undecided, outcome, matches: matches.filter(({ id }) => this.isOn(id)) };
   }
 
   /** What a call that is about to run would do to the guard itself. */
-  async tampering({ event, active: { ruleFiles } }: Assessment): Promise<string[]> {
-    if (!event.cwd && event.call.mcp || !mayTamper(event.call, ruleFiles)) return [];
-    return (await loadJudge()).tamperingIn(event, this.facts, this.workspace.root, ruleFiles);
+  tampering({ event, active: { ruleFiles } }: Assessment): string[] {
+    return !event.cwd && event.call.mcp ? [] : tamperingIn(event, this.facts, this.workspace.root, ruleFiles);
   }
 
   /** The briefing's lines about the arms. */
-  async healthLines(): Promise<string[]> {
-    const { arms, winners } = readHealth(this.store);
-    if (arms.length + winners.length === 0) return [];
-    return (await loadPointers()).healthLines(this.store, { harness: this.caller.source, now: this.now });
+  healthLines(): string[] {
+    return healthLines(this.store, { harness: this.caller.source, now: this.now });
   }
 
-  async #rulesFor(event: ToolEvent): Promise<OutlinedRules> {
+  async #rulesFor(event: ToolEvent): Promise<ActiveRules> {
     const rulesAt = (places: readonly string[]) => atOneMoment(() => activeRules(this.workspace, places));
     const isOurs = (place: string) => !this.caller.stated || isWithin(this.workspace.root, place);
     // A replay's folders are those of another machine, unless they lie in this workspace.
     if (!event.cwd || !isOurs(event.cwd)) return await rulesAt([]);
-    if (!mayReachOtherRules(event)) return await rulesAt([event.cwd]);
     // With the descriptions that the judge will use, the command is parsed once for both.
     const own = await rulesAt([event.cwd]);
-    return await rulesAt((await loadJudge()).placesOf(event, own).filter(isOurs));
+    const places = placesOf(event, own).filter(isOurs);
+    return places.length === 1 && places[0] === event.cwd ? own : await rulesAt(places);
   }
 
-  #suspects<T extends Outline>(rules: readonly T[], event: ToolEvent, { otherNames }: OutlinedRules): T[] {
-    return suspectsOf(rules, event, this.facts, otherNames);
-  }
-
-  async #judge(suspects: Rule[], event: ToolEvent, active: OutlinedRules): Promise<Judged> {
-    if (suspects.length === 0) return { fired: [], undecided: [] };
-    return (await loadJudge()).judgeSuspects(suspects, event, this.facts, active);
-  }
-
-  #switchedOn({ fired, undecided }: Judged): Judged {
+  /** The verdict, without the rules that the user has switched off. */
+  #judge(rules: readonly Rule[], event: ToolEvent, active: ActiveRules): Judged {
+    const { fired, undecided } = judge(rules, event, this.facts, active);
     return { fired: fired.filter(({ id }) => this.isOn(id)), undecided: undecided.filter(({ id }) => this.isOn(id)) };
   }
 
@@ -170,20 +156,15 @@ export class Encounter {
     return mayGiveWay(rule) && keepsBeingOverridden(overridesOf(this.store, rule.id));
   }
 
-  async #pointers(event: ToolEvent): Promise<Match[]> {
-    const isAtStake = ({ seen, usage }: ArmHealth) =>
-      (event.result || (seen && seen.state !== "works")) && mayUse(usage, event.call);
-    if (!readHealth(this.store).arms.some(isAtStake)) return [];
-    const { pointersFor } = await loadPointers();
+  #pointers(event: ToolEvent): Match[] {
     return pointersFor(this.store, event, { harness: this.facts.harness, now: this.now });
   }
 
-  async #noteEarlier(event: FinishedEvent, active: OutlinedRules): Promise<void> {
-    const suspects = this.#suspects(earlierAsRules(active.outlines, event), event, active);
-    const { fired } = await this.#judge(suspects, event, active);
-    if (fired.length === 0) return;
+  #noteEarlier(event: FinishedEvent, active: ActiveRules): void {
+    const keys = earlierMet(active.rules, event, this.facts, active);
+    if (keys.length === 0) return;
     const { earlier } = sessionIn(this.store, this.caller.session);
-    ifStoreAllows(() => this.store.transaction(() => fired.forEach(({ id }) => earlier.set(id, { at: this.now }))));
+    ifStoreAllows(() => this.store.transaction(() => keys.forEach((key) => earlier.set(key, { at: this.now }))));
   }
 
   /** Not known while the store cannot be read. A rule that asks this cannot be judged without it, so even a deny waits. */

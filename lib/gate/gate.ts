@@ -56,9 +56,9 @@ async function answerCall(workspace: Workspace, event: ToolEvent, caller: Caller
     now: encounter.now,
     holdsAdvice: !result && caller.advisesAfter === true,
   });
-  const news = echo ? [] : await countPauses(encounter, assessment, verdicts, same ?? "");
+  const news = echo ? [] : countPauses(encounter, assessment, verdicts, same ?? "");
 
-  const tampering = result || verdicts.some(refuses) ? [] : await encounter.tampering(assessment);
+  const tampering = result || verdicts.some(refuses) ? [] : encounter.tampering(assessment);
   const loosenings = await noteLoosenings(
     encounter,
     { active },
@@ -109,7 +109,7 @@ async function briefSession(workspace: Workspace, { reason }: StartEvent, caller
     return { notice: noticeWith(switches) };
   }
   const advice = briefingOf([
-    ...await encounter.healthLines(),
+    ...encounter.healthLines(),
     ...lessons.briefingLines(MAX_LINES, (id) => encounter.isOn(id)),
   ]);
   recordLessons(encounter);
@@ -199,16 +199,16 @@ function remember(
 }
 
 /** Counts what the pauses have cost, for the lessons and the presets behind them. Gives news for the user. */
-async function countPauses(
+function countPauses(
   { store, lessons, now }: Encounter,
   { event, active, fired, outcome }: Assessment,
   verdicts: readonly Verdict[],
   same: string,
-): Promise<string[]> {
+): string[] {
   try {
     if (outcome === "failed") noteFailure(store, same);
     const paused = verdicts.filter(({ outcome }) => outcome === "paused").map(({ match }) => match.id);
-    if (paused.length > 0) await lessons.notePauses(paused, event, active);
+    if (paused.length > 0) lessons.notePauses(paused, event, active);
     return countOverrides(store, fired, verdicts, same, now);
   } catch {
     // The decision stands without its record.

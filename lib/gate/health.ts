@@ -1,8 +1,6 @@
 // The one record of the arms' health. Doctor and trials write it, real calls keep it current, and doctor and the gate
 // read it. What the gate tells of it are names from the manifest, and never a word of a server's output.
 import type { Usage } from "../arms/usage.ts";
-import { commandLine, type ToolCall } from "../event/call.ts";
-import { folded } from "../event/names.ts";
 import { ONLY } from "../store/schema.ts";
 import { ifStoreAllows, type Store } from "../store/store.ts";
 import { isRecord, listOf, recordOf } from "../sys/values.ts";
@@ -91,12 +89,6 @@ function isArm(value: unknown): value is ArmHealth {
 
 function isWinner(value: unknown): value is Winner {
   return isRecord(value) && typeof value.arm === "string" && Array.isArray(value.over);
-}
-
-/** A quick test, without parsing: false if the call cannot use the arm. */
-export function mayUse({ command }: Usage, call: ToolCall): boolean {
-  return call.mcp !== undefined ||
-    (command !== undefined && folded(commandLine(call) ?? "").includes(folded(command.program)));
 }
 
 /** Health is an aid, so nothing fails because it cannot be saved, as in a read-only home. */

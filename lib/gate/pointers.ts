@@ -71,7 +71,7 @@ function pointersBefore(store: Store, call: ToolCall, listener: Listener): Match
 
 function newsOf(arm: ArmHealth, event: FinishedEvent, listener: Listener): HealthReading | undefined {
   const { now } = listener;
-  // A success adds nothing to a fresh one, and most calls are successes: their command lines are not even read.
+  // A success adds nothing to a fresh one.
   const isFresh = works(arm, listener) && now - arm.seen.at < REFRESH;
   if (isFresh && event.result.outcome === "ok" && !soundsDead(event.result.output)) return undefined;
   const state = stateShownBy(arm.usage, event);

@@ -2,7 +2,7 @@
 // what it last saw, and compares.
 import { activeRules } from "../rules/cache.ts";
 import { looseningsBetween, type Strictness, strictnessOf } from "../rules/loosening.ts";
-import type { OutlinedRules } from "../rules/outline.ts";
+import type { ActiveRules } from "../rules/load.ts";
 import type { LooseningRow } from "../store/journal.ts";
 import type { Store } from "../store/store.ts";
 import { guardIsOffByEnvironment } from "../sys/home.ts";
@@ -18,7 +18,7 @@ export type Loosening = Pick<LooseningRow, "what" | "key"> & { notice: string };
 
 export interface GuardState {
   /** The rules that bear on this event. Absent where none were loaded, as while the whole guard is off. */
-  active?: OutlinedRules;
+  active?: ActiveRules;
   switches: readonly Switch[];
   now: number;
   /** The agent has just been started. */
@@ -81,7 +81,7 @@ export async function looseningsSeen(
 async function compareRules(
   store: Store,
   workspace: Workspace,
-  active: OutlinedRules,
+  active: ActiveRules,
   last: RulesSeen | undefined,
 ): Promise<{ rules: RulesSeen; loosened?: string }> {
   const rulesIn = (folders: readonly string[]) =>
@@ -107,7 +107,7 @@ async function compareRules(
 
 function loosenedSince(
   before: Strictness | undefined,
-  current: OutlinedRules,
+  current: ActiveRules,
   gone: readonly string[],
 ): string | undefined {
   const opening = "The rules were changed during a session";

@@ -1,7 +1,7 @@
 // The gate's sentences, for the agent and for the user. On the hook's path.
 import type { ToolCall } from "../event/call.ts";
 import type { Rule } from "../guard/rule.ts";
-import type { OutlinedRules, Summary } from "../rules/outline.ts";
+import type { ActiveRules } from "../rules/load.ts";
 import { printable } from "../sys/printable.ts";
 import { plural } from "../sys/text.ts";
 import type { Decision } from "./caller.ts";
@@ -33,9 +33,9 @@ export function isOwnRefusal(text: string): boolean {
 }
 
 /** What is wrong with the rules themselves. The user hears each of these once in a session. */
-export function noticesAbout({ file, found, outlines, problems }: Summary, undecided: readonly Rule[]): string[] {
+export function noticesAbout({ file, found, rules, problems }: ActiveRules, undecided: readonly Rule[]): string[] {
   const notices = problems.map(({ at, message }) => `${message} (${at})`);
-  if (outlines.length + problems.length === 0) {
+  if (rules.length + problems.length === 0) {
     const why = found ? `${file} has no enabled rule` : `there is no ${file}`;
     notices.push(`The hook is inert, with no rules: ${why}. "cocktail setup --preset git" adds some.`);
   }
@@ -49,10 +49,8 @@ export function noticesAbout({ file, found, outlines, problems }: Summary, undec
 }
 
 /** Cursor, and the proxy without `--name`, do not say which server a tool belongs to. */
-export function blindDenies({ outlines, whole }: OutlinedRules, { mcp }: ToolCall): string[] {
-  const ids = mcp && !mcp.server
-    ? outlines.filter(({ needsServer }) => needsServer).map((it) => `"${whole(it).id}"`)
-    : [];
+export function blindDenies({ rules }: ActiveRules, { mcp }: ToolCall): string[] {
+  const ids = mcp && !mcp.server ? rules.filter(({ needsServer }) => needsServer).map(({ id }) => `"${id}"`) : [];
   if (ids.length === 0) return [];
   return [
     `These denies are about a whole MCP server, and cannot fire here, where a call does not name its server: ${

@@ -1,4 +1,6 @@
 // Bounds the guard's work by counting it. A clock would give another verdict on a busy machine.
+import { folded } from "../event/names.ts";
+import { hasNeedles } from "./needles.ts";
 import type { Regex } from "./regex.ts";
 import { type Accepts, searchStepwise } from "./stepwise.ts";
 
@@ -13,8 +15,18 @@ const NEARLY_LINEAR = 64;
 
 const compiledRegexes = new WeakMap<Regex, RegExp>();
 
+let latest = { text: "", haystack: "" };
+
+/** Many regexes are tried on one text in a row, such as a call's output, so it is folded only once. */
+function haystackOf(text: string): string {
+  if (text !== latest.text) latest = { text, haystack: folded(text) };
+  return latest.haystack;
+}
+
 export class Budget {
   #uncounted = UNCOUNTED_STEPS;
+  /** The last text in which each regex had no match. A rule asks about a call's output once for each of its commands. */
+  #misses = new Map<Regex, string>();
 
   constructor(private steps = STEPS, private whole?: Budget) {}
 
@@ -31,10 +43,16 @@ export class Budget {
   }
 
   /** Whether `regex` has a match in `text` that `accepts` takes. */
-  search(regex: Regex, text: string, accepts: Accepts = () => true): boolean {
+  search(regex: Regex, text: string, accepts?: Accepts): boolean {
+    if (this.#misses.get(regex) === text) return false;
+    const found = this.#search(regex, text, accepts ?? (() => true));
+    if (!found && !accepts) this.#misses.set(regex, text);
+    return found;
+  }
+
+  #search(regex: Regex, text: string, accepts: Accepts): boolean {
     this.spend(STEPS_PER_SEARCH + text.length / 8);
-    const lower = regex.marks && text.toLowerCase();
-    if (regex.marks?.some((mark) => lower?.includes(mark)) === false) return false;
+    if (regex.needles && !hasNeedles(haystackOf(text), regex.needles)) return false;
     const worst = regex.exponent > 0 ? regex.factor * text.length ** regex.exponent : Infinity;
     if (worst > NEARLY_LINEAR * text.length) {
       const pool = this.whole ?? this;

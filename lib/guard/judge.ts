@@ -1,7 +1,7 @@
 import type { ToolEvent } from "../event/event.ts";
 import { onlyReads } from "../event/fields.ts";
-import { otherNamesIn } from "../event/other-names.ts";
-import { type Described, otherReadings, programsWithout } from "../event/program-sources.ts";
+import { folded } from "../event/names.ts";
+import { type Described, NOTHING_DESCRIBED, otherReadings, programsWithout } from "../event/program-sources.ts";
 import { asShellCall } from "../event/shell-tools.ts";
 import { type Subject, subjectOf, subjectsOf } from "../event/subject.ts";
 import type { Action, Rule } from "./rule.ts";
@@ -11,11 +11,10 @@ import type { Programs } from "../shell/program.ts";
 import { Budget, withinLimits } from "./budget.ts";
 import { entryOf, type Test } from "./conditions/table.ts";
 import { Tester } from "./conditions/tester.ts";
-import type { Facts } from "./facts.ts";
+import { type Facts, unsureKey } from "./facts.ts";
 import { repeatedCommands, repeatsCall } from "./let-through.ts";
 import { matchesTool } from "./names.ts";
-import { needleFilter, wordsOfFacts } from "./needles.ts";
-import { earlierAsRules, suspectsOf } from "./suspects.ts";
+import { hasNeedles } from "./needles.ts";
 import { Target } from "./target.ts";
 
 export interface Verdict {
@@ -28,19 +27,19 @@ export interface Verdict {
 }
 
 /**
- * Which rules an event springs. The hook, the proxy, the server, examples and backtests all ask this one function, and
+ * Which rules fire on an event. The hook, the proxy, the server, examples and backtests all ask this one function, and
  * it gives the same answer however busy the machine is.
- */
-export function judge(rules: readonly Rule[], event: ToolEvent, facts: Facts = {}, described: Described = {}): Verdict {
-  return judgeSuspects(suspectsOf(rules, event, facts, otherNamesIn(described)), event, facts, described);
-}
-
-/**
- * The second half of `judge`, for the rules that `suspectsOf` has left. The hook loads it only if there are any.
+ *
  * A deny also fires if it would without some of the descriptions from files that may not loosen it.
  */
-export function judgeSuspects(rules: Rule[], event: ToolEvent, facts: Facts, described: Described): Verdict {
-  const verdicts = [...Map.groupBy(rules, ({ unheededSources }) => `${unheededSources}`).values()]
+export function judge(
+  all: readonly Rule[],
+  event: ToolEvent,
+  facts: Facts = {},
+  described = NOTHING_DESCRIBED,
+): Verdict {
+  const rules = all.filter(({ afterCall }) => event.result || !afterCall);
+  const verdicts = [...Map.groupBy(rules, ({ unheededSources }) => unheededSources?.join()).values()]
     .map((alike) => judgeAsRead(alike, event, facts, programsWithout(described, alike[0]?.unheededSources)));
   const quiet = rules.filter((rule) => rule.foreignSources && !verdicts.some(({ fired }) => fired.includes(rule)));
   for (const denies of Map.groupBy(quiet, ({ foreignSources }) => `${foreignSources}`).values()) {
@@ -66,11 +65,13 @@ function judgeAsRead(rules: Rule[], event: ToolEvent, facts: Facts, programs: Pr
 
   const fired: Rule[] = [];
   const undecided: Rule[] = [];
-  const haystack = [...subjects.map(({ haystack }) => haystack), wordsOfFacts(facts)].join(" ");
-  // A server's name is among a rule's needles, and the call may have none.
-  const mayFire = subjects[0]?.names.orphan || subjects[0]?.names.cut ? () => true : needleFilter(haystack);
+  // The facts that cost nothing to know are searched like words of the call.
+  const cheapFacts = folded([facts.harness, facts.os, facts.shell].join(" "));
+  const haystack = [...subjects.map(({ haystack }) => haystack), cheapFacts].join(" ");
+  // A server's name may be among a rule's needles, and some harnesses leave it out or cut it short.
+  const lacksServer = subjects[0]?.names.orphan || subjects[0]?.names.cut;
   const shared = new Budget();
-  for (const rule of rules.filter(mayFire)) {
+  for (const rule of rules.filter(({ needles }) => lacksServer || hasNeedles(haystack, needles))) {
     // No other rule can use up the steps of a `deny`.
     const budget = rule.action === "deny" ? new Budget() : shared.share();
     const outcome = withinLimits(() => subjects.some((subject) => fires(rule, subject, budget, facts, programs)));
@@ -91,6 +92,23 @@ export function earlierMet(
   described?: Described,
 ): string[] {
   return [...new Set(judge(earlierAsRules(rules, event), event, facts, described).fired.map(({ id }) => id))];
+}
+
+/**
+ * The `earlier` conditions that a finished call could meet, each as two rules. One has the condition's key for its id,
+ * and the other fires where the call does not tell whether the command succeeded.
+ */
+function earlierAsRules(rules: readonly Rule[], { result }: ToolEvent): Rule[] {
+  if (!result || !["ok", "failed", "unknown"].includes(result.outcome)) return [];
+  const blank = { action: "warn", lesson: "", cooldownSeconds: 0, ignoresReading: true } as const;
+  return rules.filter(({ earlier }) => earlier).flatMap(({ earlier = [], base, foreignSources: unheededSources }) =>
+    earlier.flatMap(({ key, test, needles }) =>
+      [true, false].map((surely): Rule => {
+        const when: Test = { is: "all", of: [test, { is: "succeeded", surely }] };
+        return { ...blank, id: surely ? key : unsureKey(key), when, needles, base, unheededSources };
+      })
+    )
+  );
 }
 
 function fires(rule: Rule, subject: Subject, budget: Budget, facts: Facts, programs: Programs | undefined): boolean {

@@ -1,5 +1,4 @@
 // Where a call acts: the folders of its commands and the files that they name, as seen from a rule's file.
-import { commandLine } from "../event/call.ts";
 import type { ToolEvent } from "../event/event.ts";
 import { filesOf } from "../event/files.ts";
 import { type Described, otherReadings } from "../event/program-sources.ts";
@@ -14,8 +13,6 @@ import type { Facts } from "./facts.ts";
 
 /** Stands for the folder of a rule and a call that name none, such as a preset's rule and its example. */
 const SOME_PROJECT = "/project";
-/** A command line that has none of these stays in the folder where it starts. */
-const MAY_LEAVE = /[/\\]|\b(?:cd|pushd|\w+-location|rm|mv|cp)\b|\s-[CD]|\s--(?:\w*dir|prefix|cw?d)/i;
 
 export function isAbsolute(path: string): boolean {
   return /^(?:\/|[A-Za-z]:)/.test(path);
@@ -124,9 +121,7 @@ export class Places {
  */
 export function placesOf(event: ToolEvent, described: Described): string[] {
   if (!event.cwd) return [];
-  const whole = asShellCall(event.call) ?? event.call;
-  const stays = !MAY_LEAVE.test(commandLine(whole) ?? "/");
-  const call = stays ? { ...whole, input: { ...whole.input, command: "" } } : whole;
+  const call = asShellCall(event.call) ?? event.call;
   const found = new Set<string>();
   const add = (programs: Programs | undefined) => {
     const subject = subjectOf({ ...event, call }, programs);

@@ -1,4 +1,5 @@
 // A regular expression as the guard runs it. It is plain JSON, and `rules/regex.ts` works it out from a pattern.
+import type { Needles } from "./needles.ts";
 
 export interface Regex {
   source: string;
@@ -6,8 +7,8 @@ export interface Regex {
   /** A search takes at most about `factor * length ** exponent` steps. No bound is known when `exponent` is -1. */
   exponent: number;
   factor: number;
-  /** Every match holds one of these, in lower case. Looking for them spares compiling the regex. */
-  marks?: string[];
+  /** Every match holds these. A search looks for them first, which mostly spares it compiling the regex. */
+  needles?: Needles;
 }
 
 export interface TargetRegex extends Regex {

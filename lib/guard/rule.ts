@@ -1,8 +1,8 @@
 // Rules as the guard runs them: checked, analysed, and plain JSON, so that the hook can cache them.
 import type { ToolCall } from "../event/call.ts";
-import type { Needles } from "./conditions/entry.ts";
 import type { Test } from "./conditions/table.ts";
-import type { Regex, TargetRegex, ToolRegex } from "./regex.ts";
+import type { Needles } from "./needles.ts";
+import type { TargetRegex, ToolRegex } from "./regex.ts";
 
 export type Action = "warn" | "pause" | "deny";
 
@@ -26,7 +26,7 @@ export interface Rule {
   lesson: string;
   cooldownSeconds: number;
   ignoresReading: boolean;
-  /** A quick way out: the call's text must hold a word of each list, or the rule cannot fire. */
+  /** The rule cannot fire on a call whose `haystack` lacks these. */
   needles: Needles;
   tool?: ToolRegex;
   target?: TargetRegex;
@@ -41,8 +41,6 @@ export interface Rule {
   needsServer?: boolean;
   /** It has a `result` condition, and so is tried only on a finished call. */
   afterCall?: boolean;
-  /** A quick way out: the output must match this, or the rule cannot fire. */
-  output?: Regex;
   /** Its `earlier` conditions, which each finished call is tried on. */
   earlier?: { key: string; test: Test; needles: Needles }[];
   /** Absent for a rule that no file holds, such as a proposal. */

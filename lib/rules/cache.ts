@@ -8,11 +8,11 @@ import type { Workspace } from "../workspace/locate.ts";
 import { stateDir } from "../workspace/state-dir.ts";
 import { answersStand, Inputs, type Question } from "./inputs.ts";
 import { layersOf } from "./layers.ts";
-import { outlined, type OutlinedRules, summarize } from "./outline.ts";
+import type { ActiveRules } from "./load.ts";
 
 interface Cached {
   key: string;
-  active: OutlinedRules;
+  active: ActiveRules;
   questions: Question[];
   answers: string[];
 }
@@ -30,7 +30,7 @@ const inMemory = new Map<string, Cached>();
  *
  * @param places The folders and files that a call acts in, whose nested rule files then count too.
  */
-export async function activeRules(workspace: Workspace, places: readonly string[] = []): Promise<OutlinedRules> {
+export async function activeRules(workspace: Workspace, places: readonly string[] = []): Promise<ActiveRules> {
   const found = layersOf(workspace, places);
   const key = JSON.stringify([BUILD, workspace.rulesFile, found]);
   const isCurrent = (cached: Cached | undefined): cached is Cached =>
@@ -48,14 +48,12 @@ export async function activeRules(workspace: Workspace, places: readonly string[
 
   const { loadActiveRules } = await import("./load.ts");
   const inputs = new Inputs();
-  const loaded = loadActiveRules(workspace, found, inputs);
-  const [summary, texts] = [summarize(loaded), loaded.rules.map((rule) => JSON.stringify(rule))];
-  const active = outlined(summary, texts);
+  const active = loadActiveRules(workspace, found, inputs);
   if (!inputs.complete) return active;
   const { questions, answers } = inputs;
   inMemory.set(key, { key, active, questions, answers });
   try {
-    if (IS_NAMED_BY_CONTENT) writeCache(file, [JSON.stringify({ key, summary, questions }), ...texts, ...answers]);
+    if (IS_NAMED_BY_CONTENT) writeCache(file, [JSON.stringify({ key, active, questions }), ...answers]);
     forgetOldest(folder);
   } catch {
     // Without a cache the hook is only slower.
@@ -72,8 +70,7 @@ function writeCache(file: string, parts: readonly string[]): void {
 function readCache(file: string): Cached | undefined {
   try {
     const parts = Deno.readTextFileSync(file).split("\0");
-    const { key, summary, questions } = JSON.parse(parts.shift() ?? "");
-    return { key, active: outlined(summary, parts.splice(0, summary.outlines.length)), questions, answers: parts };
+    return { ...JSON.parse(parts.shift() ?? ""), answers: parts };
   } catch {
     return undefined;
   }

@@ -3,8 +3,7 @@ import type { JsonPath } from "../sys/jsonc.ts";
 import { didYouMeanClause } from "../sys/nearest.ts";
 import { type Arm, armsCalled } from "../arms/arm.ts";
 import { compileCondition, type Compilers } from "../guard/conditions/compile.ts";
-import { entryOf, needlesOf, type Test, testsIn } from "../guard/conditions/table.ts";
-import type { Regex } from "../guard/regex.ts";
+import { entryOf, needlesOf, testsIn } from "../guard/conditions/table.ts";
 import type { Rule } from "../guard/rule.ts";
 import { exampleCall, situationOf } from "./example.ts";
 import { compilePathGlobs, compileWholeGlobs } from "./glob.ts";
@@ -56,7 +55,6 @@ export function compileRule(definition: RuleDefinition, arms: readonly ArmNames[
     letsThrough,
     needsServer: action === "deny" && needsServer || undefined,
     afterCall: afterCall || undefined,
-    output: when && outputNeededBy(when),
     earlier: earlier.length ? earlier : undefined,
   };
 }
@@ -92,9 +90,4 @@ function checkedGlobs<T>(compile: (globs: string[]) => T, globs: string[], path:
   } catch (error) {
     throw new RuleFault(path, `Not a valid glob: ${messageOf(error)}`);
   }
-}
-
-function outputNeededBy(test: Test): Regex | undefined {
-  if (test.is === "all") return test.of.map(outputNeededBy).find(Boolean);
-  return test.is === "result" ? test.matches : undefined;
 }

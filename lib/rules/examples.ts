@@ -1,6 +1,7 @@
 // A rule's examples, run through the same judge as the live hook. Only the facts that an example states hold.
 import { commandLine, describeCall, inShell, shellCall, type ToolCall } from "../event/call.ts";
 import type { ToolEvent } from "../event/event.ts";
+import { type Described, NOTHING_DESCRIBED } from "../event/program-sources.ts";
 import type { Rule } from "../guard/rule.ts";
 import { exampleCall } from "./example.ts";
 import type { RuleSet } from "./parse.ts";
@@ -17,7 +18,7 @@ export interface ExampleFailure {
   too_slow: boolean;
 }
 
-type Context = Partial<Pick<RuleSet, "arms" | "programs" | "programSources">>;
+type Context = Described & Partial<Pick<RuleSet, "arms">>;
 
 /** Runs every rule's examples, those of disabled rules too. */
 export function runExamples(set: RuleSet): { examples: number; failures: ExampleFailure[] } {
@@ -41,7 +42,7 @@ export function runExamples(set: RuleSet): { examples: number; failures: Example
 }
 
 /** An example starts in the folder of each rule's own file, in a session that has run only its `earlier` commands. */
-export function judgeExample(rules: readonly Rule[], example: Example, context: Context = {}): Verdict {
+export function judgeExample(rules: readonly Rule[], example: Example, context: Context = NOTHING_DESCRIBED): Verdict {
   const { arms } = context;
   const { facts: given = {}, result } = typeof example === "string" ? {} : example;
   const { harness, os, shell, branch, folder, exists, installed, background, earlier } = given;
@@ -82,7 +83,7 @@ export function exampleOf(call: ToolCall): Example {
   return (call.tool === "Bash" ? commandLine(call) : undefined) ?? { tool_name: call.tool, tool_input: call.input };
 }
 
-export function describeExample(example: Example, { arms }: Context): string {
+export function describeExample(example: Example, { arms }: Pick<Context, "arms">): string {
   const stated = typeof example === "string" ? {} : { ...example.facts, result: example.result };
   const facts = JSON.stringify(stated);
   return describeCall(exampleCall(example, arms)) + (facts === "{}" ? "" : ` with ${facts}`);

@@ -17,6 +17,7 @@ import { entryOf, type Test, wordingOf } from "../guard/conditions/table.ts";
 import { Tester, type UsedFact } from "../guard/conditions/tester.ts";
 import type { Facts, Truth } from "../guard/facts.ts";
 import { judge } from "../guard/judge.ts";
+import { hasNeedles } from "../guard/needles.ts";
 
 export interface SeenCommand {
   program: string;
@@ -121,7 +122,7 @@ function whyNot(definition: RuleDefinition, rule: Rule, given: Case): string | u
   }
   if (!target) return undefined;
   if (new Budget().search(target, describeCall(call))) return "its text is only mentioned, or is split over commands";
-  const close = needles.length > 0 && needles.every((words) => words.some((word) => subject.haystack.includes(word)));
+  const close = needles.length > 0 && hasNeedles(subject.haystack, needles);
   return close ? `no match for ${definition.target_matcher}` : undefined;
 }
 

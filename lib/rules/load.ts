@@ -1,10 +1,10 @@
 import { dirname, resolve } from "node:path";
 import { type LoadedManifest, parseManifest } from "../arms/manifest.ts";
-import { type OtherNames, otherNamesIn } from "../event/other-names.ts";
 import type { Described } from "../event/program-sources.ts";
 import { mergePrograms } from "../shell/program.ts";
 import { CocktailError, type Problem } from "../sys/errors.ts";
 import { parseJsonc } from "../sys/jsonc.ts";
+import { fingerprint } from "../sys/text.ts";
 import { recordOf } from "../sys/values.ts";
 import { foldersBelow } from "../workspace/below.ts";
 import type { Workspace } from "../workspace/locate.ts";
@@ -16,6 +16,7 @@ import { parseErrorFormats } from "./error-format-schema.ts";
 import type { ErrorFormat } from "./error-format.ts";
 import { Inputs } from "./inputs.ts";
 import { type Layer, layersOf, type RulePlaces } from "./layers.ts";
+import { strictnessOf } from "./loosening.ts";
 import { type Pack, PACK_MANIFEST } from "./packs.ts";
 import type { RuleSet } from "./parse.ts";
 import { parsePrograms } from "./program-schema.ts";
@@ -33,14 +34,15 @@ export interface ActiveRules extends Described {
   /** The folders of the nested layers. */
   nestedFolders: string[];
   rules: Rule[];
-  otherNames: OtherNames;
+  /** Equal for rules that are equally strict. */
+  digest: string;
   errors: ErrorFormat[];
   /** All that is written down and not in force: broken rules, unknown keys, and files that were not read. */
   problems: Problem[];
 }
 
 export interface LoadedRules
-  extends RuleSet, Omit<ActiveRules, "otherNames" | "nestedFolders">, Pick<Stack, "files" | "skipped"> {
+  extends RuleSet, Omit<ActiveRules, "digest" | "nestedFolders">, Pick<Stack, "files" | "skipped"> {
   entries: StackedRule[];
 }
 
@@ -72,8 +74,8 @@ export function loadActiveRules(workspace: Workspace, places: RulePlaces, inputs
   const everywhere = () => stackLayers(workspace, layersOf(workspace, foldersWithRules(workspace)), inputs).stack;
   const problems = [...loaded.problems, ...lostIn(stack).length > 0 ? lostIn(everywhere()) : []];
   const nestedFolders = [...new Set(places.layers.flatMap(({ nested, base }) => nested ? base : []))];
-  const otherNames = otherNamesIn(loaded);
-  return { file, found, ruleFiles, nestedFolders, rules, programs, programSources, otherNames, errors, problems };
+  const digest = fingerprint(JSON.stringify(strictnessOf(loaded)));
+  return { file, found, ruleFiles, nestedFolders, rules, programs, programSources, digest, errors, problems };
 }
 
 /** A pack by itself, as a project in `base` that has these arms would load it. */

@@ -1,5 +1,7 @@
 // Works out once, when a rule is loaded, what the guard needs to know about its regular expressions.
 import { type AST, RegExpParser, visitRegExpAST } from "@eslint-community/regexpp";
+import { folded } from "../event/names.ts";
+import type { Needles } from "../guard/needles.ts";
 import type { Regex, TargetRegex, ToolRegex } from "../guard/regex.ts";
 import { fromPython } from "../compat/python-regex.ts";
 
@@ -12,11 +14,11 @@ type Edit = [start: number, end: number, text: string];
 /** Throws a SyntaxError for a pattern that is not valid. */
 export function compileRegex(pattern: string): Regex {
   const { source, flags, tree } = translate(pattern);
-  return { source, flags, ...costOf(tree), marks: marksOf(tree.alternatives) };
+  return { source, flags, ...costOf(tree), needles: needlesOf(tree.alternatives, "exact") };
 }
 
 /** In a tool's name, `-` and `_` are the same. */
-export function compileToolRegex(pattern: string): { regex: ToolRegex; needles: string[][] } {
+export function compileToolRegex(pattern: string): { regex: ToolRegex; needles: Needles } {
   const { source, flags, tree } = translate(pattern);
   const edits: Edit[] = [];
   visitRegExpAST(tree, {
@@ -29,11 +31,11 @@ export function compileToolRegex(pattern: string): { regex: ToolRegex; needles: 
   const servers = [...pattern.replaceAll("\\-", "-").matchAll(/mcp__(?:\((?:\?:)?([\w|-]+)\)|([\w-]+?))__/g)]
     .flatMap(([, several, one]) => (several ?? one ?? "").split("|"));
   const regex = { source: withEdits(source, edits), flags, ...costOf(tree), servers };
-  return { regex, needles: needlesOf(tree.alternatives) };
+  return { regex, needles: needlesOf(tree.alternatives, "words") };
 }
 
 /** Case is ignored except in one-letter flags, where `-d` and `-D` are different things. */
-export function compileTargetRegex(pattern: string): { regex: TargetRegex; needles: string[][] } {
+export function compileTargetRegex(pattern: string): { regex: TargetRegex; needles: Needles } {
   const { source, flags, tree } = translate(pattern);
   const edits: Edit[] = [];
   const negatives: Edit[] = [];
@@ -69,7 +71,7 @@ export function compileTargetRegex(pattern: string): { regex: TargetRegex; needl
   };
   const regex: TargetRegex = { source: withEdits(source, edits), flags, ...cost, mentions, ...spans };
   if (negatives.length > 0) regex.positive = { source: withEdits(source, [...edits, ...negatives]), flags, ...cost };
-  return { regex, needles: needlesOf(tree.alternatives) };
+  return { regex, needles: needlesOf(tree.alternatives, "words") };
 }
 
 function translate(pattern: string): { source: string; flags: string; tree: AST.Pattern } {
@@ -130,50 +132,42 @@ function stopsByItself(node: AST.Quantifier): boolean {
   return startsApart(next);
 }
 
-/** Lists of words such that any match holds one word of each. Flags give none, since they have other spellings. */
-function needlesOf(alternatives: AST.Alternative[]): string[][] {
-  const strength = (words: string[]) => Math.min(...words.map(({ length }) => length));
+const MAX_LISTS = 3;
+const isGroup = (node: AST.Node | undefined) => node?.type === "Group" || node?.type === "CapturingGroup";
+/** How rare a list's commonest word is likely to be. A sign counts for several letters. */
+const rarity = (words: string[]) => Math.min(...words.map((word) => word.replace(/[^\w ./]/g, "rare").length));
+
+/**
+ * The rarest needles that every match holds. Only ASCII counts, whose case is simple.
+ *
+ * @param kind `exact` needles are for the very text that the regex is tried on. `words` are for a call's haystack, which
+ * has the same words but not the same signs between them, and may spell a flag otherwise. They have neither.
+ */
+function needlesOf(alternatives: AST.Alternative[], kind: "exact" | "words"): Needles {
+  const counts = (node: AST.Node | undefined): node is AST.Character =>
+    node?.type === "Character" && (kind === "exact" ? node.value < 128 : /[a-z\d]/i.test(charOf(node)));
+  const ofElement = (element: AST.Element): Needles => {
+    const once = element.type === "Quantifier" && element.min > 0 ? element.element : element;
+    if (isGroup(once)) return needlesOf(once.alternatives, kind);
+    const choices: AST.Node[] = once.type === "CharacterClass" && !once.negate ? once.elements : [once];
+    return choices.length > 0 && choices.every(counts) ? [choices.map((choice) => folded(charOf(choice)))] : [];
+  };
   const each = alternatives.map(({ elements }) => {
-    const lists: string[][] = [];
+    const lists: Needles = [];
     let [run, inFlag] = ["", false];
     for (const element of [...elements, undefined]) {
-      const char = element?.type === "Character" ? charOf(element).toLowerCase() : "";
-      if (/[a-z\d]/.test(char)) {
-        if (!inFlag) run += char;
-        continue;
-      }
-      if (run) lists.push([run]);
-      const isGroup = element?.type === "Group" || element?.type === "CapturingGroup";
-      if (isGroup && !inFlag) lists.push(...needlesOf(element.alternatives));
-      inFlag = /^(?: |\\s)/.test(element?.raw ?? "") ? false : inFlag || /-/.test(element?.raw ?? "");
-      run = "";
-    }
-    return lists.sort((a, b) => strength(b) - strength(a));
-  });
-  if (each.length === 1) return each.flat().slice(0, 3);
-  return each.every(([best]) => best) ? [each.flatMap(([best]) => best ?? [])] : [];
-}
-
-/** The rarest texts of which any match holds one. Only ASCII counts, whose case is simple. */
-function marksOf(alternatives: AST.Alternative[]): string[] | undefined {
-  const rarity = (marks: string[]) => Math.min(...marks.map((mark) => mark.replace(/[^\w ./-]/g, "rare").length));
-  const isAscii = (node: AST.Node | undefined): node is AST.Character => node?.type === "Character" && node.value < 128;
-  const each = alternatives.map(({ elements }) => {
-    const lists: string[][] = [];
-    let run = "";
-    for (const element of [...elements, undefined]) {
-      if (isAscii(element)) {
-        run += charOf(element).toLowerCase();
+      if (counts(element)) {
+        if (!inFlag) run += folded(charOf(element));
         continue;
       }
       if (run) lists.push([run]);
       run = "";
-      const once = element?.type === "Quantifier" && element.min > 0 ? element.element : element;
-      if (once?.type === "Group" || once?.type === "CapturingGroup") lists.push(marksOf(once.alternatives) ?? []);
-      const choices: AST.Node[] = once?.type === "CharacterClass" && !once.negate ? once.elements : once ? [once] : [];
-      if (choices.every(isAscii)) lists.push(choices.map((choice) => charOf(choice).toLowerCase()));
+      if (!element) break;
+      if (!inFlag) lists.push(...ofElement(element));
+      inFlag = kind === "words" && !/^(?: |\\s)/.test(element.raw) && (inFlag || element.raw.includes("-"));
     }
-    return lists.filter(({ length }) => length > 0).sort((a, b) => rarity(b) - rarity(a))[0];
+    return lists.sort((a, b) => rarity(b) - rarity(a));
   });
-  return each.every((marks) => marks !== undefined) ? [...new Set(each.flat())] : undefined;
+  if (each.length === 1) return each.flat().slice(0, MAX_LISTS);
+  return each.every(([best]) => best) ? [[...new Set(each.flatMap(([best]) => best ?? []))]] : [];
 }

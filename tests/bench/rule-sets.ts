@@ -12,7 +12,7 @@ export function ruleFile(count: number) {
   return { "traps.json": { conditions: git.conditions, rules: [...git.rules.slice(0, 15), ...others] } };
 }
 
-/** The second has a rule's words, so it must be parsed. */
+/** The second has some rules' needles, so those rules must be tried. */
 export const COMMANDS = {
   "everyday call": "cd app && git status --short && npm test | tail -n 20",
   "near miss": "git add -A && git commit -m 'Fix the cart' && git push origin main",

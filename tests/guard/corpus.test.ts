@@ -1,12 +1,15 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
-import { type ToolCall, toolCall } from "../../lib/event/call.ts";
+import { commandLine, type ToolCall, toolCall } from "../../lib/event/call.ts";
 import { Budget } from "../../lib/guard/budget.ts";
 import { judge } from "../../lib/guard/judge.ts";
 import { readJsonc } from "../../lib/sys/jsonc.ts";
 import type { Rule } from "../../lib/guard/rule.ts";
+import { exampleCall } from "../../lib/rules/example.ts";
+import { judgeExample } from "../../lib/rules/examples.ts";
 import { parseRules, rulesFrom } from "../../lib/rules/parse.ts";
 import { compileRegex } from "../../lib/rules/regex.ts";
+import { ALL } from "../presets/support.ts";
 import { SEEDED } from "../support/property.ts";
 import { FIXTURES, REPO } from "../support/sandbox.ts";
 
@@ -69,7 +72,12 @@ Deno.test("needles hide no rule, however its words and the call's are put togeth
   const some = (words: string) => fc.constantFrom(...words.split(" "));
   const program = some("npm kubectl rm Remove-Item pip docker git");
   const term = some("install i ns namespace run-script compose push -f --force -rf -g --global -Recurse");
-  const piece = fc.oneof(term, fc.tuple(term, term).map(([a, b]) => `(${a}|${b})`), term.map((a) => `(?:${a})?`));
+  const piece = fc.oneof(
+    term,
+    fc.tuple(term, term).map(([a, b]) => `(${a}|${b})`),
+    fc.tuple(term, some("? + {1,2}")).map(([a, times]) => `(?:${a})${times}`),
+    some("-[fg] [in]+ \\w+"),
+  );
   const regex = fc.tuple(program, fc.array(fc.tuple(some("\\s+ .* \\b.*\\s [\\s-]"), piece), { maxLength: 2 }));
   const definition = fc.oneof(
     regex.map((parts) => ({ target_matcher: parts.flat(2).join("") })),
@@ -115,9 +123,9 @@ Deno.test("the needles of facts, neighbours and backticks hide no rule", () => {
   assert.equal(seen.size, conditions.length);
 });
 
-Deno.test("a regex's marks hide none of its matches", () => {
+Deno.test("a regex's needles hide none of its matches", () => {
   const some = (words: string) => fc.constantFrom(...words.split(" "));
-  const atom = some("a B ab = \\? \\. . é [?*] [^a] [a-c] \\w \\b ^ $ (?!a) (?<=b)");
+  const atom = some("a B ab - _ = \\? \\. . é [?*] [^a] [a-c] \\w \\b ^ $ (?!a) (?<=b)");
   const group = fc.array(fc.array(atom, { maxLength: 2 }).map((atoms) => atoms.join("")), {
     minLength: 1,
     maxLength: 2,
@@ -128,7 +136,7 @@ Deno.test("a regex's marks hide none of its matches", () => {
     fc.tuple(group, some("? * + {2} {0,2} {1}")).map((parts) => parts.join("")),
     some("| a? =+"),
   );
-  const text = fc.array(some("a A b B c = ? * . é É"), { maxLength: 5 }).map((characters) => characters.join(""));
+  const text = fc.array(some("a A b B c - _ = ? * . é É"), { maxLength: 5 }).map((characters) => characters.join(""));
   fc.assert(
     fc.property(fc.array(piece, { minLength: 1, maxLength: 4 }), fc.array(text, { minLength: 10 }), (pieces, texts) => {
       const regex = compileRegex(pieces.join(""));
@@ -137,4 +145,32 @@ Deno.test("a regex's marks hide none of its matches", () => {
     }),
     { ...SEEDED, numRuns: 300 },
   );
+});
+
+Deno.test("no needle changes a verdict of the presets, however their examples are put together", () => {
+  const { entries, rules, arms } = ALL.ruleSet;
+  const bare = JSON.parse(JSON.stringify(rules, (key, value) => key === "needles" ? [] : value));
+  const examples = entries.flatMap(({ definition: { examples } }) => [...examples.fire, ...examples.silent]);
+  const verdict = (rules: Rule[], example) => judgeExample(rules, example, ALL.ruleSet).fired.map(({ id }) => id);
+  const check = (example) => assert.deepEqual(verdict(rules, example), verdict(bare, example), JSON.stringify(example));
+  examples.forEach(check);
+  const lines = examples.flatMap((example) => commandLine(exampleCall(example, arms)) ?? []);
+  const frame = fc.constantFrom("%", "sudo %", "timeout 5 %", "(%) | tail", "x=$(%)", "ssh host %", "% &");
+  const line = fc.tuple(frame, fc.constantFrom(...lines)).map(([around, line]) => around.replace("%", () => line));
+  const situation = fc.constantFrom(...examples.filter((example) => example.facts || example.result));
+  fc.assert(
+    fc.property(fc.array(line, { minLength: 1, maxLength: 3 }), situation, (lines, { facts, result }) => {
+      check({ command: lines.join("\n"), facts, result });
+    }),
+    { ...SEEDED, numRuns: 300 },
+  );
+});
+
+Deno.test("a rule on the output is decided on a long call with a long output", () => {
+  const { rules } = rulesFrom([{ id: "r", message: "m", when: { result: { matches: "database is locked" } } }]);
+  const call = toolCall("Bash", { command: "make; ".repeat(500) });
+  const verdict = (output: string) => judge(rules, { call, result: { outcome: "ok", output } });
+  const log = "compiled one more module\n".repeat(40_000);
+  assert.deepEqual([verdict(log).action, verdict(log).undecided], ["pass", []]);
+  assert.equal(verdict(`${log}database is locked`).action, "warn");
 });

@@ -78,14 +78,13 @@ Deno.test("only sys/ changes files itself, so that no write in a project goes ar
   assert.deepEqual(files.filter((file) => !file.startsWith("lib/sys/") && raw.test(read(file))), []);
 });
 
-Deno.test("the hook loads nothing from outside but SQLite, and the shell parser on demand", () => {
+Deno.test("the hook loads nothing from outside but SQLite and the shell parser", () => {
   const outsideOf = (...entries: string[]) => {
     const loaded = new Set(entries);
     for (const file of loaded) if (file.endsWith(".ts")) importsOf(file).forEach((name) => loaded.add(name));
     return [...loaded].filter((name) => !/^lib\/|^cli\.ts$/.test(name));
   };
-  assert.deepEqual(outsideOf("cli.ts"), ["node:sqlite"]);
-  assert.deepEqual(outsideOf(...importsOf("lib/gate/on-demand.ts", true)).sort(), ["node:sqlite", "unbash"]);
+  assert.deepEqual(outsideOf("cli.ts", "lib/guard/conditions/compile.ts").sort(), ["node:sqlite", "unbash"]);
 });
 
 Deno.test("every command in the help, the README and the docs parses", async () => {

@@ -5,10 +5,13 @@ import type { FinishedEvent, ToolEvent } from "../../event/event.ts";
 import type { ActiveRules } from "../../rules/load.ts";
 import { ifStoreAllows, type Store } from "../../store/store.ts";
 import { plural } from "../../sys/text.ts";
-import { loadLearner } from "../on-demand.ts";
 import type { Match } from "../outcomes.ts";
 import { hasAppeared, type Machine } from "./appeared.ts";
 import type { Blame } from "./blame.ts";
+import { fittedTo } from "./fitted-fix.ts";
+import { consequencesOf, lessonFor, watchingForFix } from "./learning.ts";
+import { ReadCall } from "./read-call.ts";
+import { blamesIn } from "./read-error.ts";
 import { lessonsAtStake, mayBlame, mayConcern } from "./glance.ts";
 import {
   byCost,
@@ -36,11 +39,10 @@ export class LiveLessons {
   ) {}
 
   /** The lessons that say that this call will fail. */
-  async trapsOf(event: ToolEvent, { programs }: ActiveRules): Promise<Match[]> {
+  trapsOf(event: ToolEvent, { programs }: ActiveRules): Match[] {
     const line = commandLine(event.call) ?? "";
     const concerned = this.#inForce((lesson) => mayConcern(event.call, line, lesson.blame) && this.#isSure(lesson));
     if (concerned.length === 0) return [];
-    const { fittedTo, ReadCall } = await loadLearner();
     const read = new ReadCall(event, this.root, programs);
     const repeated = concerned.filter(({ blame }) => read.willFail(blame));
     return this.#stillTrue(repeated).map((lesson) => {
@@ -52,10 +54,9 @@ export class LiveLessons {
   }
 
   /** A pause has cost a turn too, and what the agent does about it may be the fix. */
-  async notePauses(ids: readonly string[], event: ToolEvent, { programs }: ActiveRules): Promise<void> {
+  notePauses(ids: readonly string[], event: ToolEvent, { programs }: ActiveRules): void {
     const paused = this.#inForce(({ id }) => ids.includes(id)).map(({ id }) => id);
     if (paused.length === 0) return;
-    const { ReadCall, watchingForFix } = await loadLearner();
     const read = new ReadCall(event, this.root, programs);
     const counted = (lesson: Lesson) =>
       watchingForFix({ ...lesson, pauses: lesson.pauses + 1, callId: undefined }, read, this.witness);
@@ -73,12 +74,11 @@ export class LiveLessons {
   async learnFrom(
     event: FinishedEvent,
     { programs, errors }: ActiveRules,
-    breaksRule: () => Promise<boolean>,
+    breaksRule: () => boolean,
   ): Promise<{ blames: Blame[]; advice: Match[] }> {
     const { call, result, id: callId } = event;
     if (!mayBlame(result.output, errors) && !this.#hasStakeIn(call)) return { blames: [], advice: [] };
     const { lessons, off } = readLessons(this.store);
-    const { blamesIn, consequencesOf, fittedTo, lessonFor, ReadCall } = await loadLearner();
     const read = new ReadCall(event, this.root, programs);
     const blames = blamesIn(read, result.output, errors);
     if (off) return { blames, advice: [] };
@@ -86,7 +86,7 @@ export class LiveLessons {
     const { disproved, fixed } = consequencesOf(lessons, experience);
     if (blames.length + disproved.length + fixed.length > 0) {
       const { withExperience } = await import("./remember.ts");
-      const isAgainstRule = fixed.length > 0 && await breaksRule();
+      const isAgainstRule = fixed.length > 0 && breaksRule();
       // Where state cannot be saved, nothing is learned.
       ifStoreAllows(() =>
         changeLessons(this.store, (stored) => {

@@ -5,6 +5,7 @@ import type { Usage } from "../../arms/usage.ts";
 import type { Command } from "../../shell/command.ts";
 import type { Budget } from "../budget.ts";
 import type { Facts, Truth } from "../facts.ts";
+import type { Needles } from "../needles.ts";
 import type { Places } from "../places.ts";
 import type { Regex } from "../regex.ts";
 import type { Subject } from "../../event/subject.ts";
@@ -29,7 +30,7 @@ export interface Behaviour<Fields> {
   holds: (test: Fields, command: Command | undefined, testing: Testing) => Truth;
   /** A noun phrase, to follow "it needs" in `rules explain`. */
   wording: (test: Fields, wordingOf: (inner: InnerTest) => string) => string;
-  /** Leave it out unless the test cannot hold without such words. A wrong needle silences the rule. */
+  /** Words in the call's `haystack`, without which the test cannot hold. A wrong needle silences the rule. */
   needles?: (test: Fields, needlesOf: (inner: InnerTest) => Needles) => Needles;
   /** One sentence for each part of the test that no call can match. */
   flaws?: (test: Fields, reviewing: Reviewing) => string[];
@@ -42,9 +43,6 @@ export interface Behaviour<Fields> {
   /** It needs the call's result, so its rule is tried only on a finished call and can only advise. */
   afterCall?: true;
 }
-
-/** Lists of words, `folded`. The text of a call must hold one word of each list. */
-export type Needles = string[][];
 
 /** Stands for a condition inside another. The table puts the real type in its place, which it derives from the entries. */
 export interface InnerCondition {

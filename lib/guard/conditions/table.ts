@@ -1,8 +1,9 @@
 // Every condition. To add one, write its entry in the file of its family, and a row in docs/rules.md.
+import type { Needles } from "../needles.ts";
 import { ARGUMENTS } from "./arguments.ts";
 import { CALLEE } from "./callee.ts";
 import { EFFECTS } from "./effects.ts";
-import type { Behaviour, InnerCondition, InnerTest, Needles } from "./entry.ts";
+import type { Behaviour, InnerCondition, InnerTest } from "./entry.ts";
 import { LOGIC } from "./logic.ts";
 import { OUTCOMES, SUCCEEDED } from "./outcomes.ts";
 import { RELATIONS } from "./relations.ts";

@@ -69,7 +69,7 @@ class UseCounts {
 export async function sweep(
   sources: Sources,
   arms: readonly ArmNames[],
-  { onProgress, onStep, known = { rules: [] } }: SweepOptions = {},
+  { onProgress, onStep, known = { rules: [], programs: undefined } }: SweepOptions = {},
 ): Promise<{ report: Sweep; gathered: Gathered[] }> {
   const outcomes: Record<Outcome, number> = { ok: 0, failed: 0, unknown: 0, refused: 0, cancelled: 0, unfinished: 0 };
   const sessions = new Map<string, Sweep["sessions"][number]>();
