@@ -1,4 +1,4 @@
-// The hook's own entry point. Start-up is the hook's whole cost, so it loads neither the flag parser nor a `node:` module.
+// The hook's own entry point. Start-up is the hook's whole cost, so it does not load the flag parser.
 import { runHook } from "../terminal/hook-io.ts";
 
 /** Runs `cocktail check` as a harness starts it. False, with nothing done, when the command line is for a person. */
@@ -11,6 +11,8 @@ export async function runAsHook([command, ...words]: readonly string[]): Promise
     options[flag === "--traps" ? "traps" : "harness"] = value;
   }
   if (Deno.stdin.isTerminal()) return false;
+  // A write beyond the limit on a file's size then fails. Otherwise the system would end the hook before its answer.
+  if (Deno.build.os !== "windows") Deno.addSignalListener("SIGXFSZ", () => {});
   await runHook({ ...options, began: 0 });
   return true;
 }

@@ -60,7 +60,7 @@ export function answerUnreadable(why: string, options: HookOptions): string {
 /** The gate may have waited already, and a harness drops a refusal that comes too late. */
 function storeAfter({ refusal }: Decision, workspace: Workspace | undefined): Store | undefined {
   try {
-    return workspace && storeForEvent(workspace, refusal ? 0 : 500);
+    return workspace && storeForEvent(workspace, refusal ? 0 : 200);
   } catch {
     // The gate met the same fault, and has said so.
   }

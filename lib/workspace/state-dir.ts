@@ -7,7 +7,7 @@ import { namesIn } from "../sys/read.ts";
 import { fingerprint } from "../sys/text.ts";
 import { isRecord, tryParseJson } from "../sys/values.ts";
 import { writeAtomic } from "../sys/write.ts";
-import { oncePerMoment } from "./moment.ts";
+import { atOneMoment } from "./moment.ts";
 import { checkoutAt } from "./repository.ts";
 import { isWorkspace, projectSites, siteAt } from "./site.ts";
 import { currentText, holds, infoOf } from "./unchanged.ts";
@@ -32,7 +32,7 @@ export function attemptStateDir(): string | undefined {
 
 /** This user's private folder for a project, outside git. It may not exist yet. */
 export function stateDir(root: string): string {
-  return attemptStateDir() ?? ownStateDir(root);
+  return attemptStateDir() ?? atOneMoment(() => ownStateDir(root));
 }
 
 /** Version 0.1.0 gave each worktree and nested workspace a folder of its own, beside the project's `folder`. */
@@ -47,32 +47,33 @@ export function projectIsGone(folder: string): boolean | undefined {
   return owner && (!infoOf(owner.path) || !isSameProject(owner, projectAt(owner.path)));
 }
 
-const projectPaths = new Map<string, string>();
-const lastFound = new Map<string, string>();
+/** A server asks several times for each event. Within this time, it only checks that the project has not been replaced. */
+const RECHECK_MS = 1000;
+const confirmed = new Map<string, { folder: string; project: Project; at: number }>();
 
-const ownStateDir = oncePerMoment((root) => {
-  const path = projectPaths.get(root) ?? projectPathOf(root);
-  projectPaths.set(root, path);
-  const project = projectAt(path);
-  const likeliest = lastFound.get(path) ?? folderNamedAfter(path);
-  if (JSON.stringify(ownerOf(likeliest)) === JSON.stringify(project)) return likeliest;
-
-  const { folder, owner } = search(project);
-  lastFound.set(path, folder);
-  try {
-    const text = JSON.stringify(project);
-    if (project.inode !== undefined && text !== JSON.stringify(owner) && infoOf(folder)) {
+function ownStateDir(root: string): string {
+  const last = confirmed.get(root);
+  if (last && performance.now() - last.at < RECHECK_MS && isSameFolder(last.project, folderAt(last.project.path))) {
+    return last.folder;
+  }
+  const project = projectAt(projectPathOf(root));
+  const text = JSON.stringify(project);
+  const isMarked = (folder: string) => textOrNothing(`${folder}/${PROJECT_FILE}`) === text;
+  const folder = [last?.folder ?? folderNamedAfter(project.path)].find(isMarked) ?? search(project);
+  if (isMarked(folder)) confirmed.set(root, { folder, project, at: performance.now() });
+  else if (project.inode !== undefined && infoOf(folder)) {
+    try {
       writeAtomic(`${folder}/${PROJECT_FILE}`, text, { volatile: true, mode: 0o600 });
+    } catch (error) {
+      // In a read-only home, the same search finds the same folder next time.
+      if (!isSystemError(error)) throw error;
     }
-  } catch (error) {
-    // In a read-only home, the same search finds the same folder next time.
-    if (!isSystemError(error)) throw error;
   }
   return folder;
-});
+}
 
 /** Processes that search at the same moment come to the same folder, so this takes no lock. */
-function search(project: Project): { folder: string; owner?: Project } {
+function search(project: Project): string {
   const known = namesIn(userStateDir()).sort().map((name) => `${userStateDir()}/${name}`).flatMap((folder) => {
     const owner = ownerOf(folder);
     return owner ? [{ folder, owner }] : [];
@@ -83,10 +84,10 @@ function search(project: Project): { folder: string; owner?: Project } {
     known.find(({ owner }) => isSameFolder(owner, project) && !isSameFolder(owner, projectAt(owner.path))) ??
     // It was mounted, restored or cloned again at its old path.
     here.find(({ owner }) => isSameProject(owner, project) && !wasRenamed(owner));
-  if (found) return found;
+  if (found) return found.folder;
   for (let taken = 0;; taken++) {
     const folder = folderNamedAfter(project.path) + (taken ? `-${taken}` : "");
-    if (!known.some((other) => other.folder === folder)) return { folder };
+    if (!known.some((other) => other.folder === folder)) return folder;
   }
 }
 
@@ -113,9 +114,16 @@ function wasRenamed(owner: Project): boolean {
   );
 }
 
-function projectAt(path: string): Project {
+/** Without the traits, which take longer to find. */
+function folderAt(path: string): Project {
   const info = infoOf(path);
-  if (!info) return { path, traits: [] };
+  // Where the system has no time of birth, Deno gives none or 0.
+  return { path, inode: info && (info.ino ?? 0), born: info?.birthtime?.getTime() || undefined, traits: [] };
+}
+
+function projectAt(path: string): Project {
+  const folder = folderAt(path);
+  if (folder.inode === undefined) return folder;
   const timeOf = (name: string, file: string | undefined) => {
     const time = file && infoOf(file)?.mtime?.getTime();
     return time ? [`${name} ${time}`] : [];
@@ -128,8 +136,7 @@ function projectAt(path: string): Project {
   const traits = git
     ? [...timeOf("init", `${git}/description`), ...origin ? [`origin ${fingerprint(origin.trim())}`] : []]
     : [...timeOf("rules", siteAt(path).rules), ...timeOf("manifest", siteAt(path).manifest)];
-  // Where the system has no time of birth, Deno gives none or 0.
-  return { path, inode: info.ino ?? 0, born: info.birthtime?.getTime() || undefined, traits };
+  return { ...folder, traits };
 }
 
 function projectPathOf(root: string): string {

@@ -218,6 +218,19 @@ posixTest("a hook that is killed while it imports leaves the old files for the n
   assert.equal((await json(box, ["report"])).calls, 60_000);
 });
 
+posixTest("under a limit on the size of files, a deny is answered and the user is told", async () => {
+  using box = project();
+  await hook(box, payload("wipe"));
+  sql(box, "INSERT INTO events VALUES (NULL, '', 0, hex(zeroblob(9000000)))");
+  sql(box, "INSERT INTO events SELECT NULL, '', 0, hex(zeroblob(1000)) FROM json_each('[1,2,3,4,5,6]')");
+  // The limit is 4 or 8 MB, by the shell. Deno's own cache must stay below it, so it gets a new one.
+  const how = { stdin: payload("wipe"), env: { DENO_DIR: box.path("../deno") } };
+  const { code, stdout } = await box.exec(["sh", "-c", "ulimit -f 8000; exec cocktail check"], how);
+  assert.equal(code, 0);
+  assert.match(stdout, /"deny"/);
+  assert.match(stdout, /cannot save its state/);
+});
+
 const canMount = Deno.build.os === "linux" &&
   new Deno.Command("sh", { args: ["-c", "unshare -rm mount -t tmpfs none /tmp"], stderr: "null" }).outputSync().success;
 

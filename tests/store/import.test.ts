@@ -34,6 +34,8 @@ for (const version of VERSIONS) {
 Deno.test("0.2.0's rejections, overrides, last run and settings for lessons are kept", async () => {
   await using old = restore("0.2.0");
   const { box } = old;
+  await using unchanged = restore("0.2.0");
+  assert.match(JSON.stringify((await json(unchanged.box, ["learn"])).proposals), /"id":"tail-f"/);
   writeOld(box, "rejected-proposals.txt", "\ntail-f");
   writeOld(box, "overrides.json", { rules: { "git-interactive-rebase": { paused: 4, overridden: 3, softenedAt: 1 } } });
   writeOld(box, "lessons.json", { version: 1, lessons: [], off: true });

@@ -50,14 +50,14 @@ export function sectionsOf(report: Report, most = Infinity): ReportSection[] {
     count > most ? [`The first ${most} of ${plural(count, noun)}; --json has all.`] : [];
   const named = (ids: string[]) =>
     ids.slice(0, most).join(", ") + (ids.length > most ? ` and ${ids.length - most} more` : "");
-  const lapses: ReportSection = {
+  const loosenings: ReportSection = {
     heading: "Switched off or loosened, newest first",
     lines: rest(loosened.length, "time"),
     table: table(["When (UTC)", "What"], loosened.toReversed().map(({ at, what }) => [minute(at), what])),
   };
-  if (report.from === null) return lapses.table ? [lapses] : [];
+  if (report.from === null) return loosenings.table ? [loosenings] : [];
   const sections: ReportSection[] = [
-    lapses,
+    loosenings,
     {
       heading: "What it said",
       lines: [
