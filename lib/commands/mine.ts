@@ -1,4 +1,5 @@
 import { callText } from "../learn/documents/markdown.ts";
+import { knownRules } from "../learn/known.ts";
 import type { Cluster } from "../learn/mine/clusters.ts";
 import { PATTERN_NAMES } from "../learn/mine/patterns.ts";
 import { findSession, findSources } from "../learn/mine/sources.ts";
@@ -36,9 +37,10 @@ export default defineCommand({
     const sources = name === undefined
       ? await findSources(workspace, scope)
       : { ...await findSession(workspace, name), since: scope.since };
-    const { rules, programs, programSources } = await activeRules(workspace);
-    const known = { rules, programs, programSources };
-    const { report } = await sweep(sources, loadManifest(workspace).arms, { known, onProgress: progressOn(io) });
+    const known = knownRules(workspace, await activeRules(workspace));
+    const { report } = await sweep(sources, loadManifest(workspace).arms, known, {
+      onProgress: progressOn(io),
+    });
     flags.json ? io.json(report) : printSweep(report, flags.top, io);
     return mode === "stats" && report.transcripts === 0 ? 1 : 0;
   },

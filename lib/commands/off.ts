@@ -1,4 +1,4 @@
-import { lessonsOf } from "../gate/lessons/store.ts";
+import { lessonsOf } from "../lessons/store.ts";
 import { describeSwitch, switchOff } from "../gate/switches.ts";
 import { loadRules } from "../rules/load.ts";
 import { storeOf } from "../store/store.ts";

@@ -10,6 +10,8 @@ import type { OnProgress } from "../learn/mine/replay.ts";
 import { storeOf } from "../store/store.ts";
 import { readText } from "../sys/read.ts";
 import { recordOf, tryParseJson } from "../sys/values.ts";
+import { type Reading, readResult } from "../result/read.ts";
+import { builtInWordings } from "../rules/wordings.ts";
 import type { Workspace } from "../workspace/locate.ts";
 
 export const HISTORY_DAYS = 30;
@@ -49,13 +51,17 @@ export async function readHistory(
   return { transcripts: reading.transcripts, calls: new Map(servers.map((arm) => [arm.id, callsTo(arm)])) };
 }
 
+export function readingOf(event: FinishedEvent): Reading {
+  return readResult(event, { wordings: builtInWordings() });
+}
+
 export function useOf({ id }: Arm, history: History | undefined): ServerUse | null {
   const calls = history?.transcripts ? history.calls.get(id) : undefined;
   if (!calls) return null;
   const last = calls.at(-1)?.at;
   return {
     calls: calls.length,
-    failures: calls.filter(({ result }) => result.outcome === "failed").length,
+    failures: calls.filter((event) => readingOf(event).outcome === "failed").length,
     last_call: last ? new Date(last).toISOString() : null,
   };
 }
@@ -68,8 +74,7 @@ export function lastCallTo(
 ): HealthReading | undefined {
   const hooked = readHealth(storeOf(workspace)).arms.find((arm) => arm.id === id)?.seen;
   const recorded = (history?.calls.get(id) ?? []).flatMap((event): HealthReading[] => {
-    const isLoggedOut = event.result.outcome === "failed" && LOGGED_OUT.test(event.result.output.slice(0, 1000));
-    const state = isLoggedOut ? "down" : stateShownBy(usage, event);
+    const state = stateShownBy(usage, readingOf(event));
     return state && event.at ? [{ state, by: "call", at: event.at }] : [];
   });
   return [...recorded, ...hooked?.by === "call" ? [hooked] : []].sort((a, b) => a.at - b.at).at(-1);
@@ -86,6 +91,3 @@ export function readObservations(root: string): Observation[] {
     return own;
   }
 }
-
-const LOGGED_OUT =
-  /\b401\b|\bunauthori[sz]ed\b|\bre-?auth|\btoken (?:has |is )?expired|\bauthentication (?:is )?(?:required|failed)/i;

@@ -3,7 +3,9 @@ import { type Arm, armOf, isServer } from "../arms/arm.ts";
 import { launchOf } from "../arms/launch.ts";
 import type { ServerEntry } from "../arms/server.ts";
 import type { FinishedEvent } from "../event/event.ts";
-import { soundsDead } from "../gate/call-evidence.ts";
+import { reportsOutage } from "../result/read.ts";
+import { builtInWordings } from "../rules/wordings.ts";
+import { readingOf } from "./history.ts";
 import { serversFor } from "../harness/configured-servers.ts";
 import { editArms } from "../setup/manifest/edit-arms.ts";
 import { builtInArms, isServerOf } from "../setup/manifest/recognise.ts";
@@ -99,7 +101,7 @@ async function suggestFor(
     // A call that fails because the backend is down is a good check. Moving on to one that passes without the backend
     // would make a broken arm look healthy.
     const showsRealFault = !evidence.checkAtFault &&
-      (candidate.source === "preset" || soundsDead(evidence.words) || workTimedOut(evidence));
+      (candidate.source === "preset" || reportsOutage(evidence.words, builtInWordings()) || workTimedOut(evidence));
     if (worked || showsRealFault) return { arm: arm.id, ...candidate, worked };
   }
   const reason = !tools
@@ -134,10 +136,10 @@ function fromHistory(calls: readonly FinishedEvent[], tools: ListedTool[], secre
   const groups = Map.groupBy(calls, ({ call }) => `${call.mcp?.tool} ${canonicalJson(call.input)}`);
   return [...groups].sort(([a, one], [b, other]) => other.length - one.length || a.length - b.length).flatMap(
     ([text, same]) => {
-      const worked = same.filter(({ result }) => result.outcome === "ok");
-      const last = same.findLast(({ result }) => result.outcome === "ok" || !soundsDead(result.output));
+      const worked = same.filter((event) => readingOf(event).outcome === "ok");
+      const last = same.findLast((event) => !readingOf(event).isOutage());
       const tool = tools.find(({ name }) => name === last?.call.mcp?.tool);
-      if (!tool || last?.result.outcome !== "ok" || (last.result.ms ?? 0) > MAX_CALL_MS) return [];
+      if (!tool || !last || !worked.includes(last) || (last.result.ms ?? 0) > MAX_CALL_MS) return [];
       const { input } = last.call;
       // The arguments go into the manifest, which is committed, so they must hold no secret. Nor may they hold `${`,
       // which would be read as a variable.

@@ -3,7 +3,9 @@
 import type { ToolCall } from "../event/call.ts";
 import type { FinishedEvent, Outcome, ToolEvent } from "../event/event.ts";
 import type { Facts } from "../guard/facts.ts";
-import { earlierMet, judge } from "../guard/judge.ts";
+import { earlierMarks } from "../guard/earlier.ts";
+import { judge } from "../guard/judge.ts";
+import { readResult } from "../result/read.ts";
 import { placesOf } from "../guard/places.ts";
 import type { Rule } from "../guard/rule.ts";
 import { activeRules } from "../rules/cache.ts";
@@ -15,7 +17,7 @@ import type { Workspace } from "../workspace/locate.ts";
 import { atOneMoment } from "../workspace/moment.ts";
 import { type Caller, timeFor } from "./caller.ts";
 import { factsOf } from "./facts.ts";
-import { LiveLessons } from "./lessons/live.ts";
+import { LiveLessons } from "./lessons.ts";
 import type { Match } from "./outcomes.ts";
 import { keepsBeingOverridden, mayGiveWay, overridesOf } from "./overrides.ts";
 import { healthLines, pointersFor } from "./pointers.ts";
@@ -35,9 +37,6 @@ export interface Assessment {
 }
 
 type Judged = Pick<Assessment, "fired" | "undecided">;
-
-/** The opening of a line in which a shell or a program reports an error, even if a pipe then hides its status. */
-const REPORTS_ERROR = /^(?:\(eval\)|zsh|(?:\S*\/)?(?:ba)?sh|fatal|error):|^\w+: (?:illegal|invalid) /im;
 
 /**
  * How long an event may wait for the store in all. Until the rules have been judged, it waits only as long as another
@@ -96,15 +95,14 @@ export class Encounter {
     const asAdvice = (rule: Rule): Match => this.#hasGivenWay(rule) ? { ...rule, action: "warn" } : rule;
     const matches = [
       ...fired.map(asAdvice),
-      ...this.lessons.trapsOf(event, active),
-      ...this.#pointers(event),
+      ...this.lessons.matchesFor(event, active, fired),
+      ...this.#pointers(event, active),
     ];
     return { event, active, fired, undecided, matches: matches.filter(({ id }) => this.isOn(id)) };
   }
 
   /** Learns from a call's result, and finds the advice that it draws. */
   async after(event: FinishedEvent): Promise<Assessment> {
-    const { result } = event;
     const active = lastCall?.call === event.call ? lastCall.active : await this.#rulesFor(event);
     const isDueNow = (rule: Rule) =>
       rule.afterCall || (this.caller.advisesAfter && (rule.action === "warn" || this.#hasGivenWay(rule)));
@@ -112,16 +110,14 @@ export class Encounter {
     const judged = this.#judge(active.rules.filter(mayBeDue), event, active);
     const [fired, undecided] = [judged.fired.filter(isDueNow), judged.undecided.filter(isDueNow)];
     const breaksRule = () => this.#judge(active.rules, event, active).fired.length > 0;
-    const { blames, advice } = await this.lessons.learnFrom(event, active, breaksRule);
-    const ran = result.outcome === "ok" || result.outcome === "unknown";
-    const failed = ran && (blames.length > 0 || result.timedOut || REPORTS_ERROR.test(result.output.slice(0, 4000)));
-    if (blames.length === 0) this.#noteEarlier(event, active);
+    const advice = this.lessons.learnFrom(event, active, breaksRule);
+    const { outcome } = readResult(event, active);
+    this.#noteEarlier(event, active);
     const matches = [
       ...fired.map((rule): Match => ({ ...rule, action: "warn" })),
       ...advice,
-      ...this.#pointers(event),
+      ...this.#pointers(event, active),
     ];
-    const outcome = failed ? "failed" : result.outcome;
     return { event, active, fired, undecided, outcome, matches: matches.filter(({ id }) => this.isOn(id)) };
   }
 
@@ -156,15 +152,16 @@ export class Encounter {
     return mayGiveWay(rule) && keepsBeingOverridden(overridesOf(this.store, rule.id));
   }
 
-  #pointers(event: ToolEvent): Match[] {
-    return pointersFor(this.store, event, { harness: this.facts.harness, now: this.now });
+  #pointers(event: ToolEvent, active: ActiveRules): Match[] {
+    return pointersFor(this.store, event, { harness: this.facts.harness, now: this.now }, active);
   }
 
   #noteEarlier(event: FinishedEvent, active: ActiveRules): void {
-    const keys = earlierMet(active.rules, event, this.facts, active);
-    if (keys.length === 0) return;
+    const marks = earlierMarks(active.rules, event, this.facts, active);
+    if (marks.size === 0) return;
     const { earlier } = sessionIn(this.store, this.caller.session);
-    ifStoreAllows(() => this.store.transaction(() => keys.forEach((key) => earlier.set(key, { at: this.now }))));
+    const save = () => marks.forEach((isSet, key) => isSet ? earlier.set(key, { at: this.now }) : earlier.delete(key));
+    ifStoreAllows(() => this.store.transaction(save));
   }
 
   /** Not known while the store cannot be read. A rule that asks this cannot be judged without it, so even a deny waits. */

@@ -16,7 +16,7 @@ const GO_BETWEENS = ["proxy", "gateway", "preview"];
 /**
  * What is known of a caller's situation. For a replay, that is only what it states.
  *
- * @param earlier Whether `earlierMet` has given a key for a call of this session.
+ * @param earlier Whether `earlierMarks` has set a key in this session.
  */
 export function factsOf(
   { source, shell, stated }: Partial<Pick<Caller, "source" | "shell" | "stated">>,

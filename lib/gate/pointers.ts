@@ -1,10 +1,11 @@
 // "That arm is down: use this one." In the briefing, before a call to such an arm, and after a call that finds it so.
 import type { ToolCall } from "../event/call.ts";
-import type { FinishedEvent, ToolEvent } from "../event/event.ts";
+import type { ToolEvent } from "../event/event.ts";
+import { type Reading, readResult, type Vocabulary } from "../result/read.ts";
 import type { Store } from "../store/store.ts";
 import { ago, fingerprint } from "../sys/text.ts";
 import { isName, nameOf } from "./arm-names.ts";
-import { putsToWork, soundsDead, stateShownBy } from "./call-evidence.ts";
+import { putsToWork, stateShownBy } from "./call-evidence.ts";
 import { type ArmHealth, type Health, type HealthReading, readHealth, updateHealth, type Winner } from "./health.ts";
 import type { Match } from "./outcomes.ts";
 
@@ -39,12 +40,13 @@ export function healthLines(store: Store, listener: Listener): string[] {
 }
 
 /** What to say about a call: before it runs, or after it. A result is also kept, as evidence about its arm. */
-export function pointersFor(store: Store, event: ToolEvent, listener: Listener): Match[] {
+export function pointersFor(store: Store, event: ToolEvent, listener: Listener, vocabulary: Vocabulary): Match[] {
   const { call, result } = event;
   if (!result) return pointersBefore(store, call, listener);
   const before = readHealth(store);
+  const reading = readResult({ ...event, result }, vocabulary);
   const news = new Map(before.arms.flatMap((arm) => {
-    const seen = newsOf(arm, { ...event, result }, listener);
+    const seen = newsOf(arm, reading, listener);
     return seen ? [[arm.id, seen]] : [];
   }));
   const withNews = (health: Health) => ({
@@ -69,12 +71,11 @@ function pointersBefore(store: Store, call: ToolCall, listener: Listener): Match
   });
 }
 
-function newsOf(arm: ArmHealth, event: FinishedEvent, listener: Listener): HealthReading | undefined {
+function newsOf(arm: ArmHealth, reading: Reading, listener: Listener): HealthReading | undefined {
   const { now } = listener;
+  const state = stateShownBy(arm.usage, reading);
   // A success adds nothing to a fresh one.
-  const isFresh = works(arm, listener) && now - arm.seen.at < REFRESH;
-  if (isFresh && event.result.outcome === "ok" && !soundsDead(event.result.output)) return undefined;
-  const state = stateShownBy(arm.usage, event);
+  if (state === "works" && works(arm, listener) && now - arm.seen.at < REFRESH) return undefined;
   // A call succeeds on the wrong project too. Only doctor can tell that the arm is back on this one.
   if (state === "works" && isDown(arm, listener) && arm.seen.state === "elsewhere") return undefined;
   return state && { state, by: "call", at: now };

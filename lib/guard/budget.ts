@@ -1,6 +1,6 @@
 // Bounds the guard's work by counting it. A clock would give another verdict on a busy machine.
 import { folded } from "../event/names.ts";
-import { hasNeedles } from "./needles.ts";
+import { hasNeedles } from "../event/needles.ts";
 import type { Regex } from "./regex.ts";
 import { type Accepts, searchStepwise } from "./stepwise.ts";
 

@@ -30,11 +30,11 @@ export interface Facts extends Omit<StatedFacts, "now"> {
   /** Whether a file is in the folder, or above it within the project. */
   exists?(file: string, folder: string): boolean | undefined;
   installed?(program: string): boolean | undefined;
-  /** Whether `earlierMet` has given this key for a call of the session. */
+  /** Whether `earlierMarks` has set this key in the session. */
   earlier?(key: string): boolean | undefined;
 }
 
-/** What `earlierMet` gives in place of a key, when the command ran and it is not known how that ended. */
+/** The mark that is set when the command ran and it is not known how that ended. */
 export function unsureKey(key: string): string {
   return `${key}?`;
 }

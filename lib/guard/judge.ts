@@ -1,21 +1,26 @@
 import type { ToolEvent } from "../event/event.ts";
 import { onlyReads } from "../event/fields.ts";
 import { folded } from "../event/names.ts";
-import { type Described, NOTHING_DESCRIBED, otherReadings, programsWithout } from "../event/program-sources.ts";
+import { type Described, NOTHING_DESCRIBED, otherReadings } from "../event/program-sources.ts";
 import { asShellCall } from "../event/shell-tools.ts";
 import { type Subject, subjectOf, subjectsOf } from "../event/subject.ts";
 import type { Action, Rule } from "./rule.ts";
 import type { Command } from "../shell/command.ts";
 import { effectOf, isRehearsal } from "../shell/effects.ts";
-import type { Programs } from "../shell/program.ts";
+import type { Wording } from "../result/wording.ts";
 import { Budget, withinLimits } from "./budget.ts";
 import { entryOf, type Test } from "./conditions/table.ts";
 import { Tester } from "./conditions/tester.ts";
-import { type Facts, unsureKey } from "./facts.ts";
+import type { Facts } from "./facts.ts";
 import { repeatedCommands, repeatsCall } from "./let-through.ts";
 import { matchesTool } from "./names.ts";
-import { hasNeedles } from "./needles.ts";
+import { hasNeedles } from "../event/needles.ts";
 import { Target } from "./target.ts";
+
+/** What the rule files say of programs and of their output. Without wordings, only an exit status shows a failure. */
+export interface Known extends Described {
+  wordings?: readonly Wording[];
+}
 
 export interface Verdict {
   /** The strongest action among the rules that fired. */
@@ -36,16 +41,15 @@ export function judge(
   all: readonly Rule[],
   event: ToolEvent,
   facts: Facts = {},
-  described = NOTHING_DESCRIBED,
+  described: Known = NOTHING_DESCRIBED,
 ): Verdict {
   const rules = all.filter(({ afterCall }) => event.result || !afterCall);
-  const verdicts = [...Map.groupBy(rules, ({ unheededSources }) => unheededSources?.join()).values()]
-    .map((alike) => judgeAsRead(alike, event, facts, programsWithout(described, alike[0]?.unheededSources)));
+  const verdicts = [judgeAsRead(rules, event, facts, described)];
   const quiet = rules.filter((rule) => rule.foreignSources && !verdicts.some(({ fired }) => fired.includes(rule)));
   for (const denies of Map.groupBy(quiet, ({ foreignSources }) => `${foreignSources}`).values()) {
     const readings = otherReadings(asShellCall(event.call) ?? event.call, described, denies[0]?.foreignSources ?? []);
     const judged = withinLimits(() => {
-      for (const programs of readings) verdicts.push(judgeAsRead(denies, event, facts, programs));
+      for (const programs of readings) verdicts.push(judgeAsRead(denies, event, facts, { ...described, programs }));
       return true;
     });
     if (!judged) verdicts.push({ fired: [], undecided: denies });
@@ -59,7 +63,8 @@ export function judge(
 
 type Outcomes = Omit<Verdict, "action">;
 
-function judgeAsRead(rules: Rule[], event: ToolEvent, facts: Facts, programs: Programs | undefined): Outcomes {
+function judgeAsRead(rules: Rule[], event: ToolEvent, facts: Facts, known: Known): Outcomes {
+  const { programs } = known;
   const subjects = rules.length > 0 ? withinLimits(() => subjectsOf(event, programs)) : undefined;
   if (!subjects) return { fired: [], undecided: rules };
 
@@ -74,7 +79,7 @@ function judgeAsRead(rules: Rule[], event: ToolEvent, facts: Facts, programs: Pr
   for (const rule of rules.filter(({ needles }) => lacksServer || hasNeedles(haystack, needles))) {
     // No other rule can use up the steps of a `deny`.
     const budget = rule.action === "deny" ? new Budget() : shared.share();
-    const outcome = withinLimits(() => subjects.some((subject) => fires(rule, subject, budget, facts, programs)));
+    const outcome = withinLimits(() => subjects.some((subject) => fires(rule, subject, budget, facts, known)));
     if (outcome !== false) (outcome ? fired : undecided).push(rule);
   }
   return { fired, undecided };
@@ -84,37 +89,22 @@ export function strongestAction(fired: readonly Pick<Rule, "action">[]): Verdict
   return (["deny", "pause", "warn"] as const).find((action) => fired.some((rule) => rule.action === action)) ?? "pass";
 }
 
-/** The keys of the `earlier` conditions that a finished call meets. The gate keeps them, for `Facts.earlier`. */
-export function earlierMet(
-  rules: readonly Rule[],
-  event: ToolEvent,
+/** The commands of a call that meet a rule's `when`. Undefined stands for a call that is no shell command. */
+export function commandsMeeting(
+  rule: Pick<Rule, "when" | "ignoresReading" | "base">,
+  subject: Subject,
   facts: Facts = {},
-  described?: Described,
-): string[] {
-  return [...new Set(judge(earlierAsRules(rules, event), event, facts, described).fired.map(({ id }) => id))];
+): (Command | undefined)[] {
+  const tester = new Tester(subject, rule, new Budget(), facts);
+  const commands = subject.commands.filter((command) => !(rule.ignoresReading && isRehearsal(command)));
+  return withinLimits(() => (subject.isShell ? commands : [undefined]).filter((one) => tester.isMet(rule.when, one))) ??
+    [];
 }
 
-/**
- * The `earlier` conditions that a finished call could meet, each as two rules. One has the condition's key for its id,
- * and the other fires where the call does not tell whether the command succeeded.
- */
-function earlierAsRules(rules: readonly Rule[], { result }: ToolEvent): Rule[] {
-  if (!result || !["ok", "failed", "unknown"].includes(result.outcome)) return [];
-  const blank = { action: "warn", lesson: "", cooldownSeconds: 0, ignoresReading: true } as const;
-  return rules.filter(({ earlier }) => earlier).flatMap(({ earlier = [], base, foreignSources: unheededSources }) =>
-    earlier.flatMap(({ key, test, needles }) =>
-      [true, false].map((surely): Rule => {
-        const when: Test = { is: "all", of: [test, { is: "succeeded", surely }] };
-        return { ...blank, id: surely ? key : unsureKey(key), when, needles, base, unheededSources };
-      })
-    )
-  );
-}
-
-function fires(rule: Rule, subject: Subject, budget: Budget, facts: Facts, programs: Programs | undefined): boolean {
+function fires(rule: Rule, subject: Subject, budget: Budget, facts: Facts, { programs, wordings }: Known): boolean {
   const { when, ignoresReading } = rule;
   if (rule.tool && !matchesTool(rule.tool, subject.names, budget)) return false;
-  const tester = new Tester(subject, rule, budget, facts);
+  const tester = new Tester(subject, rule, budget, facts, wordings);
   const target = rule.target && new Target(rule.target, rule, budget);
   const allowed = (rule.letsThrough ?? []).map(({ when, ...event }) => ({ made: subjectOf(event, programs), when }));
   const holdsFor = (when: Test | undefined, command?: Command) => !when || tester.holds(when, command) === true;

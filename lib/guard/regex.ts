@@ -1,5 +1,5 @@
 // A regular expression as the guard runs it. It is plain JSON, and `rules/regex.ts` works it out from a pattern.
-import type { Needles } from "./needles.ts";
+import type { Needles } from "../event/needles.ts";
 
 export interface Regex {
   source: string;

@@ -1,7 +1,7 @@
 // Rules as the guard runs them: checked, analysed, and plain JSON, so that the hook can cache them.
 import type { ToolCall } from "../event/call.ts";
 import type { Test } from "./conditions/table.ts";
-import type { Needles } from "./needles.ts";
+import type { Needles } from "../event/needles.ts";
 import type { TargetRegex, ToolRegex } from "./regex.ts";
 
 export type Action = "warn" | "pause" | "deny";
@@ -35,14 +35,12 @@ export interface Rule {
   letsThrough?: { call: ToolCall; cwd?: string; when?: Test }[];
   /** Of a deny: the `programSources` of files that may not loosen it. Their descriptions can only make it fire. */
   foreignSources?: number[];
-  /** Of a deny's `earlier` condition, tried as a rule: the deny's `foreignSources`, which cannot make a call meet it. */
-  unheededSources?: number[];
   /** It is a deny on a whole MCP server, and so cannot fire where the harness does not say which server has a tool. */
   needsServer?: boolean;
   /** It has a `result` condition, and so is tried only on a finished call. */
   afterCall?: boolean;
   /** Its `earlier` conditions, which each finished call is tried on. */
-  earlier?: { key: string; test: Test; needles: Needles }[];
+  earlier?: { key: string; test: Test }[];
   /** Absent for a rule that no file holds, such as a proposal. */
   origin?: Origin;
   /** The folder that its globs count from. */

@@ -2,13 +2,14 @@
 import { describeCall } from "../event/call.ts";
 import type { FinishedEvent } from "../event/event.ts";
 import { factsOf } from "../gate/facts.ts";
-import { earlierMet, judge } from "../guard/judge.ts";
+import { applyMarks, earlierMarks } from "../guard/earlier.ts";
+import { judge } from "../guard/judge.ts";
+import { readResult } from "../result/read.ts";
 import type { Rule } from "../guard/rule.ts";
 import type { ActiveRules } from "../rules/load.ts";
 import type { Firing } from "../store/journal.ts";
 import { clip } from "../sys/text.ts";
 import type { Workspace } from "../workspace/locate.ts";
-import { ErrorReader } from "./error-reader.ts";
 import { cleanExcerpt } from "./mine/errors.ts";
 import { type OnProgress, type ReadSummary, replay } from "./mine/replay.ts";
 import type { Sources } from "./mine/sources.ts";
@@ -44,7 +45,7 @@ export type RuleStanding =
 export interface BacktestOptions {
   workspace: Workspace;
   /** What the workspace's rule files say of programs and their errors. */
-  live: Pick<ActiveRules, "programs" | "programSources" | "errors">;
+  live: Pick<ActiveRules, "programs" | "programSources" | "wordings">;
   onProgress?: OnProgress;
 }
 
@@ -65,7 +66,6 @@ export async function backtest(
       rule,
     ) => [rule, { id: rule.id, caught: noHits(), interrupted: noHits(), refused: noHits(), not_run: 0 }]),
   );
-  const errors = new ErrorReader(workspace.root, live);
   const metBySession = new Map<string, Set<string>>();
   let calls = 0;
   const reading = await replay(sources, ({ path, session }) => {
@@ -76,10 +76,10 @@ export async function backtest(
         calls++;
         const facts = factsOf({ stated }, workspace, (key) => met.has(key));
         const fired = judge(rules, event, facts, live).fired.flatMap((rule) => results.get(rule) ?? []);
-        for (const key of earlierMet(rules, event, facts, live)) met.add(key);
+        applyMarks(earlierMarks(rules, event, facts, live), met);
         if (fired.length === 0) return;
-        const { outcome } = event.result;
-        const kind = errors.hasFailed(event)
+        const { outcome } = readResult(event, live);
+        const kind = outcome === "failed"
           ? "caught"
           : outcome === "ok"
           ? "interrupted"

@@ -1,24 +1,47 @@
-// Learns lessons from the transcripts that a project already has, so that its first session is briefed.
+// The learner, run over the transcripts that a project already has. `setup` keeps its lessons, so that the first session
+// is briefed, and `learn` makes proposals of them.
 import { commandLine } from "../event/call.ts";
 import type { FinishedEvent } from "../event/event.ts";
-import { blameKey } from "../gate/lessons/blame.ts";
-import { expiryOf, type Lesson, MAX_AGE_MS, newLessonId } from "../gate/lessons/lesson.ts";
-import { ReadCall } from "../gate/lessons/read-call.ts";
-import { blamesIn } from "../gate/lessons/read-error.ts";
-import { withExperience, withinLimit } from "../gate/lessons/remember.ts";
-import { changeLessons, changeLessonSettings, readLessons } from "../gate/lessons/store.ts";
+import { learn, withinLimit } from "../lessons/learner.ts";
+import { expiryOf, type Lesson, MAX_AGE_MS, newLessonId } from "../lessons/lesson.ts";
+import { SeenCall } from "../lessons/seen-call.ts";
+import { changeLessons, changeLessonSettings, readLessons } from "../lessons/store.ts";
+import { blameKey } from "../result/blame.ts";
 import { activeRules } from "../rules/cache.ts";
 import { ifStoreAllows, storeOf } from "../store/store.ts";
 import type { Workspace } from "../workspace/locate.ts";
-import { pastEvents } from "./mine/past-events.ts";
+import { breaksAnyRule, type KnownRules, knownRules } from "./known.ts";
+import { type PastEvent, pastEvents, type PastEventsOptions } from "./mine/past-events.ts";
 import type { OnProgress } from "./mine/replay.ts";
-import { breaksAnyRule } from "./same-job.ts";
 
 export interface PastLessons {
   transcripts: number;
   calls: number;
   /** The lessons that are new. */
   learned: Lesson[];
+}
+
+/** One step of a replay: a lesson that a past call has just made, counted again, or supplied with a fix. */
+export type OnLesson = (lesson: Lesson, call: SeenCall, past: PastEvent) => void;
+
+/** The lessons that the hook would have, had it seen these calls. */
+export async function replayLessons(
+  workspace: Workspace,
+  known: KnownRules,
+  { onLesson, ...options }: PastEventsOptions & { onLesson?: OnLesson },
+): Promise<{ lessons: readonly Lesson[]; transcripts: number; calls: number }> {
+  const { events, reading } = await pastEvents(workspace, { ...options, keep: mayTeach });
+  let lessons: readonly Lesson[] = [];
+  for (const past of events) {
+    const { event, facts, source } = past;
+    const call = new SeenCall(event, known);
+    const witness = { harness: facts.harness ?? source.harness, session: source.path, now: event.at || Date.now() };
+    const before = lessons;
+    lessons = learn(before, { call, witness, breaksRule: () => breaksAnyRule(past, known) }).lessons;
+    if (lessons === before) continue;
+    for (const lesson of new Set(lessons).difference(new Set(before))) onLesson?.(lesson, call, past);
+  }
+  return { lessons, transcripts: reading.transcripts, calls: events.length };
 }
 
 /** Reads what has not been read before. It does nothing while lessons are off. */
@@ -28,32 +51,23 @@ export async function learnPastLessons(workspace: Workspace, onProgress?: OnProg
   if (off) return { transcripts: 0, calls: 0, learned: [] };
   const now = Date.now();
   const since = Math.max(readUntil + 1, now - MAX_AGE_MS);
-  const { events, reading } = await pastEvents(workspace, { since, keep: mayTeach, onProgress });
-  const { rules, programs, programSources, errors } = await activeRules(workspace);
-
-  let past: Lesson[] = [];
-  for (const { event, facts, source } of events) {
-    const read = new ReadCall(event, workspace.root, programs);
-    const witness = { harness: facts.harness ?? source.harness, session: source.path, now: event.at || now };
-    const blames = blamesIn(read, event.result.output, errors);
-    const breaksRule = () => breaksAnyRule({ event, facts }, { rules, programs, programSources });
-    past = withExperience(past, { read, result: event.result, blames, witness, breaksRule }).lessons;
-  }
+  const known = knownRules(workspace, await activeRules(workspace));
+  const { lessons: past, transcripts, calls } = await replayLessons(workspace, known, { since, onProgress });
 
   const addNew = (learned: Lesson[] = []) => {
-    changeLessons(store, (known) => {
-      const keys = new Set(known.map(({ blame }) => blameKey(blame)));
+    changeLessons(store, (stored) => {
+      const keys = new Set(stored.map(({ blame }) => blameKey(blame)));
       for (const lesson of past.filter((lesson) => now < expiryOf(lesson) && !keys.has(blameKey(lesson.blame)))) {
-        learned.push({ ...lesson, id: newLessonId(lesson.blame, [...known, ...learned]), watching: undefined });
+        learned.push({ ...lesson, id: newLessonId(lesson.blame, [...stored, ...learned]), watching: undefined });
       }
-      return withinLimit([...known, ...learned], now);
+      return withinLimit([...stored, ...learned], now);
     });
     changeLessonSettings(store, { readUntil: now });
     return learned;
   };
   // Where state cannot be saved, nothing is learned.
-  const learned = events.length > 0 && ifStoreAllows(() => store.transaction(addNew)) || [];
-  return { transcripts: reading.transcripts, calls: events.length, learned };
+  const learned = calls > 0 && ifStoreAllows(() => store.transaction(addNew)) || [];
+  return { transcripts, calls, learned };
 }
 
 /** Reading and editing files is most of a transcript, and no lesson is about it. */

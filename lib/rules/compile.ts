@@ -3,7 +3,7 @@ import type { JsonPath } from "../sys/jsonc.ts";
 import { didYouMeanClause } from "../sys/nearest.ts";
 import { type Arm, armsCalled } from "../arms/arm.ts";
 import { compileCondition, type Compilers } from "../guard/conditions/compile.ts";
-import { entryOf, needlesOf, testsIn } from "../guard/conditions/table.ts";
+import { entryOf, testsIn } from "../guard/conditions/table.ts";
 import type { Rule } from "../guard/rule.ts";
 import { exampleCall, situationOf } from "./example.ts";
 import { compilePathGlobs, compileWholeGlobs } from "./glob.ts";
@@ -38,7 +38,7 @@ export function compileRule(definition: RuleDefinition, arms: readonly ArmNames[
   });
   const earlier = [...tests, ...letsThrough?.flatMap(({ when }) => testsIn(when)) ?? []]
     .filter((test) => test.is === "earlier")
-    .map(({ key, test }) => ({ key, test, needles: needlesOf(test) }));
+    .map(({ key, test }) => ({ key, test }));
   return {
     id,
     // A call that has run can no longer be refused.

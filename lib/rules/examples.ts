@@ -1,14 +1,15 @@
 // A rule's examples, run through the same judge as the live hook. Only the facts that an example states hold.
 import { commandLine, describeCall, inShell, shellCall, type ToolCall } from "../event/call.ts";
 import type { ToolEvent } from "../event/event.ts";
-import { type Described, NOTHING_DESCRIBED } from "../event/program-sources.ts";
+import { NOTHING_DESCRIBED } from "../event/program-sources.ts";
 import type { Rule } from "../guard/rule.ts";
 import { exampleCall } from "./example.ts";
 import type { RuleSet } from "./parse.ts";
 import type { Example } from "./schema.ts";
 import { listOf } from "../sys/values.ts";
 import type { Facts } from "../guard/facts.ts";
-import { earlierMet, judge, type Verdict } from "../guard/judge.ts";
+import { applyMarks, earlierMarks } from "../guard/earlier.ts";
+import { judge, type Known, type Verdict } from "../guard/judge.ts";
 
 export interface ExampleFailure {
   rule: string;
@@ -18,7 +19,7 @@ export interface ExampleFailure {
   too_slow: boolean;
 }
 
-type Context = Described & Partial<Pick<RuleSet, "arms">>;
+type Context = Known & Partial<Pick<RuleSet, "arms">>;
 
 /** Runs every rule's examples, those of disabled rules too. */
 export function runExamples(set: RuleSet): { examples: number; failures: ExampleFailure[] } {
@@ -73,10 +74,11 @@ export function afterCommands(
   context: Context,
 ): Facts["earlier"] {
   const result = { outcome: "ok", output: "" } as const;
-  const met = commands.flatMap((command) =>
-    earlierMet(rules, { call: shellCall(command), cwd, result }, facts, context)
-  );
-  return (key) => met.includes(key);
+  const met = new Set<string>();
+  for (const command of commands) {
+    applyMarks(earlierMarks(rules, { call: shellCall(command), cwd, result }, facts, context), met);
+  }
+  return (key) => met.has(key);
 }
 
 export function exampleOf(call: ToolCall): Example {

@@ -17,7 +17,7 @@ import { entryOf, type Test, wordingOf } from "../guard/conditions/table.ts";
 import { Tester, type UsedFact } from "../guard/conditions/tester.ts";
 import type { Facts, Truth } from "../guard/facts.ts";
 import { judge } from "../guard/judge.ts";
-import { hasNeedles } from "../guard/needles.ts";
+import { hasNeedles } from "../event/needles.ts";
 
 export interface SeenCommand {
   program: string;

@@ -12,8 +12,8 @@ import { isRuleSign } from "../workspace/site.ts";
 import type { ArmNames } from "./compile.ts";
 import type { Rule } from "../guard/rule.ts";
 import { deadConditionsOf, globsFromAbove } from "./dead-conditions.ts";
-import { parseErrorFormats } from "./error-format-schema.ts";
-import type { ErrorFormat } from "./error-format.ts";
+import { builtInWordings, parseWordings } from "./wordings.ts";
+import type { Wording } from "../result/wording.ts";
 import { Inputs } from "./inputs.ts";
 import { type Layer, layersOf, type RulePlaces } from "./layers.ts";
 import { strictnessOf } from "./loosening.ts";
@@ -36,7 +36,8 @@ export interface ActiveRules extends Described {
   rules: Rule[];
   /** Equal for rules that are equally strict. */
   digest: string;
-  errors: ErrorFormat[];
+  /** Those of the rule files, and then the built-in ones. */
+  wordings: Wording[];
   /** All that is written down and not in force: broken rules, unknown keys, and files that were not read. */
   problems: Problem[];
 }
@@ -68,14 +69,14 @@ function unusedLocally({ unusedChanges }: Stack): Stack["unusedChanges"] {
 /** The same for the guard, to which a file that cannot be read is one more problem. */
 export function loadActiveRules(workspace: Workspace, places: RulePlaces, inputs: Inputs): ActiveRules {
   const { loaded, stack } = stackLayers(workspace, places, inputs);
-  const { file, found, ruleFiles, rules, programs, programSources, errors } = loaded;
+  const { file, found, ruleFiles, rules, programs, programSources, wordings } = loaded;
   // A local deny that names no rule here may be meant for a nested one, which only a search can rule out.
   const lostIn = (stack: Stack) => unusedLocally(stack).flatMap(({ problem, isDeny }) => isDeny ? problem : []);
   const everywhere = () => stackLayers(workspace, layersOf(workspace, foldersWithRules(workspace)), inputs).stack;
   const problems = [...loaded.problems, ...lostIn(stack).length > 0 ? lostIn(everywhere()) : []];
   const nestedFolders = [...new Set(places.layers.flatMap(({ nested, base }) => nested ? base : []))];
   const digest = fingerprint(JSON.stringify(strictnessOf(loaded)));
-  return { file, found, ruleFiles, nestedFolders, rules, programs, programSources, digest, errors, problems };
+  return { file, found, ruleFiles, nestedFolders, rules, programs, programSources, digest, wordings, problems };
 }
 
 /** A pack by itself, as a project in `base` that has these arms would load it. */
@@ -130,7 +131,7 @@ function summaryOf(stack: Stack, ownFile: string, inputs: Inputs, hasUnread = fa
   const { files, problems, skipped } = stack;
   // Two layers may extend one pack.
   const distinct = [...Map.groupBy(files, ({ key }) => key).values()].flatMap((same) => same.slice(0, 1));
-  const errors = distinct.map(({ file: { head, locate } }) => parseErrorFormats(head.errors, locate));
+  const errors = distinct.map(({ file: { head, locate } }) => parseWordings(head.errors, locate));
   const described = distinct.map(({ key, pack, file: { head, locate } }) => (
     { key, builtIn: pack?.builtIn ?? false, ...parsePrograms(head.programs, locate) }
   ));
@@ -153,7 +154,7 @@ function summaryOf(stack: Stack, ownFile: string, inputs: Inputs, hasUnread = fa
     arms: stack.arms,
     programs: mergePrograms(...sources.map(({ value }) => value)),
     programSources: sources.map(({ value, builtIn }) => ({ programs: value, builtIn })),
-    errors: errors.flatMap(({ value }) => value),
+    wordings: [...errors.flatMap(({ value }) => value), ...builtInWordings()],
     problems: [...new Map(all.map((problem) => [problem.at + problem.message, problem])).values()],
     files,
     skipped,

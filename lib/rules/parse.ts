@@ -1,4 +1,6 @@
 import type { Described } from "../event/program-sources.ts";
+import type { Wording } from "../result/wording.ts";
+import { builtInWordings } from "./wordings.ts";
 import type { Problem } from "../sys/errors.ts";
 import type { JsonDocument } from "../sys/jsonc.ts";
 import { problemOf, withoutNulls } from "../workspace/fields.ts";
@@ -23,6 +25,7 @@ export interface RuleSet extends Described {
   /** Rules that are switched off because they are broken. */
   problems: Problem[];
   arms: readonly ArmNames[];
+  wordings: Wording[];
 }
 
 /** Checks one rule file's content, without its packs. One broken rule becomes a problem, and the others load. */
@@ -33,7 +36,7 @@ export function parseRules(document: Pick<JsonDocument, "value" | "locate">, arm
   const rules = entries.filter(({ definition }) => definition.enabled).map(({ rule }) => rule);
   const programs = parsePrograms(head.programs, document.locate);
   const problems = [...parsed.filter((result) => "at" in result), ...programs.problems];
-  return { domain: head.domain, rules, entries, problems, arms, programs: programs.value };
+  return { domain: head.domain, rules, entries, problems, arms, programs: programs.value, wordings: builtInWordings() };
 }
 
 /** Checks and compiles one rule. `effect` opens the problem's message, in place of saying that the rule is off. */

@@ -1,7 +1,7 @@
 // Works out once, when a rule is loaded, what the guard needs to know about its regular expressions.
 import { type AST, RegExpParser, visitRegExpAST } from "@eslint-community/regexpp";
 import { folded } from "../event/names.ts";
-import type { Needles } from "../guard/needles.ts";
+import type { Needles } from "../event/needles.ts";
 import type { Regex, TargetRegex, ToolRegex } from "../guard/regex.ts";
 import { fromPython } from "../compat/python-regex.ts";
 

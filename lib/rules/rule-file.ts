@@ -4,7 +4,7 @@ import { CocktailError, type Problem } from "../sys/errors.ts";
 import { type JsonDocument, type JsonPath, parseJsonc, repeatedKeys } from "../sys/jsonc.ts";
 import { isRecord, listOf, recordOf } from "../sys/values.ts";
 import { problemOf, withoutNulls } from "../workspace/fields.ts";
-import { errorFormatsSchema } from "./error-format-schema.ts";
+import { wordingsSchema } from "./wordings.ts";
 import type { Inputs } from "./inputs.ts";
 import { ignoredFileKeys, ignoredRuleKeys, isOwnKey, looksLikeRules } from "./keys.ts";
 import { type Expanded, NamedConditions } from "./named-conditions.ts";
@@ -42,7 +42,7 @@ export const ruleFileSchema = z.looseObject({
     .describe('Conditions by name. A rule in this file, or in the folder beside it, has one with "use".'),
   rules: z.array(ruleSchema.partial({ message: true })).default([]),
   programs: programsSchema.optional(),
-  errors: errorFormatsSchema.optional(),
+  errors: wordingsSchema.optional(),
   synced: z.unknown().optional().describe("Fingerprints of the rules that were copied here, so that edits show."),
 });
 

@@ -17,6 +17,9 @@ const WHOLE_LIST = /^"?\$(?:\{?@\}?|\{(\w+)\[@\]\})"?$|^\$\*$/;
  */
 const ENDS_JOBS = /kill|disown|stop|shutdown/;
 
+/** For commands about which the call's exit status proves nothing. */
+const unproven = (setting: Setting): Setting => ({ ...setting, passesWithCall: false });
+
 export function readBash(source: string, session: ShellState, around: Setting, parameters?: Word[]): Command[] {
   const { tree, syntaxError } = parseScript(source, session);
   const script: Script = { syntaxError, variables: new Set() };
@@ -27,13 +30,15 @@ export function readBash(source: string, session: ShellState, around: Setting, p
   const lists = new Map<string, Word[]>(parameters?.length ? [["@", [...parameters]]] : []);
   const endsJobs = ENDS_JOBS.test(source);
   const standalone: Setting = {
-    ...outer,
+    ...unproven(outer),
     stdin: undefined,
     reads: undefined,
     writes: [],
     statusUsed: false,
     joiner: ";",
   };
+  // Whether `set -e` and `set -o pipefail` hold at this point.
+  const options = { errexit: false, pipefail: false };
 
   function visit(node: SyntaxNode | undefined, setting: Setting): Command[] {
     switch (node?.type) {
@@ -44,9 +49,11 @@ export function readBash(source: string, session: ShellState, around: Setting, p
         return node.commands.flatMap((statement, index) => {
           const statusUsed = setting.statusUsed && index === node.commands.length - 1;
           const background = setting.background || index > waitAt;
+          // `set -e` does not stop a script for a failure in the middle of `a && b`.
+          const decides = index === node.commands.length - 1 || options.errexit && statement.command.type !== "AndOr";
           const commands = statement.background
-            ? inSubshell(statement.command, { ...setting, joiner, statusUsed, background })
-            : visit(statement.command, { ...setting, joiner, statusUsed });
+            ? inSubshell(statement.command, { ...unproven(setting), joiner, statusUsed, background })
+            : visit(statement.command, { ...decides ? setting : unproven(setting), joiner, statusUsed });
           joiner = statement.background ? "&" : ";";
           return commands;
         });
@@ -54,7 +61,7 @@ export function readBash(source: string, session: ShellState, around: Setting, p
       case "AndOr":
         return node.commands.flatMap((part, index) =>
           visit(part, {
-            ...setting,
+            ...node.operators.includes("||", Math.max(0, index - 1)) ? unproven(setting) : setting,
             joiner: node.operators[index - 1] ?? setting.joiner,
             statusUsed: setting.statusUsed || index < node.commands.length - 1,
             fallback: setting.fallback || node.operators[index - 1] === "||" || node.operators[index] === "||",
@@ -62,10 +69,11 @@ export function readBash(source: string, session: ShellState, around: Setting, p
         );
       case "Pipeline": {
         let previous: Command[] | undefined;
+        const isNegated = node.prefixes.some(({ type }) => type === "Negation");
         return node.commands.flatMap((stage, index) => {
           const last = index === node.commands.length - 1;
           const commands = (node.commands.length > 1 ? inSubshell : visit)(stage, {
-            ...setting,
+            ...(last || options.pipefail) && !isNegated ? setting : unproven(setting),
             ...(previous && { stdin: session.outputOf(previous), reads: undefined, joiner: "|" }),
             ...(!last && { writes: [], statusUsed: false }),
           });
@@ -93,10 +101,10 @@ export function readBash(source: string, session: ShellState, around: Setting, p
         readSubstitutions(node.wordlist ?? []);
         return visit(node.body, setting);
       case "If":
-        return [node, ...node.elif].flatMap((branch) => conditional(branch.clause, branch.then, setting))
-          .concat(visit(node.else, setting));
+        return [node, ...node.elif].flatMap((branch) => conditional(branch.clause, branch.then, unproven(setting)))
+          .concat(visit(node.else, unproven(setting)));
       case "While":
-        return conditional(node.clause, node.body, setting);
+        return conditional(node.clause, node.body, unproven(setting));
       case "For": {
         const values = (node.wordlist ?? []).flatMap(expand).map(({ value }) => value);
         const rounds = values.length > 0 && values.length <= MAX_ROUNDS ? values : [values.join(" ") || UNKNOWN];
@@ -104,12 +112,12 @@ export function readBash(source: string, session: ShellState, around: Setting, p
         return rounds.flatMap((value) => {
           session.reread(node.end - node.pos);
           remember(node.name.value, value);
-          return visit(node.body, setting);
+          return visit(node.body, options.errexit ? setting : unproven(setting));
         });
       }
       case "Case":
         readSubstitutions([node.word, ...node.items]);
-        return node.items.flatMap((item) => visit(item.body, setting));
+        return node.items.flatMap((item) => visit(item.body, unproven(setting)));
       case "Function":
         functions.set(node.name.value, node.body);
         return [];
@@ -151,6 +159,12 @@ export function readBash(source: string, session: ShellState, around: Setting, p
         remember(key, content);
         if (name === "export" || session.exported.has(key)) session.exported.set(key, content);
       }
+    }
+    if (name === "set") {
+      const given = words.map(({ value }) => value).join(" ");
+      const isOn = (option: RegExp, before: boolean) => (option.exec(given)?.[1] ?? (before ? "-" : "+")) === "-";
+      options.errexit = isOn(/ ([-+])(?:\w*e|o errexit)/, options.errexit);
+      options.pipefail = isOn(/ ([-+])\w*o pipefail/, options.pipefail);
     }
     if (name === "shift") lists.get("@")?.splice(0, Number(words[1]?.value ?? 1));
     call(name === "trap" ? words.slice(1, 2) : words, setting);

@@ -78,6 +78,8 @@ export interface Command {
   pipedTo: Command[];
   /** `&&`, `||`, `if` or `while` acts on its exit status. */
   statusUsed: boolean;
+  /** If the whole call exits with 0, this command has run and passed: no pipe, `;`, `||` or branch stands in the way. */
+  passesWithCall: boolean;
   /** Its author expects that it may fail: it is on one side of a `||`, or its stderr goes to /dev/null. */
   fallback?: boolean;
   /** The operator between it and the command before it. */
@@ -111,6 +113,7 @@ export type Setting = Pick<
   | "writes"
   | "operators"
   | "statusUsed"
+  | "passesWithCall"
   | "fallback"
   | "joiner"
   | "inPowerShell"

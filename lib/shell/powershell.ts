@@ -49,6 +49,9 @@ export function readPowerShell(source: string, session: ShellState, outer: Setti
           writes: Object.keys(operators),
           operators,
           statusUsed,
+          // PowerShell exits with the status of its last statement.
+          passesWithCall: outer.passesWithCall && depth === 1 && joiner !== "||" &&
+            !/[;\n|{]/.test(`${operator ?? ""}${source.slice(at)}`.trimEnd()),
           fallback: joiner === "||" || operator === "||",
           inPowerShell: true,
         };

@@ -37,6 +37,7 @@ const OUTERMOST: Setting = {
   reads: undefined,
   writes: [],
   statusUsed: false,
+  passesWithCall: true,
   joiner: "",
 };
 
@@ -202,6 +203,7 @@ class CallReader implements ShellState {
       writes: wrapper.writes,
       operators: wrapper.operators,
       statusUsed: wrapper.statusUsed,
+      passesWithCall: wrapper.passesWithCall && !description.detaches,
       fallback: wrapper.fallback,
       joiner: "",
       script: wrapper.script,

@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { parseManifest } from "../../lib/arms/manifest.ts";
 import { shellCall, toolCall } from "../../lib/event/call.ts";
+import { builtInWordings } from "../../lib/rules/wordings.ts";
+import { readingOf } from "../../lib/doctor/history.ts";
 import { stateShownBy } from "../../lib/gate/call-evidence.ts";
 import { readHealth, updateHealth } from "../../lib/gate/health.ts";
 import { healthLines, pointersFor } from "../../lib/gate/pointers.ts";
@@ -46,6 +48,8 @@ const winner = (arm: string) => ({
   runs: 10,
   at: new Date(NOW.now - 3 * DAY).toISOString(),
 });
+
+const KNOWN = { wordings: builtInWordings() };
 
 Deno.test("the briefing names an arm that is down, the age of that news, and a proven arm for the same job", () => {
   const lines = (...arms: object[]) => healthLines(stateOf(arms), NOW);
@@ -92,14 +96,14 @@ Deno.test("a call is paused only if it would hang or reach another project, and 
 
 Deno.test("a dead backend starts the warning, and a success ends it", async () => {
   const state = stateOf([arm("db", "works"), arm("psql", "works")]);
-  assert.deepEqual(await pointersFor(state, ended(QUERY, "failed", "syntax error"), NOW), []);
-  const [{ lesson }] = await pointersFor(state, ended(QUERY, "failed", "connect ECONNREFUSED SERVER-TEXT"), NOW);
+  assert.deepEqual(await pointersFor(state, ended(QUERY, "failed", "syntax error"), NOW, KNOWN), []);
+  const [{ lesson }] = await pointersFor(state, ended(QUERY, "failed", "connect ECONNREFUSED SERVER-TEXT"), NOW, KNOWN);
   assert.match(lesson, /db is down \(a call could not reach it just now\).*use `psql`/);
   assert.doesNotMatch(JSON.stringify(readHealth(state)), /SERVER-TEXT/);
   assert.equal(healthLines(state, NOW).length, 1);
-  assert.deepEqual([await pointersFor(state, ended(QUERY, "ok", "[]"), NOW), healthLines(state, NOW)], [[], []]);
+  assert.deepEqual([await pointersFor(state, ended(QUERY, "ok", "[]"), NOW, KNOWN), healthLines(state, NOW)], [[], []]);
   const astray = stateOf([arm("db", "elsewhere")]);
-  await pointersFor(astray, ended(QUERY, "ok", "[]"), NOW);
+  await pointersFor(astray, ended(QUERY, "ok", "[]"), NOW, KNOWN);
   assert.match(healthLines(astray, NOW)[0], /another project/);
 });
 
@@ -123,14 +127,14 @@ Deno.test("a result counts only where it is the arm's own", () => {
   ];
   for (const [line, outcome, output, expected] of cases) {
     assert.equal(
-      stateShownBy(usageOf({ id: "psql" }), ended(shellCall(line), outcome, output)),
+      stateShownBy(usageOf({ id: "psql" }), readingOf(ended(shellCall(line), outcome, output))),
       expected,
       `${line} ${outcome}`,
     );
   }
   const visit = toolCall("mcp__web__navigate", { url: "http://localhost:3000" });
   assert.equal(
-    stateShownBy(usageOf({ id: "web", type: "mcp" }), ended(visit, "failed", "connection refused")),
+    stateShownBy(usageOf({ id: "web", type: "mcp" }), readingOf(ended(visit, "failed", "connection refused"))),
     undefined,
   );
 });
@@ -140,8 +144,8 @@ Deno.test("an error that a server hands back as an ordinary answer is no success
     ["Error: connect ECONNREFUSED 127.0.0.1:5432", "failed", "down"],
     ["Failed to list tables: connection refused", "failed", "down"],
     ['{"success": false, "message": "Could not connect to the editor"}', "failed", "down"],
-    ["Error listing projects: 401 Unauthorized", "failed", "works"],
-    ['{"error": "bad password"}', "failed", "works"],
+    ["Error listing projects: 401 Unauthorized", "failed", "down"],
+    ['{"error": "bad password"}', "failed", undefined],
     ['[{"title": "Error: connection refused on login"}]', "passed", undefined],
     ['{"error": null, "rows": []}', "passed", "works"],
     ["Error count: 0", "passed", "works"],
@@ -149,7 +153,10 @@ Deno.test("an error that a server hands back as an ordinary answer is no success
   ];
   const [usage, call] = [usageOf({ id: "db", type: "mcp" }), toolCall("mcp__db__list", {})];
   for (const [answer, ...expected] of cases) {
-    const found = [judgeAnswer({ name: "list" }, answer).work, stateShownBy(usage, ended(call, "ok", answer))];
+    const found = [
+      judgeAnswer({ name: "list" }, answer).work,
+      stateShownBy(usage, readingOf(ended(call, "ok", answer))),
+    ];
     assert.deepEqual(found, expected, answer);
   }
   assert.equal(judgeAnswer({ name: "last_log", expect_match: "^Error" }, cases[0][0]).work, "passed");

@@ -2,7 +2,9 @@ import assert from "node:assert/strict";
 import { shellCall, toolCall } from "../../lib/event/call.ts";
 import { factsOf } from "../../lib/gate/facts.ts";
 import { explain } from "../../lib/rules/explain.ts";
-import { earlierMet, judge } from "../../lib/guard/judge.ts";
+import { earlierMarks } from "../../lib/guard/earlier.ts";
+import { builtInWordings } from "../../lib/rules/wordings.ts";
+import { judge } from "../../lib/guard/judge.ts";
 import { posixTest } from "../support/platform.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { condition, given, ruleSet, separates, tool } from "./support.ts";
@@ -159,6 +161,9 @@ Deno.test("`background` is a & that nothing waits for, or the harness's own swit
     tool("Monitor", { command: "pnpm dev" }),
   ]));
 
+const earlierMet = (rules, event) =>
+  [...earlierMarks(rules, event, {}, { wordings: builtInWordings() })].flatMap(([key, isSet]) => isSet ? [key] : []);
+
 Deno.test("`earlier` counts the call's own commands, and those of the session that succeeded", () => {
   const when = { program: "pytest", not: { earlier: { program: "make", subcommand: "migrate" } } };
   condition(
@@ -181,8 +186,9 @@ Deno.test("`earlier` goes by how the command ended, and is not known where the c
   for (
     const [line, outcome, output, expected] of [
       ["make migrate && pytest", "ok", "", true],
-      ["make migrate 2>&1 | tail", "ok", "done", true],
-      ["make migrate", "unknown", "error: nothing to do", true],
+      ["make migrate 2>&1 | tail", "ok", "done", undefined],
+      ["make migrate", "unknown", "error: nothing to do", undefined],
+      ["make migrate", "unknown", "done", true],
       ["make migrate && pytest", "failed", "", undefined],
       ["make migrate; false", "failed", "", undefined],
       ["make migrate || true", "ok", "", undefined],

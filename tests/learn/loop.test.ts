@@ -101,7 +101,10 @@ Deno.test("a lesson becomes a team rule, and what two branches note and accept m
     await git("g add -A && g commit -qm rule");
   }
   await git("g merge -q --no-edit one");
-  assert.deepEqual(box.readJson(`traps.d/${lesson}.json`).when, { program: "rg", not: { installed: "rg" } });
+  assert.deepEqual(box.readJson(`traps.d/${lesson}.json`).when, {
+    typed_as: "rg",
+    not: [{ prepared_for: "rg" }, { installed: "rg" }],
+  });
   assert.deepEqual([
     box.read("DOMAIN-NOTES.md").match(/^- /gm).length,
     box.read("docs/findings-inbox.md").match(/It hangs/g).length,

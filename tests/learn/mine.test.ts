@@ -187,13 +187,13 @@ Deno.test("a key set knows every key again after it has grown", () => {
 
 for (
   const [file, failures, unfinished, timeouts] of [
-    ["claude-code/timeouts.jsonl", 2, 0, 4],
+    ["claude-code/timeouts.jsonl", 4, 0, 4],
     ["claude-code/timeouts-no-background.jsonl", 4, 0, 4],
     ["codex/timeouts.jsonl", 2, 2, 2],
     ["gemini-cli/timeouts.jsonl", 4, 0, 4],
   ] as const
 ) {
-  Deno.test(`${file}: a real timeout is P3, and a command left running is no failure`, async () => {
+  Deno.test(`${file}: a call that runs out of time is a failure, of pattern P3`, async () => {
     using box = sandbox();
     const stats = await report(box, "mine", "stats", join(SAMPLES, file));
     const patterns = stats.clusters.flatMap(({ pattern, count }) => Array(count).fill(pattern));

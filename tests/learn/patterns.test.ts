@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import claude from "../../lib/harness/claude/transcript.ts";
+import { builtInWordings } from "../../lib/rules/wordings.ts";
 import { sweep } from "../../lib/learn/mine/sweep.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { addSession, type Turn } from "./transcripts.ts";
@@ -58,7 +59,7 @@ const cases: Case[] = [
   ["an error behind a pipe is no success", [["vm create web | tail", "error: quota"], [
     "vm get web",
     "!Exit code 1\nweb not found",
-  ]], [null]],
+  ]], [null, null]],
   ["a failing command that prints a timeout's words", [["check log", "!Exit code 1\nCommand timed out after 2s"], [
     "tidy",
     "!Exit code 2\nMCP error -32001: Request timed out",
@@ -89,9 +90,10 @@ for (const [behaviour, turns, patterns] of cases) {
   Deno.test(behaviour, async () => {
     using box = sandbox();
     const files = [{ path: addSession(box, turns), session: "s", subagent: false, harness: "claude", format: claude }];
-    const { clusters, failures } = (await sweep({ files, looked: [] }, [])).report;
+    const { clusters, failures } =
+      (await sweep({ files, looked: [] }, [], { root: "/", rules: [], wordings: builtInWordings() })).report;
     assert.deepEqual(clusters.map(({ pattern }) => pattern), patterns);
-    assert.equal(failures, turns.filter(([, output]) => output.startsWith("!")).length);
+    assert.equal(failures, turns.filter(([, output]) => /^!|^error: /.test(output)).length);
     for (const { pattern, evidence } of clusters) assert.equal(/\(line \d+\)/.test(evidence ?? ""), pattern !== null);
   });
 }

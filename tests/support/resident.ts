@@ -24,15 +24,15 @@ export async function agentIn(box: Sandbox) {
     before: (command: string, extra = {}) => tell(payload(command, extra)),
     refusal: async (command: string, extra = {}) => (await agent.before(command, extra)).refusal,
     /** Reports a result, and gives the advice that it drew. */
-    async after(command: string, output = "") {
+    async after(command: string, output = "", extra = {}) {
       const result = output.startsWith("!")
         ? { hook_event_name: "PostToolUseFailure", error: `Exit code 1\n${output.slice(1)}` }
         : { hook_event_name: "PostToolUse", tool_response: { stdout: output, stderr: "" } };
-      return (await tell(payload(command, result))).advice;
+      return (await tell(payload(command, { ...result, ...extra }))).advice;
     },
-    async run(command: string, output = "") {
-      await agent.before(command);
-      return await agent.after(command, output);
+    async run(command: string, output = "", extra = {}) {
+      await agent.before(command, extra);
+      return await agent.after(command, output, extra);
     },
     [Symbol.asyncDispose]: () => client.close(),
   };

@@ -1,4 +1,4 @@
-import { changeLessons, changeLessonSettings, lessonNamed, lessonsOf } from "../../gate/lessons/store.ts";
+import { changeLessons, changeLessonSettings, lessonNamed, lessonsOf } from "../../lessons/store.ts";
 import { storeOf } from "../../store/store.ts";
 import { usageError } from "../../sys/errors.ts";
 import { plural } from "../../sys/text.ts";

@@ -1,5 +1,5 @@
-import { listedLesson } from "../../gate/lessons/lesson.ts";
-import { lessonsOf } from "../../gate/lessons/store.ts";
+import { listedLesson } from "../../lessons/lesson.ts";
+import { lessonsOf } from "../../lessons/store.ts";
 import { plural } from "../../sys/text.ts";
 import { defineCommand, JSON_FLAG } from "../../terminal/command.ts";
 import { wrap } from "../../terminal/layout.ts";

@@ -1,4 +1,4 @@
-import { changeLessonSettings } from "../../gate/lessons/store.ts";
+import { changeLessonSettings } from "../../lessons/store.ts";
 import { storeOf } from "../../store/store.ts";
 import { defineCommand } from "../../terminal/command.ts";
 import { findWorkspace } from "../../workspace/locate.ts";

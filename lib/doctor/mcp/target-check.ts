@@ -1,6 +1,7 @@
 // Calls the tool that an arm's target_check names, and judges the answer.
 import { messageOf } from "../../sys/errors.ts";
-import { isOutageInDisguise, soundsDead } from "../../gate/call-evidence.ts";
+import { isErrorAnswer, reportsOutage } from "../../result/read.ts";
+import { builtInWordings } from "../../rules/wordings.ts";
 import { nearestFew } from "../../sys/nearest.ts";
 import { within } from "../../sys/promises.ts";
 import { clip } from "../../sys/text.ts";
@@ -13,9 +14,6 @@ import type { Message } from "./channel.ts";
 import type { McpSession } from "./session.ts";
 
 type WorkDone = { work: Work } & Pick<Evidence, "words" | "next" | "checkAtFault">;
-
-/** A failure that the server does not mark as one: `Error: …`, `Error listing tables: …` or `{"error": "…"}`. */
-const BARE_ERROR = /^\s*(?:\w*error(?: \w+ing\b[^:\n]{0,60})?: |\{\s*"error":\s*(?:"[^"]|\{\s*"|true))/i;
 
 /** Makes the arm's one real call. */
 export async function checkTarget(
@@ -31,7 +29,8 @@ export async function checkTarget(
       context.signal.aborted ? late : { work: "failed", words: `${check.name} failed: ${messageOf(error)}` }
     );
   const result = await within(outcome, seconds * 1000) ?? late;
-  const next = result.work === "failed" && !soundsDead(result.words) && faultOfCheck(check.name, result.words, tools);
+  const next = result.work === "failed" && !reportsOutage(result.words, builtInWordings()) &&
+    faultOfCheck(check.name, result.words, tools);
   return next ? { ...result, next, checkAtFault: true } : result;
 }
 
@@ -51,7 +50,7 @@ export function judgeAnswer(check: TargetCheck, text: string, result: Message = 
   const { name, expect_match, reject_match } = check;
   const isRejected = reject_match && matches(reject_match, text, JSON.stringify(result));
   // An answer that reads like an error is a failure, unless expect_match matches it: the check may be reading a log.
-  const isError = (BARE_ERROR.test(text) || isOutageInDisguise(text)) && !(expect_match && matches(expect_match, text));
+  const isError = isErrorAnswer(text, builtInWordings()) && !(expect_match && matches(expect_match, text));
   if (isRejected || isError) return { work: "failed", words: `${name} answered: ${text}` };
   // Match only the answer, not the whole result. A pattern such as "content" would match the keys of every result.
   const answers = [text, ...result.structuredContent ? [JSON.stringify(result.structuredContent)] : []];

@@ -2,7 +2,7 @@
 import type { Usage } from "../../arms/usage.ts";
 import type { JsonPath } from "../../sys/jsonc.ts";
 import { listOf } from "../../sys/values.ts";
-import type { Needles } from "../needles.ts";
+import type { Needles } from "../../event/needles.ts";
 import type { Regex } from "../regex.ts";
 import type { Beside, Compiling, InnerCondition, PathGlobs } from "./entry.ts";
 import { type Condition, CONDITIONS, needlesOf, type Test } from "./table.ts";

@@ -2,10 +2,11 @@
 // whatever needs zod, or the compilers of regexes and globs, is given them as an argument.
 import type * as z from "zod";
 import type { Usage } from "../../arms/usage.ts";
+import type { Wording } from "../../result/wording.ts";
 import type { Command } from "../../shell/command.ts";
 import type { Budget } from "../budget.ts";
 import type { Facts, Truth } from "../facts.ts";
-import type { Needles } from "../needles.ts";
+import type { Needles } from "../../event/needles.ts";
 import type { Places } from "../places.ts";
 import type { Regex } from "../regex.ts";
 import type { Subject } from "../../event/subject.ts";
@@ -106,6 +107,7 @@ export interface Testing {
   subject: Subject;
   facts: Facts;
   places: Places;
+  wordings: readonly Wording[];
   budget: Budget;
   /** The rule's `read_only_ignore`. */
   ignoresReading: boolean;

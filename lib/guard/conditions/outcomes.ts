@@ -3,8 +3,9 @@ import { isRehearsal } from "../../shell/effects.ts";
 import { fingerprint } from "../../sys/text.ts";
 import { canonicalJson } from "../../sys/values.ts";
 import { anyOf, unsureKey } from "../facts.ts";
-import { isAround, succeeded } from "../success.ts";
-import { type Behaviour, hasKeys, ofCall, ofFact } from "./entry.ts";
+import { isAround } from "../../result/endings.ts";
+import { readResult } from "../../result/read.ts";
+import { hasKeys, ofCall, ofFact } from "./entry.ts";
 import { commandsBefore } from "./relations.ts";
 import { worded } from "./values.ts";
 
@@ -21,8 +22,12 @@ export const OUTCOMES = {
     holds: ({ failed, matches }, _, testing) => {
       const { result } = testing.subject;
       if (!result) return undefined;
-      const outcome = testing.note("result", result.outcome);
       if (matches && !testing.budget.search(matches, result.output)) return false;
+      const { subject, wordings } = testing;
+      const outcome = testing.note(
+        "result",
+        readResult({ ...subject, result }, { wordings }, subject.commands).outcome,
+      );
       if (failed === undefined) return true;
       return outcome === "ok" || outcome === "failed" ? failed === (outcome === "failed") : undefined;
     },
@@ -45,17 +50,4 @@ export const OUTCOMES = {
     },
     wording: ({ test }, wordingOf) => `earlier success of ${wordingOf(test)}`,
   }),
-};
-
-/**
- * No rule can write this test. It is added to an `earlier` condition when a finished call is tried on that. With
- * `surely` it holds if the command is known to have succeeded, and without it if that cannot be known.
- */
-export const SUCCEEDED: Behaviour<{ surely: boolean }> = {
-  about: "call",
-  holds: ({ surely }, command, { subject, budget }) => {
-    budget.spend(subject.commands.length);
-    return succeeded(command, subject) === (surely || undefined);
-  },
-  wording: () => "success",
 };

@@ -1,11 +1,12 @@
 // Every condition. To add one, write its entry in the file of its family, and a row in docs/rules.md.
-import type { Needles } from "../needles.ts";
+import type { Needles } from "../../event/needles.ts";
 import { ARGUMENTS } from "./arguments.ts";
+import { AS_TYPED } from "./as-typed.ts";
 import { CALLEE } from "./callee.ts";
 import { EFFECTS } from "./effects.ts";
 import type { Behaviour, InnerCondition, InnerTest } from "./entry.ts";
 import { LOGIC } from "./logic.ts";
-import { OUTCOMES, SUCCEEDED } from "./outcomes.ts";
+import { OUTCOMES } from "./outcomes.ts";
 import { RELATIONS } from "./relations.ts";
 import { SCRIPT } from "./script.ts";
 import { SITUATION } from "./situation.ts";
@@ -13,6 +14,7 @@ import { SITUATION } from "./situation.ts";
 /** A rule's tests are tried in this order. The first ones fail soonest, and give the clearest account of a near miss. */
 export const CONDITIONS = {
   ...CALLEE,
+  ...AS_TYPED,
   ...ARGUMENTS,
   ...EFFECTS,
   ...SCRIPT,
@@ -21,10 +23,8 @@ export const CONDITIONS = {
   ...SITUATION,
   ...OUTCOMES,
 };
-const BEHAVIOURS = { ...CONDITIONS, succeeded: SUCCEEDED };
 
 type Conditions = typeof CONDITIONS;
-type Behaviours = typeof BEHAVIOURS;
 
 /** What a call must be like. Every key given must hold; a list of names is a choice of spellings. */
 export type Condition = {
@@ -33,16 +33,16 @@ export type Condition = {
 type WithConditions<T> = T extends InnerCondition ? Condition : T extends InnerCondition[] ? Condition[] : T;
 
 /** A compiled condition. It is plain JSON. */
-export type Test = { [Key in keyof Behaviours]: TestOf<Key> }[keyof Behaviours];
-type TestOf<Key extends keyof Behaviours> =
+export type Test = { [Key in keyof Conditions]: TestOf<Key> }[keyof Conditions];
+type TestOf<Key extends keyof Conditions> =
   & { is: Key }
   & { [Field in keyof FieldsOf<Key>]: WithTests<FieldsOf<Key>[Field]> };
-type FieldsOf<Key extends keyof Behaviours> = Parameters<Behaviours[Key]["holds"]>[0];
+type FieldsOf<Key extends keyof Conditions> = Parameters<Conditions[Key]["holds"]>[0];
 type WithTests<T> = T extends InnerTest ? Test : T extends InnerTest[] ? Test[] : T;
 
 /** The entry that a test was compiled by. The compiler cannot see that the two go together, hence the cast. */
 export function entryOf({ is }: InnerTest): Behaviour<InnerTest> {
-  return BEHAVIOURS[is as keyof Behaviours] as unknown as Behaviour<InnerTest>;
+  return CONDITIONS[is as keyof Conditions] as unknown as Behaviour<InnerTest>;
 }
 
 /** A test and all those inside it. */

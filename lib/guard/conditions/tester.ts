@@ -1,4 +1,5 @@
 // Tries a rule's `when` on one command of a shell call, or on any other call as a whole.
+import type { Wording } from "../../result/wording.ts";
 import type { Command } from "../../shell/command.ts";
 import type { Budget } from "../budget.ts";
 import type { Facts, Truth } from "../facts.ts";
@@ -25,6 +26,7 @@ export class Tester implements Testing {
     rule: Pick<Rule, "ignoresReading" | "base" | "nested">,
     readonly budget: Budget,
     readonly facts: Facts = {},
+    readonly wordings: readonly Wording[] = [],
   ) {
     this.places = new Places(subject, rule, facts);
     this.ignoresReading = rule.ignoresReading;

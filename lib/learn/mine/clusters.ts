@@ -63,7 +63,6 @@ export class Clusters {
     const says = step.result.output.trim() !== "" && !step.timedOut;
     const key = [step.tool, says ? "" : step.verb, excuse ?? signatureOf(error)].join("\n");
     const place = `${source.path}:${step.past.line}`;
-    const changed = fix?.identity === step.identity ? undefined : fix;
     const sample = () => {
       const { maskKnown } = new Secrets().addShownIn(step.call.input);
       return {
@@ -71,12 +70,12 @@ export class Clusters {
         // A slice of a string keeps the whole of it alive.
         error: structuredClone(maskKnown(error)),
         output: structuredClone(cleanExcerpt(maskKnown(step.result.output), SHOWN_EDGE)),
-        fix: changed && kept(changed),
+        fix: fix && kept(fix),
         sighting: sighting && { ...sighting, evidence: maskKnown(sighting.evidence) },
         place,
       };
     };
-    const rank = (sighting ? 2 : 0) + (changed ? 1 : 0);
+    const rank = (sighting ? 2 : 0) + (fix ? 1 : 0);
     let pile = this.#piles.get(key);
     if (!pile) {
       if (this.#piles.size >= MAX_PILES) this.#forgetRarest();

@@ -7,13 +7,6 @@ import type { Step } from "./step.ts";
 export const COMPLAINT =
   /\b(?:\w*error|fatal|panic|\w*exception|denied|refused|cannot|can't|could not|unable|invalid|unknown|unrecognized|not found|no such|failed|is not)\b/i;
 const PREAMBLE = /^(?:Traceback \(most recent|warning\b|npm warn|hint:|at\s|File ")/i;
-/** The verdicts of test runners, compilers and linters on the code that they were given. */
-const VERDICT_ON_CODE = new RegExp(
-  String.raw`\bAssertionError\b|\b[1-9]\d* (?:tests? )?(?:failed|failing)\b|^\s*(?:--- )?FAIL(?:ED)?[: ]|^not ok \d|` +
-    String
-      .raw`test result: FAILED|\berror(?: TS\d+|\[E\d+\]| CS\d+)|\bTS\d+ \[ERROR\]|^\S+:\d+:\d+: error\b|\d+ problems? \(\d+ error`,
-  "m",
-);
 /** These exit 1 to answer "no". */
 const ANSWERS_BY_STATUS = "grep egrep fgrep rg diff cmp test [ [[ which pgrep command false";
 const CONTROL = /[^\P{Cc}\n\t]/u;
@@ -37,12 +30,13 @@ export function cleanExcerpt(text: string, edge: number): string {
   return excerpt(scrub(excerpt(text, edge + 8000)), edge);
 }
 
-export function errorLine({ result, timedOut }: Step): string {
+export function errorLine({ result, reading, timedOut }: Step): string {
   if (timedOut) return "It ran out of time";
   const lines = excerpt(result.output).split("\n").map((line) => line.trim()).filter((line) =>
     /\w/.test(line) && !PREAMBLE.test(line)
   );
-  const line = lines.find((line) => COMPLAINT.test(line)) ?? lines[0];
+  const line = (result.outcome === "failed" ? undefined : reading.complaint) ??
+    lines.find((line) => COMPLAINT.test(line)) ?? lines[0];
   if (line) return line.length > MAX_ERROR ? scrub(line).slice(0, MAX_ERROR) : line;
   return result.exitCode ? `Exit code ${result.exitCode}, with no output` : "It failed with no output";
 }
@@ -56,8 +50,10 @@ export function signatureOf(error: string): string {
     );
 }
 
-export function isVerdictOnCode({ result, programs, timedOut }: Step): boolean {
-  return programs.length > 0 && !timedOut && VERDICT_ON_CODE.test(excerpt(result.output));
+/** Whether a test runner, a compiler or a linter found fault with the code that it was given. */
+export function isVerdictOnCode({ reading, programs, timedOut }: Step): boolean {
+  return programs.length > 0 && !timedOut && reading.blames.length === 0 &&
+    reading.says("tests failed", "test run failed", "check failed");
 }
 
 export function isPlainNo({ result, programs, tool }: Step): boolean {

@@ -2,7 +2,7 @@
 import { commandLine, describeCall } from "../../event/call.ts";
 import { commandsIn } from "../../event/commands.ts";
 import { fieldsOf } from "../../event/fields.ts";
-import { withVariablesSealed } from "../../gate/lessons/as-typed.ts";
+import { withVariablesSealed } from "../../lessons/as-typed.ts";
 import type { RuleDefinition } from "../../rules/schema.ts";
 import { isRehearsal } from "../../shell/effects.ts";
 import { listed } from "../../shell/program.ts";
@@ -40,8 +40,6 @@ const ASKS_STATUS = /\b(?:status|health|healthcheck|ping|ready|is active)\b/;
 /** The word as a status, and not as part of a name such as a branch's. */
 const GREEN = /(?:^|[:=]|\b(?:is|are)\b)[^\w\n/-]*(?:connected|running|healthy|ready|active|ok|pong)(?![\w/-])/im;
 const RED = /\b(?:not|no|false|dead|down|stopped|inactive|disconnected|unhealthy|error|failed)\b/i;
-const UNREACHABLE =
-  /ECONNREFUSED|connection (?:refused|closed|reset)|not (?:connected|running)|(?:could not|cannot|unable to|failed to) connect/i;
 const ABSENT = /not found|no such|does not exist|doesn't exist/i;
 
 /** The names of settings that choose where a call goes, and not what it does there. */
@@ -78,7 +76,7 @@ export function timeout(step: Step): Sighting {
 
 /** The very same call fails before a restart and passes after it. */
 export function curedByRestart(failure: Step, between: readonly Step[], success: Step): Sighting | undefined {
-  const done = between.filter(({ result }) => result.outcome === "ok");
+  const done = between.filter(({ outcome }) => outcome === "ok");
   const does = (step: Step, verbs: string) =>
     step.commands.length
       ? step.commands.some(({ program, operands }) =>
@@ -99,9 +97,9 @@ export function curedByRestart(failure: Step, between: readonly Step[], success:
 
 /** The tool had just said that all was well, and real work could not reach it. */
 export function falseGreenLight(failure: Step, earlier: readonly Step[]): Sighting | undefined {
-  if (!UNREACHABLE.test(failure.result.output.slice(0, 2000))) return;
+  if (!failure.reading.mentionsOutage) return;
   const check = earlier.findLast(({ family }) => family === failure.family);
-  if (check?.result.outcome !== "ok" || !ASKS_STATUS.test(check.action) || ASKS_STATUS.test(failure.action)) return;
+  if (check?.outcome !== "ok" || !ASKS_STATUS.test(check.action) || ASKS_STATUS.test(failure.action)) return;
   const answer = excerpt(check.result.output, 200);
   const undisturbed = earlier.slice(earlier.indexOf(check) + 1).every(({ commands }) => commands.length === 0);
   if (!undisturbed || !GREEN.test(answer) || RED.test(answer) || aimOf(check) !== aimOf(failure)) return;
@@ -115,7 +113,7 @@ export function falseGreenLight(failure: Step, earlier: readonly Step[]): Sighti
 
 /** Compares a read with the last change that was made to the same thing. */
 export function contradiction(read: Step, earlier: readonly Step[]): Contradiction | undefined {
-  const isRelated = (step: Step) => step.family === read.family && step.result.outcome === "ok";
+  const isRelated = (step: Step) => step.family === read.family && step.outcome === "ok";
   // The line's text is tried first, which spares most calls from being parsed.
   const line = commandLine(read.call);
   if (line !== undefined && !READS.test(line) || !READS.test(read.action)) return;
@@ -124,6 +122,7 @@ export function contradiction(read: Step, earlier: readonly Step[]): Contradicti
   );
   if (!culprit || REMOVES.test(culprit.action)) return;
   // A pipe or `|| true` can hide a failure's status, and then nothing reported success.
+  if (culprit.reading.endingOf(culprit.command) !== "passed") return;
   if (culprit.commands.some(isRehearsal) || COMPLAINT.test(excerpt(culprit.result.output))) return;
   if (aimOf(culprit) !== aimOf(read)) return;
   const { values, command, call } = read;
@@ -137,7 +136,7 @@ export function contradiction(read: Step, earlier: readonly Step[]): Contradicti
   if (since.some((step) => step.family !== read.family && asked.some((value) => step.identity.includes(value)))) return;
 
   const answer = excerpt(read.result.output);
-  if (read.result.outcome === "failed") {
+  if (read.outcome === "failed") {
     if (!CREATES.test(culprit.action) || !ABSENT.test(answer) || !asked.some((value) => answer.includes(value))) return;
     const evidence = `${named(culprit)} reported success, but ${named(read)} answered "${
       quoted(read.result.output, 80)

@@ -1,6 +1,5 @@
 // Which programs a shell call starts. Reading shell syntax is most of a call's cost, and most calls need no more.
 import { commandLine, type ToolCall } from "../../event/call.ts";
-import { commandsIn } from "../../event/commands.ts";
 import type { Command } from "../../shell/command.ts";
 import { principals } from "../calls.ts";
 
@@ -11,7 +10,6 @@ export interface StartedPrograms {
   principals: readonly string[];
 }
 
-const MAX_COMMAND = 20_000;
 const MAX_REMEMBERED = 4000;
 const MAX_KEY = 400;
 const PLAIN_LINE = /^[\w ./:=@,+~*&|;-]*$/;
@@ -20,11 +18,6 @@ const OPERAND = / (?!-)[\w:@,+~*-]*[\d./][\w./:@,+~*-]*(?![^ &|;])/g;
 const NO_PROGRAMS: StartedPrograms = { programs: [], principals: [] };
 
 const remembered = new Map<string, StartedPrograms>();
-
-export function commandsOfStart(call: ToolCall): Command[] {
-  const command = commandLine(call)?.slice(0, MAX_COMMAND);
-  return command === undefined ? [] : commandsIn({ tool: call.tool, input: { command } });
-}
 
 /** Lines that differ only in their operands start the same programs, so `read` is asked about the first alone. */
 export function programsStartedBy(call: ToolCall, read: () => readonly Command[]): StartedPrograms {

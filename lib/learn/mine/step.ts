@@ -8,7 +8,10 @@ import type { Recorded } from "../../harness/transcript.ts";
 import type { ArmNames } from "../../rules/compile.ts";
 import type { Command } from "../../shell/command.ts";
 import { identityOf, principals, verbOf } from "../calls.ts";
-import { commandsOfStart, programsStartedBy } from "./started-programs.ts";
+import { type Reading, readResult, type Vocabulary } from "../../result/read.ts";
+import type { Outcome } from "../../event/event.ts";
+import { commandsIn } from "../../event/commands.ts";
+import { programsStartedBy } from "./started-programs.ts";
 
 /** The exit status of a command that `timeout` ended. */
 const TIMED_OUT = 124;
@@ -20,6 +23,9 @@ export class Step {
   /** What the call talks to: the program, or the MCP server. */
   readonly family: string;
   readonly programs: readonly string[];
+  readonly reading: Reading;
+  /** How it ended. An error behind a pipe is a failure too. */
+  readonly outcome: Outcome;
   /** Its cost has been put down to a failure. */
   charged = false;
   #commands: readonly Command[] | undefined;
@@ -28,12 +34,17 @@ export class Step {
   #values: string[] | undefined;
   #words: Set<string> | undefined;
 
-  constructor(readonly past: Recorded, readonly tokens: number) {
-    const { call, result: { outcome, output } } = past.event;
-    const { programs, principals } = programsStartedBy(call, () => this.commands);
+  constructor(readonly past: Recorded, readonly tokens: number, vocabulary: Vocabulary) {
+    const { call, result: { output } } = past.event;
+    this.reading = readResult(past.event, vocabulary);
+    this.outcome = this.reading.outcome;
+    const { programs, principals } = programsStartedBy(this.reading.call, () => this.commands);
     // A program that fails usually puts its name before its complaint.
-    const blamed = outcome === "failed" && principals.length > 1
-      ? principals.findLast((program) => output.startsWith(`${program}: `) || output.includes(`\n${program}: `))
+    const blamed = this.outcome === "failed" && principals.length > 1
+      ? principals.findLast((program) => output.startsWith(`${program}: `) || output.includes(`\n${program}: `)) ??
+        principals.findLast((name) =>
+          this.commands.some((one) => one.program === name && this.reading.endingOf(one) === "failed")
+        )
       : undefined;
     this.programs = programs;
     this.tool = blamed ?? principals.at(-1) ?? call.tool;
@@ -49,7 +60,7 @@ export class Step {
   }
 
   get commands(): readonly Command[] {
-    return this.#commands ??= commandsOfStart(this.call);
+    return this.#commands ??= this.reading.commands.filter(({ program }) => program !== "");
   }
 
   /** The command that starts `tool`. */
@@ -110,7 +121,7 @@ export class Step {
 export function armFinder(arms: readonly ArmNames[]): (call: ToolCall, programs: readonly string[]) => string[] {
   const starters = new Set(arms.map(({ usage }) => usage.command?.program.toLowerCase()));
   const find = (call: ToolCall) => {
-    const [names, commands] = [namesOf(call), commandsOfStart(call)];
+    const [names, commands] = [namesOf(call), commandsIn(call)];
     return arms.filter(({ usage }) => usesArm(usage, names, commands)).map(({ id }) => id);
   };
   const byTool = new Map<string, string[]>();

@@ -1,6 +1,6 @@
 import type { Outcome } from "../../event/event.ts";
 import type { ArmNames } from "../../rules/compile.ts";
-import type { KnownRules } from "../same-job.ts";
+import type { KnownRules } from "../known.ts";
 import { type Cluster, Clusters, type Gathered } from "./clusters.ts";
 import { type OnProgress, type ReadSummary, replay } from "./replay.ts";
 import type { Source, Sources } from "./sources.ts";
@@ -36,8 +36,6 @@ export interface Sweep extends ReadSummary {
 
 export interface SweepOptions {
   onProgress?: OnProgress;
-  /** A call on which one of these fires is no fix. */
-  known?: KnownRules;
   onStep?(step: Step, source: Source): void;
 }
 
@@ -69,7 +67,8 @@ class UseCounts {
 export async function sweep(
   sources: Sources,
   arms: readonly ArmNames[],
-  { onProgress, onStep, known = { rules: [], programs: undefined } }: SweepOptions = {},
+  known: KnownRules,
+  { onProgress, onStep }: SweepOptions = {},
 ): Promise<{ report: Sweep; gathered: Gathered[] }> {
   const outcomes: Record<Outcome, number> = { ok: 0, failed: 0, unknown: 0, refused: 0, cancelled: 0, unfinished: 0 };
   const sessions = new Map<string, Sweep["sessions"][number]>();
@@ -92,10 +91,10 @@ export async function sweep(
         unspent += count;
       },
       call(past) {
-        const step = new Step(past, unspent);
-        const failed = step.result.outcome === "failed";
+        const step = new Step(past, unspent, known);
+        const failed = step.outcome === "failed";
         unspent = 0;
-        outcomes[step.result.outcome]++;
+        outcomes[step.outcome]++;
         session.calls++;
         if (failed) session.failures++;
         tools.add(step.tool, failed);

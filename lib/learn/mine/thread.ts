@@ -1,5 +1,7 @@
 // Follows one agent's calls, and turns each failure, with what came of it, into an incident.
-import { breaksAnyRule, isSameJob, type KnownRules } from "../same-job.ts";
+import { isFixFor } from "../../lessons/fix.ts";
+import { SeenCall } from "../../lessons/seen-call.ts";
+import { breaksAnyRule, type KnownRules } from "../known.ts";
 import { errorLine, isPlainNo, isVerdictOnCode } from "./errors.ts";
 import { contradiction, curedByRestart, falseGreenLight, type Sighting, timeout } from "./patterns.ts";
 import type { Step } from "./step.ts";
@@ -28,7 +30,7 @@ interface Open extends Incident {
 }
 
 /** How many calls later a success can still be a failure's fix. */
-export const FIX_WINDOW = 12;
+const FIX_WINDOW = 12;
 /** How like the failed call a success must be to end the search for its recovery, and to be taken for one at all. */
 const SURE = 0.75;
 const PLAUSIBLE = 0.4;
@@ -42,8 +44,8 @@ export class Thread {
   constructor(private known: KnownRules, private report: (incident: Incident) => void) {}
 
   add(step: Step): void {
-    const { outcome } = step.result;
-    if (outcome !== "ok" && outcome !== "failed" && !step.result.timedOut) return;
+    const { outcome } = step;
+    if (outcome !== "ok" && outcome !== "failed") return;
     if (this.#open.length) this.#open = this.#open.filter((open) => this.#staysOpen(open, step) || this.#close(open));
 
     const found = step.timedOut ? undefined : contradiction(step, this.#recent);
@@ -69,11 +71,12 @@ export class Thread {
   #staysOpen(open: Open, step: Step): boolean {
     if (open.excuse) return false;
     open.since.push(step);
-    if (step.result.outcome === "ok" && !step.timedOut) {
+    if (step.outcome === "ok" && !step.timedOut) {
       if (step.tool === open.step.tool && step.identity === open.step.identity) {
         return this.#passedUnchanged(open, step);
       }
-      const likeness = likenessAsRecovery(open.step, step);
+      if (!open.fix && this.#isFix(open.step, step)) open.fix = step;
+      const likeness = open.fix === step ? SURE : likenessAsRecovery(open.step, step);
       if (likeness >= PLAUSIBLE && likeness > open.likeness) Object.assign(open, { recovery: step, likeness });
     }
     return open.likeness < SURE && open.since.length < FIX_WINDOW;
@@ -82,20 +85,24 @@ export class Thread {
   /** The call was right all along, so what mattered is what happened in between. */
   #passedUnchanged(open: Open, step: Step): false {
     const between = open.since.slice(0, -1);
-    const edited = between.some(({ call, result }) => EDITS.has(call.tool) && result.outcome === "ok");
+    const edited = between.some(({ call, outcome }) => EDITS.has(call.tool) && outcome === "ok");
     // After an edit, the restart may only have put the real fix to work.
-    const restart = open.step.result.outcome === "failed" && !edited && curedByRestart(open.step, between, step);
+    const restart = open.step.outcome === "failed" && !edited && curedByRestart(open.step, between, step);
     if (restart) open.sighting = restart;
     else if (edited && !open.sighting && open.step.command) open.excuse = "The same call passed once files were edited";
     open.recovery = step;
     return false;
   }
 
+  #isFix(failure: Step, success: Step): boolean {
+    // The fix of a rejected word may start another program. Any other fix is of the same tool, which is quick to rule out.
+    if (failure.tool !== success.tool && failure.reading.blames.length === 0) return false;
+    const seen = ({ past }: Step) => new SeenCall(past.event, this.known);
+    return isFixFor(seen(failure), seen(success)) && !breaksAnyRule(success.past, this.known);
+  }
+
   #close(open: Open): false {
-    const { step, recovery, since } = open;
-    if (recovery && isSameJob(step.call, recovery.call) && !breaksAnyRule(recovery.past, this.known)) {
-      open.fix = recovery;
-    }
+    const { recovery, since } = open;
     const detour = charge(recovery ? since.slice(0, since.indexOf(recovery) + 1) : []);
     for (const key of ["calls", "tokens", "ms"] as const) open.cost[key] += detour[key];
     this.report(open);

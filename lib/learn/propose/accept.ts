@@ -1,7 +1,7 @@
 // Saves a proposal: the rule, the written guidance, and a task for an agent.
 import { findArm } from "../../arms/arm.ts";
 import { loadManifest } from "../../arms/manifest.ts";
-import { lessonsOf } from "../../gate/lessons/store.ts";
+import { lessonsOf } from "../../lessons/store.ts";
 import { runExamples } from "../../rules/examples.ts";
 import { amendRule, ruleNamed, saveRule } from "../../rules/edit.ts";
 import { loadRules } from "../../rules/load.ts";
@@ -13,7 +13,7 @@ import { sourceOf, writeTask } from "../documents/task.ts";
 import { type NewRule, refuseFailing } from "../draft.ts";
 import type { OnProgress } from "../mine/replay.ts";
 import { shownProposals } from "./decisions.ts";
-import { fromLesson } from "./from-blames.ts";
+import { fromLesson } from "./from-lessons.ts";
 import type { Proposal } from "./proposal.ts";
 import { mending, propose } from "./propose.ts";
 

@@ -22,8 +22,8 @@ export function ruleFromCalls(
 ): Proposal {
   const { summary: message, seen: evidence, pattern } = proposal;
   try {
-    const { when, ignoresReading } = blamed && fits(blamed, true, trapped, safe)
-      ? { when: blamed, ignoresReading: true }
+    const { when, ignoresReading } = blamed && fits(blamed, false, trapped, safe)
+      ? { when: blamed, ignoresReading: false }
       : conventionFor({ note: message, trapped, safe });
     if (isOnlyAName(when)) {
       return {

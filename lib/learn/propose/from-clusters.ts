@@ -2,9 +2,9 @@
 // so there is a rule only where the agent changed nothing but a switch, and the call then did the same job.
 import { commandLine, shellCall, type ToolCall } from "../../event/call.ts";
 import { commandsIn } from "../../event/commands.ts";
-import { unsealed, withVariablesSealed } from "../../gate/lessons/as-typed.ts";
-import { verbsOf } from "../../gate/lessons/blame.ts";
-import { isRespelling, onlyShows } from "../../gate/lessons/names.ts";
+import { unsealed, withVariablesSealed } from "../../lessons/as-typed.ts";
+import { verbsOf } from "../../shell/typed.ts";
+import { isRespelling, onlyShows } from "../../lessons/names.ts";
 import { exampleOf } from "../../rules/examples.ts";
 import type { Condition } from "../../rules/schema.ts";
 import type { Command } from "../../shell/command.ts";

@@ -8,7 +8,8 @@ import { rulesFrom } from "../../rules/parse.ts";
 import { CocktailError } from "../../sys/errors.ts";
 import type { Workspace } from "../../workspace/locate.ts";
 import { backtest, isNoisy } from "../backtest.ts";
-import { ErrorReader } from "../error-reader.ts";
+import { knownRules } from "../known.ts";
+import { readResult } from "../../result/read.ts";
 import { shortHash } from "../ids.ts";
 import { inboxOf, readNotes } from "../inbox.ts";
 import { mended } from "../mend.ts";
@@ -17,7 +18,7 @@ import { findSources } from "../mine/sources.ts";
 import { armFinder } from "../mine/step.ts";
 import { sweep } from "../mine/sweep.ts";
 import { rejectedIds } from "./decisions.ts";
-import { Blames } from "./from-blames.ts";
+import { fromHistory } from "./from-lessons.ts";
 import { fromCluster } from "./from-clusters.ts";
 import { fromNotes } from "./from-notes.ts";
 import { type Proposal, proposalOf } from "./proposal.ts";
@@ -42,23 +43,18 @@ export async function propose(workspace: Workspace, onProgress?: OnProgress): Pr
   const { arms } = loadManifest(workspace);
   const notes = readNotes(inboxOf(workspace));
   const sources = await findSources(workspace);
-  const errors = new ErrorReader(workspace.root, live);
-  const blames = new Blames(errors, live);
-  const { gathered } = await sweep(sources, arms, {
-    known: live,
-    onProgress,
-    onStep: (step, source) => blames.add(step, source),
-  });
+  const known = knownRules(workspace, live);
+  const { gathered } = await sweep(sources, arms, known, { onProgress });
   const armsOf = armFinder(arms);
   const found = withOwnIds([
     ...fromNotes(
       notes,
-      errors,
+      known,
       (call) => armsOf(call, commandsIn(call).map(({ program }) => program.toLowerCase()))[0],
     ),
-    ...blames.proposals(),
+    ...await fromHistory(workspace, known, onProgress),
     ...gathered.filter(({ call, cluster: { output } }) =>
-      errors.of({ call, result: { outcome: "failed", output } }).blames.length === 0
+      readResult({ call, result: { outcome: "failed", output } }, known).blames.length === 0
     ).map(fromCluster),
   ]);
 

@@ -1,6 +1,6 @@
 // Is cocktail worth keeping here? Only what the journal has seen is counted, and no saving is estimated.
-import { type ListedLesson, listedLesson } from "../../gate/lessons/lesson.ts";
-import { lessonsOf } from "../../gate/lessons/store.ts";
+import { type ListedLesson, listedLesson } from "../../lessons/lesson.ts";
+import { lessonsOf } from "../../lessons/store.ts";
 import { softenedRules } from "../../gate/overrides.ts";
 import { activeRules } from "../../rules/cache.ts";
 import { type CallRow, type FiringOutcome, type JournalRow, type LessonRow, readJournal } from "../../store/journal.ts";

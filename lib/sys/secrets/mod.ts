@@ -1,5 +1,4 @@
 // The one policy on secrets: which values are secret, and how they are kept out of text.
-import { Buffer } from "node:buffer";
 import { isRecord, textOf } from "../values.ts";
 import { withoutLogins } from "./logins.ts";
 import { isHarmlessName, isSecretName } from "./names.ts";
@@ -47,7 +46,7 @@ export class Secrets {
       `${secret}:`,
       ...Object.values(variables).map((user) => `${user}:${secret}`),
     ]);
-    const encoded = logins.map((login) => Buffer.from(login).toString("base64").replace(/=+$/, ""));
+    const encoded = logins.map((login) => new TextEncoder().encode(login).toBase64({ omitPadding: true }));
     return this.add(secrets).add(encoded.filter(({ length }) => length >= MIN_ENCODED_LENGTH));
   }
 

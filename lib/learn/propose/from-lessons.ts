@@ -1,0 +1,164 @@
+// Proposals from lessons: those of the project's history, or one that the user names. The rule is the lesson's own.
+import { shellCall } from "../../event/call.ts";
+import type { Condition } from "../../guard/conditions/table.ts";
+import { ELIDED, generalRemedy, type Lesson, newLessonId, statementOf } from "../../lessons/lesson.ts";
+import { isRespelling, wordsToStart } from "../../lessons/names.ts";
+import { conditionOf } from "../../lessons/rule.ts";
+import { type Blame, blamedWords, blameKey, isAboutShell } from "../../result/blame.ts";
+import type { Example } from "../../rules/schema.ts";
+import { scrub, Secrets } from "../../sys/secrets/mod.ts";
+import { plural, shellQuote } from "../../sys/text.ts";
+import type { Workspace } from "../../workspace/locate.ts";
+import { fits } from "../derive/search.ts";
+import type { KnownRules } from "../known.ts";
+import { cleanExcerpt, SHOWN_EDGE } from "../mine/errors.ts";
+import type { OnProgress } from "../mine/replay.ts";
+import { type OnLesson, replayLessons } from "../past-lessons.ts";
+import { type Proposal, proposalOf } from "./proposal.ts";
+
+/** All that a replay has shown of one mistake. A lesson alone forgets when it expires or is disproved. */
+interface Case {
+  lesson: Lesson;
+  times: number;
+  sessions: Set<string>;
+  output: string;
+  /** The arguments of the command that failed last. */
+  had: string[];
+  /** What worked, cut down to the correction. */
+  fix?: string[];
+}
+
+export async function fromHistory(
+  workspace: Workspace,
+  known: KnownRules,
+  onProgress?: OnProgress,
+): Promise<Proposal[]> {
+  const cases = new Map<string, Case>();
+  const onLesson: OnLesson = (lesson, call, { event, source }) => {
+    const { blame, fix, watching } = lesson;
+    // The harness refuses a wrong argument to one of its own tools at once, so a pause would save nothing.
+    if (blame.kind === "argument" && !event.call.mcp) return;
+    const found = cases.getOrInsertComputed(blameKey(blame), () => {
+      const output = cleanExcerpt(
+        new Secrets().addShownIn(event.call.input).maskKnown(event.result.output),
+        SHOWN_EDGE,
+      );
+      return { lesson, times: 0, sessions: new Set(), output, had: [] };
+    });
+    if (watching) {
+      found.times++;
+      found.sessions.add(source.session);
+      found.had = call.repeating(blame).flatMap(({ args }) => args.map(({ value }) => value));
+    } else if (fix) found.fix ??= lastingPartOf(fix, blame, found.had);
+  };
+  await replayLessons(workspace, known, { onLesson, onProgress });
+
+  return [...cases.values()].map(({ lesson: { blame }, times, sessions: { size: sessions }, output, fix }) => {
+    const seen = `It failed ${plural(times, "time")} in ${plural(sessions, "session")}.`;
+    const proposal = { ...fromBlame(blame, seen, fix), times, sessions, output };
+    const isAboutMachine = isMissingHere(blame) || (blame.kind === "tool");
+    return isAboutMachine
+      ? { ...proposal, rule: null, reason: "It is missing on this machine, and may not be on others." }
+      : proposal;
+  });
+}
+
+export function fromLesson({ id, blame, failures, fix }: Lesson): Proposal {
+  const proposal = fromBlame(
+    blame,
+    `It failed ${plural(failures, "time")}.`,
+    fix ? lastingPartOf(fix, blame, []) : undefined,
+  );
+  const rule = proposal.rule && { ...proposal.rule, id };
+  if (rule?.when && isMissingHere(blame)) {
+    // The lesson would go as soon as the program appeared. A rule has to ask, and a colleague may well have it.
+    const [fact, present]: [string, Condition] = blame.word.includes("/")
+      ? ["exists", { exists: blame.word }]
+      : ["installed", { installed: blame.word }];
+    Object.assign(rule, {
+      when: { ...rule.when, not: [rule.when.not, present] },
+      examples: { fire: [{ command: exampleFor(blame), facts: { [fact]: [] } }], silent: [] },
+    });
+  }
+  return { ...proposal, id, source: "lesson", times: failures, rule };
+}
+
+const isMissingHere = ({ kind, via }: Blame) => kind === "program" && via.length === 0;
+
+const VERB = /^[a-z][\w:-]*$/;
+
+/** A fix without what belonged to that one occasion, such as a file, a number or a branch. */
+function lastingPartOf(text: string, blame: Blame, had: readonly string[]): string[] | undefined {
+  const fix = text.replace(/ # .*/, "").split(" ");
+  const { kind, word, via, program, subcommand } = blame;
+  if (kind === "argument" || kind === "field" || kind === "operand") return undefined;
+  if (!isAboutShell(blame)) return [...fix];
+  if (kind === "program") {
+    const start = fix.slice(0, wordsToStart(program, fix));
+    return start.length > 0 && !start.some((part) => part.includes(ELIDED)) ? start : undefined;
+  }
+  const end = fix.findIndex((part) => !VERB.test(part));
+  const verbs = fix.slice(0, end < 0 ? undefined : end);
+  const scope = [...via, program, ...subcommand];
+  if (kind === "flag") {
+    // Of several new flags, there is no telling which one mattered.
+    const added = fix.filter((part) => /^--?[A-Za-z][\w-]*$/.test(part) && !had.includes(part));
+    return added.length === 1 && verbs.join() === scope.join() ? [...scope, ...added] : undefined;
+  }
+  // The blamed word was reached in another way, or gave its place to another.
+  if (verbs.includes(word)) return verbs.slice(0, verbs.indexOf(word) + 1);
+  const isInPlace = verbs.length > scope.length && scope.every((part, index) => part === verbs[index]);
+  return isInPlace ? verbs.slice(0, scope.length + 1) : undefined;
+}
+
+function fromBlame(blame: Blame, seen: string, fix: readonly string[] | undefined): Proposal {
+  const [id, when, message, call] = [newLessonId(blame, []), conditionOf(blame), statementOf(blame), exampleFor(blame)];
+  const offered = fix && scrub(fix.join(" "));
+  // What made the call work may have been something else, such as its folder.
+  const worked = offered && !fits(when, false, [shellCall(offered)], []) ? offered : undefined;
+  const instead = worked ? correctionFor(blame, worked) : generalRemedy(blame);
+  const silent = worked && isAboutShell(blame) ? [worked] : [];
+  return proposalOf({
+    id,
+    source: "cluster",
+    summary: message,
+    seen,
+    call,
+    fix: silent[0] ?? null,
+    rule: {
+      id,
+      message,
+      instead,
+      action: "pause",
+      when,
+      // A tool rejects the word in a dry run too.
+      read_only_ignore: false,
+      examples: { fire: [call], silent },
+      evidence: seen,
+    },
+  });
+}
+
+/** What worked has been cut down to the corrected words. By itself it is a command that never ran, and may do far more. */
+function correctionFor(blame: Blame, worked: string): string {
+  if (!isAboutShell(blame)) return `\`${worked}\` worked.`;
+  if (blame.kind !== "flag") return `\`${worked} ${ELIDED}\` worked, with the same arguments.`;
+  const flag = worked.replace(/.* /, "");
+  return isRespelling(flag, blame.word)
+    ? `Spell it \`${flag}\`, and keep the other arguments.`
+    : `Once, \`${flag}\` worked in its place. Check that it means the same here, and keep the other arguments.`;
+}
+
+/** The shortest call that has the blamed word in its place. */
+function exampleFor(blame: Blame): Example {
+  const { kind, word, program, carrier } = blame;
+  if (!isAboutShell(blame)) {
+    return { tool_name: program, tool_input: kind === "tool" ? {} : carrier ? { [carrier]: word } : { [word]: "…" } };
+  }
+  const { folder = "." } = blame.package ?? {};
+  // A word after `--` is what makes that a mistake, and a flag before the subcommand needs one after it.
+  const operands = Array.from({ length: blame.count ?? Number(word === "--" || blame.side === "leading") }, () => "x");
+  return `${folder === "." ? "" : `cd ${shellQuote(scrub(folder))} && `}${
+    [...blamedWords(blame), ...operands].join(" ")
+  }`;
+}

@@ -1,0 +1,266 @@
+// The one finder of fixes. It tells the call that put a failure right from whatever else the agent did next. A fix is the failed command again, with
+// only the blamed word changed, or only the way in which its program is started. In doubt, there is none.
+import type { ToolCall } from "../event/call.ts";
+import { onlyReads } from "../event/fields.ts";
+import { spellingsOf } from "../shell/arguments.ts";
+import { type Command, UNKNOWN, type Word } from "../shell/command.ts";
+import { effectOf } from "../shell/effects.ts";
+import { listed } from "../shell/program.ts";
+import { fingerprint } from "../sys/text.ts";
+import { type Blame, isAboutShell, isSafeguard } from "../result/blame.ts";
+import { expectsFailure, runsAsUsual } from "../shell/precautions.ts";
+import { sameWords, viaOf } from "../shell/typed.ts";
+import { ELIDED, type Intent } from "./lesson.ts";
+import {
+  isRespelling,
+  isSameProgram,
+  isShortening,
+  mayBeSameFile,
+  namesStage,
+  onlyProvides,
+  wordsToStart,
+} from "./names.ts";
+import { selectorsIn } from "../result/package.ts";
+import type { SeenCall } from "./seen-call.ts";
+import { changesNothing, isDrasticCommand, isUnsafeFix } from "./safety.ts";
+
+/** A call that worked in place of a failed one. Its words have not been cleared of secrets yet. */
+export interface Fix {
+  words: string[];
+  /** The names of the variables that it sets. */
+  variables?: string[];
+  /** Where it worked, if that is not where the failed call ran. */
+  folder?: string;
+  /** The blamed word is gone, and nothing with its meaning has come. That is safe only in a call that changes nothing. */
+  onlyForReading?: boolean;
+}
+
+/** A longer command is not compared, and gets no fix. */
+const MAX_PARTS = 60;
+/** `npm lint` and `npm run lint` are meant to do the same. */
+export const RUNS_SCRIPT = "run run-script task";
+
+/** Stands for the blamed word where the error names none, and the call may have lacked a flag or had too many. */
+const ANY_SWITCH = "";
+
+/**
+ * Whether a call that worked may be shown, whole, in place of one that failed. Where the error names no word, each flag
+ * or argument is tried as the one at fault.
+ */
+export function isFixFor(failed: SeenCall, worked: SeenCall): boolean {
+  const [before, after] = [failed.asTyped, worked.asTyped];
+  const given = failed.blames;
+  if (before.commands.length === 0) {
+    const guess = (word: string): Blame => ({
+      kind: "argument",
+      word,
+      via: [],
+      program: failed.call.tool,
+      subcommand: [],
+    });
+    const blames = given.length > 0 ? given : [...Object.keys(failed.call.input), ANY_SWITCH].map(guess);
+    return blames.some((blame) => fixIn(worked, blame, intentOf(blame, failed)));
+  }
+  const steps = stepsOf(before);
+  const [command, ...others] = steps.filter((step) => !stepsOf(after).some((other) => textOf(other) === textOf(step)));
+  // Whatever else the call does must be what the failed one did.
+  if (!command || others.length > 0 || stepsOf(after).length !== steps.length) return false;
+  if (given.length > 0) return given.some((blame) => fixIn(worked, blame, intentOf(blame, failed)));
+  return [...command.flags.map(({ name }) => name), ANY_SWITCH].some((word) => {
+    const blame: Blame = { kind: "flag", word, via: viaOf(command), program: command.name.value, subcommand: [] };
+    return fixIn(worked, blame, intentOf(blame, failed, command));
+  });
+}
+
+/** A call's commands, without wrappers and without those that only trim what another prints. */
+function stepsOf(call: SeenCall): Command[] {
+  return call.commands.filter((command) =>
+    !command.wraps && !(command.joiner === "|" && changesNothing(command, call))
+  );
+}
+
+const textOf = ({ lead, name, args, writes, stdin }: Command) =>
+  JSON.stringify([[...lead, name, ...args].map(({ value }) => value), writes, stdin]);
+
+export function intentOf(blame: Blame, call: SeenCall, command = call.asTyped.repeating(blame)[0]): Intent {
+  const read = call.asTyped;
+  if (!isAboutShell(blame)) {
+    const { [blame.carrier ?? blame.word]: value, ...others } = call.event.call.input;
+    const setting = fingerprint(JSON.stringify(value ?? null));
+    const kept = Object.entries(others).filter((entry) => blame.word !== ANY_SWITCH || !isSwitch(entry));
+    return { rest: kept.map(fingerprintOf), setting, onlyReads: onlyReads(call.event.call) };
+  }
+  const parts = command ? partsOf(command, blame) : [];
+  if (!command || parts.length > MAX_PARTS) return { rest: [] };
+  return {
+    rest: parts.map(fingerprint),
+    blamed: parts.flatMap((part, index) => isBlamed(part, blame, command) ? [index] : []),
+    setting: settingOf(command, read),
+    onlyReads: changesNothing(command, read),
+  };
+}
+
+/** The fix, if this call, which has worked, plainly did what the failed one was for. */
+export function fixIn(call: SeenCall, blame: Blame, intent: Intent): Fix | undefined {
+  if (intent.setting === undefined || isSafeguard(blame)) return undefined;
+  if (blame.word !== ANY_SWITCH && call.repeats(blame)) return undefined;
+  if (!isAboutShell(blame)) return fixOfCall(blame, call.event.call, intent);
+  const read = call.asTyped;
+  for (const command of read.commands.toReversed()) {
+    const likeness = likenessOf(command, read, blame, intent);
+    if (!likeness || effectOf(command) === "rehearses" || !runsAsUsual(command, read)) continue;
+    // Any part of the call may be what made it work.
+    if (expectsFailure(command, command.program, read) || isUnsafeFix(call.commands)) return undefined;
+    const folder = read.folderOf(command);
+    const words = wordsOf(command, read);
+    // A briefing shows only the missing program, and its reader must not take such arguments for the way to start it.
+    const hidesArguments = blame.kind === "program" && isDrasticCommand(command);
+    return {
+      words: hidesArguments ? [...words.slice(0, wordsToStart(blame.program, words)), ELIDED] : words,
+      variables: [...command.env.keys()],
+      folder: blame.package && folder !== blame.package.folder ? folder : undefined,
+      onlyForReading: likeness === "reads the same",
+    };
+  }
+}
+
+function fixOfCall({ kind, word, program, carrier = "" }: Blame, call: ToolCall, intent: Intent): Fix | undefined {
+  // The name of a tool holds its server's, so that the same tool of another server is no fix.
+  if (kind === "tool") return call.mcp && isRespelling(call.tool, program) ? { words: [call.tool] } : undefined;
+  if (call.tool !== program) return undefined;
+  if (kind !== "argument") {
+    const name = call.input[carrier];
+    const withoutPlugin = (name: string) => name.replace(/.*:/, "");
+    if (typeof name !== "string" || (name.includes(":") && word.includes(":") && !isRespelling(name, word))) return;
+    return isRespelling(withoutPlugin(name), withoutPlugin(word)) ? { words: [name] } : undefined;
+  }
+  const [names, entries] = [Object.keys(call.input), Object.entries(call.input)];
+  const added = entries.filter((entry) => !intent.rest.includes(fingerprintOf(entry)));
+  if (names.length - added.length < intent.rest.length) return undefined;
+  if (word === ANY_SWITCH) return intent.onlyReads && added.every(isSwitch) ? { words: names } : undefined;
+  if (added.length > 1) return undefined;
+  const name = added[0]?.[0];
+  if (name !== undefined && fingerprint(JSON.stringify(call.input[name])) !== intent.setting) return undefined;
+  return intent.onlyReads || (name !== undefined && isRespelling(name, word)) ? { words: names } : undefined;
+}
+
+const fingerprintOf = (entry: [string, unknown]) => fingerprint(JSON.stringify(entry));
+
+/** To a tool that reads, such an argument only says how much to show. */
+function isSwitch([name, value]: [string, unknown]): boolean {
+  return typeof value === "boolean" || /limit|offset|depth|page|max/i.test(name);
+}
+
+function likenessOf(
+  command: Command,
+  read: SeenCall,
+  blame: Blame,
+  intent: Intent,
+): "same" | "reads the same" | undefined {
+  if (settingOf(command, read) !== intent.setting) return undefined;
+  const parts = partsOf(command, blame);
+  const hasMoved = blame.package !== undefined && read.folderOf(command) !== blame.package.folder;
+  const isStartedAlike = command.name.value === blame.program && sameWords(viaOf(command), blame.via);
+  if (hasMoved || !isStartedAlike) return isRelaunch(command, parts, read, blame, intent) ? "same" : undefined;
+  if (blame.kind === "program" || blame.kind === "operand") return undefined;
+
+  const { rest, blamed = [] } = intent;
+  const others = rest.filter((_, index) => !blamed.includes(index));
+  const added = addedTo(others, parts);
+  const hasValue = blamed.some((index) => index + 1 < rest.length && added?.at === index);
+  if (added && meansTheSame(added.words, command, blame, hasValue && !parts[added.at + 1]?.startsWith("-"))) {
+    return "same";
+  }
+  if (!intent.onlyReads || !changesNothing(command, read) || !["flag", "field"].includes(blame.kind)) return undefined;
+  // Where nothing can be harmed, any flags may take the blamed one's place. What is read must stay the same.
+  const operands = command.operands.filter(({ mayBeValue }) => !mayBeValue).map(({ value }) => fingerprint(value));
+  return added && operands.every((operand) => rest.includes(operand)) ? "reads the same" : undefined;
+}
+
+/** Whether it is the failed command with the same arguments, found under another name or path, or in another folder. */
+function isRelaunch(command: Command, parts: string[], read: SeenCall, blame: Blame, { rest }: Intent): boolean {
+  const { kind, word, program, via, subcommand } = blame;
+  // A program may have become a subcommand: `docker-compose`, and then `docker compose`.
+  if (kind === "program" && `${command.name.value}-${parts[0]}` === program) {
+    return sameWords(viaOf(command), via) && sameWords(parts.slice(1).map(fingerprint), rest);
+  }
+  // The name of a missing script may be that of a package's program: `bun run tsc`, and then `bunx tsc`.
+  const isScriptsProgram = kind === "script" && command.program === word && viaOf(command).length > 0;
+  const wanted = isScriptsProgram ? rest.slice(subcommand.length + 1) : rest;
+  if (!sameWords(parts.map(fingerprint), wanted)) return false;
+  const { value: name } = command.name;
+  if (!isScriptsProgram && !(isSameProgram(name, program) && mayBeSameFile(program, name))) return false;
+  if (!sameWords(viaOf(command), via) && parentsOf(command).flatMap(selectorsIn).length > 0) return false;
+
+  const [from, to] = [blame.package?.folder, read.folderOf(command)];
+  const hasMoved = from !== undefined && from !== to;
+  // A script of the same name does more at the root than in a package, and something else in another package.
+  if (hasMoved && !program.includes("/") && from !== "." && !to.startsWith(`${from}/`)) return false;
+  if (hasMoved && namesStage(to)) return false;
+  // The failed call chose one copy of the program, and another copy may act on something else.
+  const choseCopy = hasMoved || isScriptsProgram || program.includes("/") || via.length > 0;
+  return !choseCopy || !isDrasticCommand(command);
+}
+
+/** Whether the words that took the blamed word's place are another spelling of it. */
+function meansTheSame(added: readonly string[], command: Command, { kind, word }: Blame, hasValue: boolean): boolean {
+  const [name, ...more] = added.filter((part) => kind === "flag" ? part !== "--" : !listed(RUNS_SCRIPT, part));
+  if (name === undefined || more.length > 0) return false;
+  const spellings = spellingsOf(command, name);
+  if (spellings.some((spelling) => isRespelling(spelling, word))) return true;
+  // A first letter says little by itself, so the flag must also take the same value, and have no other known meaning.
+  return kind === "flag" && hasValue && spellings.length === 1 && isShortening(name, word);
+}
+
+/** The parts that are new, and where the first stands. Undefined unless all the wanted ones are there, in their order. */
+function addedTo(wanted: readonly string[], parts: readonly string[]): { words: string[]; at: number } | undefined {
+  let [found, at] = [0, -1];
+  const words = parts.filter((part, index) => {
+    if (fingerprint(part) === wanted[found]) return !++found;
+    if (at < 0) at = index;
+    return true;
+  });
+  return found === wanted.length ? { words, at } : undefined;
+}
+
+/** A field's name is also in the list that holds it, and in a filter that picks it out. */
+function isBlamed(part: string, { kind, word }: Blame, { operands }: Command): boolean {
+  if (word === ANY_SWITCH) return !operands.some(({ value }) => value === part);
+  return kind === "field" ? part === word || part.split(/[^\w-]/).includes(word) : part === word;
+}
+
+/** A command's arguments, with each flag of a cluster and each attached value by itself. */
+function partsOf({ args, flags }: Command, { word }: Blame): string[] {
+  return args.flatMap(({ value: whole }, index) => {
+    const own = flags.filter((flag) => flag.index === index);
+    const { value, valueIsCertain } = own.at(-1) ?? {};
+    if (own.length === 0 || whole === word) return whole;
+    return [
+      ...own.map(({ name }) => name),
+      ...value && valueIsCertain && value !== args[index + 1] ? [value.value] : [],
+    ];
+  });
+}
+
+/** A fingerprint of all that a command's job depends on beside its own words: its variables, wrappers and what it starts. */
+function settingOf(command: Command, { commands }: SeenCall): string {
+  const wordsIn = ({ name, args }: Command) => [name, ...args].map(({ value }) => value);
+  // `docker-compose` is read as starting `docker compose`.
+  const own = [...wordsIn(command), ...command.program.split("-")];
+  const around = parentsOf(command).filter(({ program }) => !onlyProvides(program)).map(wordsIn);
+  const inside = command.wraps ? commands.filter((other) => parentsOf(other).includes(command)).flatMap(wordsIn) : [];
+  return fingerprint(JSON.stringify([[...command.env], around, inside.filter((word) => !own.includes(word))]));
+}
+
+function parentsOf({ parent }: Command): Command[] {
+  return parent ? [...parentsOf(parent), parent] : [];
+}
+
+/** The command as it was typed, from the wrappers that provide its program to the command that it starts in turn. */
+function wordsOf(command: Command, read: SeenCall): string[] {
+  const shown = ({ value, typed }: Word) => /\$\(|`/.test(typed) ? UNKNOWN : value;
+  let last = command;
+  for (const other of read.commands) if (other.parent === last && other.lead.length > last.lead.length) last = other;
+  const started = [...last.lead.slice(command.lead.length), last.name, ...last.args];
+  return [...viaOf(command), ...started.map(shown)];
+}

@@ -1,0 +1,144 @@
+// The one learner: how a finished call changes the lessons. The live hook and the reading of transcripts both use it.
+import { judge } from "../guard/judge.ts";
+import { type Blame, blameKey, isAboutShell } from "../result/blame.ts";
+import type { Command } from "../shell/command.ts";
+import { commandsBefore, expectsFailure, isInstall, runsAsUsual } from "../shell/precautions.ts";
+import { withoutDashes } from "../shell/typed.ts";
+import { fixIn, intentOf } from "./fix.ts";
+import { mayKeep, textOfFix } from "./kept.ts";
+import { byCost, expiryOf, holdsFor, type Lesson, newLessonId, type Witness } from "./lesson.ts";
+import { mistakeOf } from "./rule.ts";
+import type { SeenCall } from "./seen-call.ts";
+
+export interface Experience {
+  call: SeenCall;
+  witness: Witness;
+  /** Whether a rule fires on the call. Such a call is no fix, though it ran. */
+  breaksRule(): boolean;
+}
+
+export interface LessonChange {
+  lesson: string;
+  change: "learned" | "fixed" | "disproved";
+}
+
+export interface Learned {
+  /** The very list that was given, if the call changes nothing. */
+  lessons: readonly Lesson[];
+  changes: LessonChange[];
+}
+
+const MAX_LESSONS = 500;
+/** A call that comes later than this after a failure is taken for other work, and not for its fix. */
+const FIX_WITHIN_MS = 3 * 60_000;
+
+export function learn(before: readonly Lesson[], experience: Experience): Learned {
+  const { blames } = experience.call;
+  return blames.length > 0 ? withFailures(before, blames, experience) : withProof(before, experience);
+}
+
+/** Each rejected word makes a lesson, or counts again for the one that there is. */
+function withFailures(before: readonly Lesson[], blames: readonly Blame[], { call, witness }: Experience): Learned {
+  const { id: callId } = call.event;
+  const changes: LessonChange[] = [];
+  let lessons = before.filter((lesson) => witness.now < expiryOf(lesson));
+  for (const blame of blames) {
+    const known = lessonFor(lessons, blame, witness);
+    const isReportedTwice = callId !== undefined && known?.callId === callId && isAwaited(known, witness);
+    if (isReportedTwice || (!known && !mayKeep(blame, call))) continue;
+    const harness = isAboutShell(blame) ? undefined : witness.harness;
+    const base = known ?? { id: newLessonId(blame, lessons), harness, failures: 0, pauses: 0 };
+    const lesson: Lesson = { ...base, blame, failures: base.failures + 1, failedAt: witness.now, callId };
+    lessons = [awaitingFix(lesson, call, witness), ...lessons.filter((other) => other !== known)];
+    if (!known) changes.push({ lesson: lesson.id, change: "learned" });
+  }
+  return { lessons: withinLimit(lessons, witness.now), changes };
+}
+
+/** A call that draws no blame may show that a lesson is wrong, or be the fix that one is waiting for. */
+function withProof(before: readonly Lesson[], { call, witness, breaksRule }: Experience): Learned {
+  const inForce = before.filter((lesson) => holdsFor(lesson, witness.harness, witness.now));
+  const ending = inForce.length > 0 && !call.event.result?.timedOut ? call.reading.endingOf() : undefined;
+  if (!ending) return { lessons: before, changes: [] };
+
+  const hasFailed = ending === "failed";
+  const installs = hasFailed ? [] : call.commands.filter(isInstall);
+  const mistakes = new Map(inForce.map((lesson) => [mistakeOf(lesson.blame, call.project.root), lesson]));
+  const repeated = judge([...mistakes.keys()], call.event, {}, call.project).fired.map((rule) => mistakes.get(rule));
+  const changes: LessonChange[] = [];
+  const after = new Map<Lesson, Lesson[]>();
+  for (const lesson of inForce) {
+    const { id, blame, watching } = lesson;
+    const isDisproved = installs.some((command) => mayInstallIt(blame, command)) ||
+      repeated.includes(lesson) && getsPast(call, blame, hasFailed);
+    const fix = !isDisproved && !hasFailed && watching && isAwaited(lesson, witness) && fixIn(call, blame, watching);
+    if (isDisproved) {
+      after.set(lesson, []);
+      changes.push({ lesson: id, change: "disproved" });
+    } else if (fix && !breaksRule()) {
+      const fixOnlyForReading = fix.onlyForReading || undefined;
+      after.set(lesson, [{ ...lesson, fix: textOfFix(fix, blame), fixOnlyForReading, watching: undefined }]);
+      changes.push({ lesson: id, change: "fixed" });
+    }
+  }
+  return { lessons: changes.length > 0 ? before.flatMap((lesson) => after.get(lesson) ?? lesson) : before, changes };
+}
+
+/** Whether a call that repeats the mistake shows that the word is accepted now. */
+function getsPast(call: SeenCall, blame: Blame, hasFailed: boolean): boolean {
+  if (!isAboutShell(blame)) return !hasFailed;
+  const { reading } = call;
+  // Any other error shows that a program or a script exists, but may come before a flag is looked at.
+  const showsWork = blame.kind === "program" || blame.kind === "script"
+    ? reading.result.output !== "" && !reading.says("shell error")
+    : reading.says("tests failed", "tests passed");
+  // A shell gives 127 for a program that does not exist.
+  const failedLater = showsWork && reading.result.exitCode !== 127;
+  return call.repeating(blame).some((command) =>
+    runsAsUsual(command, call) && !expectsFailure(command, blame.word, call) && !command.background &&
+    (!hasFailed || reading.endingOf(command) === "passed" || (failedLater && surelyRan(command, call)))
+  );
+}
+
+/** Whether the command ran, whatever became of the others. */
+function surelyRan(command: Command, call: SeenCall): boolean {
+  // A `cd` all but never fails.
+  const isConditional = [...commandsBefore(command, call), command].some(({ joiner }, at, all) =>
+    joiner === "||" || (joiner === "&&" && !all[at - 1]?.description.moves)
+  );
+  return !isConditional && !/\b(?:if|case|while|for|set -\w*e)\b/.test(call.line);
+}
+
+/** Whether an install brings the word, another version or a plugin of its program, or packages for its runner. */
+function mayInstallIt({ kind, word, via, program }: Blame, install: Command): boolean {
+  if (install.program === word) return false;
+  const names = install.operands.map(({ value }) => value);
+  const name = withoutDashes(word);
+  if (name.length > 1 && names.some((value) => `-${value.replace(/[/@=:]/g, "-")}-`.includes(`-${name}-`))) return true;
+  // A package need not have the name of the program or the module that it brings.
+  if (kind === "program") return via.includes(install.program) || (via.at(-1) === "-m" && /^pip/.test(install.program));
+  return kind !== "script" && install.program !== program &&
+    names.some((value) => value.replace(/.*\//, "").replace(/[@=<>[].*|$/, "-").startsWith(`${program}-`));
+}
+
+export function lessonFor(lessons: readonly Lesson[], blame: Blame, { harness, now }: Witness): Lesson | undefined {
+  const key = blameKey(blame);
+  return lessons.find((lesson) =>
+    lesson.blame.word === blame.word && holdsFor(lesson, harness, now) && blameKey(lesson.blame) === key
+  );
+}
+
+/** The lesson, set to look for its fix among the next calls of the agent that has just made the mistake. */
+export function awaitingFix(lesson: Lesson, call: SeenCall, { session, agent, now }: Witness): Lesson {
+  return { ...lesson, watching: { ...intentOf(lesson.blame, call), session, agent, until: now + FIX_WITHIN_MS } };
+}
+
+function isAwaited({ watching }: Lesson, { session, agent, now }: Witness): boolean {
+  return watching?.session === session && watching.agent === agent && now <= watching.until;
+}
+
+/** The newest lesson, which comes first, and the costliest of the others. */
+export function withinLimit(lessons: Lesson[], now: number): Lesson[] {
+  if (lessons.length <= MAX_LESSONS) return lessons;
+  return [...lessons.slice(0, 1), ...byCost(lessons.slice(1), now)].slice(0, MAX_LESSONS);
+}

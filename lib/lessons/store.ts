@@ -1,0 +1,66 @@
+// A repository's lessons, as they are stored.
+import { changeLessonRows, readLessonRows } from "../store/lessons.ts";
+import { ONLY } from "../store/schema.ts";
+import { ifStoreAllows, type Store, storeOf } from "../store/store.ts";
+import { CocktailError } from "../sys/errors.ts";
+import type { Workspace } from "../workspace/locate.ts";
+import { byCost, expiryOf, isLesson, type Lesson } from "./lesson.ts";
+import { upgraded } from "./upgrade.ts";
+
+export interface LessonSettings {
+  /** The user has turned lessons off: none is learned and none is told. */
+  off?: boolean;
+  /** Transcripts have been read up to this time, so that reading them again brings back nothing that was forgotten. */
+  readUntil?: number;
+}
+
+export type Lessons = LessonSettings & { lessons: Lesson[] };
+
+const settingsIn = (store: Store) => store.records<LessonSettings>("lessonSettings");
+
+export function readLessons(store: Store): Lessons {
+  ifStoreAllows(() => upgradeOldLessons(store));
+  return { ...settingsIn(store).all().get(ONLY), lessons: readLessonRows(store).filter(isLesson) };
+}
+
+/** Throws if the store cannot be written. */
+export function changeLessons(store: Store, change: (before: Lesson[]) => readonly Lesson[]): void {
+  upgradeOldLessons(store);
+  changeLessonRows<Lesson>(store, (before) => change(before.filter(isLesson)));
+}
+
+export function changeLessonSettings(store: Store, changed: LessonSettings): void {
+  store.transaction(() => settingsIn(store).set(ONLY, { ...settingsIn(store).get(ONLY), ...changed }));
+}
+
+/** The store imports the lessons of version 0.2.0 as they were. What their upgrade drops is then gone from the disk too. */
+function upgradeOldLessons(store: Store): void {
+  const old = store.records("oldLesson");
+  if (old.all().size === 0) return;
+  changeLessonRows<Lesson>(store, (known) => {
+    const rows = old.all();
+    rows.keys().forEach(old.delete);
+    const added = [...rows.values()].filter(isLesson).filter(({ id }) => !known.some((other) => other.id === id));
+    return [...known, ...added.map(upgraded)];
+  });
+}
+
+/** The lessons that have not expired, the costliest first. */
+export function lessonsOf(workspace: Workspace): Lessons {
+  const now = Date.now();
+  const stored = readLessons(storeOf(workspace));
+  return { ...stored, lessons: byCost(stored.lessons.filter((lesson) => now < expiryOf(lesson)), now) };
+}
+
+export function forgetLessons(store: Store, ids: readonly string[]): void {
+  changeLessons(store, (lessons) => lessons.filter(({ id }) => !ids.includes(id)));
+}
+
+export function lessonNamed(workspace: Workspace, id: string): Lesson {
+  const lesson = lessonsOf(workspace).lessons.find((lesson) => lesson.id === id);
+  if (lesson) return lesson;
+  throw new CocktailError("unknown_lesson", `There is no lesson "${id}"`, {
+    hint: 'See "cocktail lessons list"',
+    exit: 2,
+  });
+}

@@ -1,0 +1,151 @@
+// A wording is one way in which a tool reports how it did. Wordings are data: presets/errors.json has the built-in ones,
+// and a rule file adds its own under "errors". This file finds them in an output.
+import { fromPython } from "../compat/python-regex.ts";
+import { folded } from "../event/names.ts";
+import { hasNeedles, type Needles } from "../event/needles.ts";
+
+/**
+ * What a rejected word was to the call.
+ * - `program`, `script`, `subcommand`: what the command tried to start.
+ * - `flag`; `field`, which is a flag's value or one item of it; `operand`, which was one too many.
+ * - `skill`, `agent`, `tool`, `argument`: the same for a call that is no shell command.
+ */
+export const BLAME_KINDS = [
+  "program",
+  "script",
+  "subcommand",
+  "flag",
+  "field",
+  "operand",
+  "skill",
+  "agent",
+  "tool",
+  "argument",
+] as const;
+
+export type BlameKind = typeof BLAME_KINDS[number];
+
+/** What a line says when it rejects no word. docs/results.md explains each. */
+export const MEANINGS = [
+  "tests failed",
+  "test run failed",
+  "check failed",
+  "task failed",
+  "tests passed",
+  "check passed",
+  "error",
+  "shell error",
+  "error answer",
+  "outage",
+  "signed out",
+  "misleading",
+] as const;
+
+export type Meaning = typeof MEANINGS[number];
+
+/** It has either `blames` or `means`. */
+export interface Wording {
+  /** A regular expression for one line. Its group `word` is the rejected word, and its group `program` is who speaks. */
+  matches: string;
+  /** Worked out from `matches`, the rarest first. */
+  needles: Needles;
+  /** Where the wording leaves it open, the first of these that the word is in the call. */
+  blames?: readonly BlameKind[];
+  means?: Meaning;
+  /** The programs that speak this way. */
+  programs?: readonly string[];
+  /** The rejected word, where the error does not repeat it. */
+  word?: string;
+  /** The rejected word stands alone on the line above. */
+  wordAbove?: boolean;
+  /** How many words after the program are its subcommand, where the error has no usage line to show it. */
+  depth?: number;
+  /** The error is about one package, and these files of it could define the word later. `*` stands for the word. */
+  definedIn?: readonly string[];
+}
+
+/**
+ * Pieces that many wordings share, written `(?&NAME)`.
+ * - `word`: the rejected word, with or without quotes.
+ * - `error`, `shell`: what tools and shells put before a complaint. Neither takes a warning, or a line that is quoted
+ *   after a file's name or a log's time.
+ * - `task`: the label that a task runner may put before each line of a task.
+ */
+export const PIECES: Readonly<Record<string, string>> = {
+  word: "[`'\"‘“]?(?<word>[^\\s`'\"’”,;()\\\\]+?)(?:\\\\?[`'\"’”,;]|[.:]?(?=\\s|$))",
+  error: "^(?!.{0,30}\\bwarn(?:ing)?\\b[:\\] ])[\\s✗✘×✖❌│›!]*(?:\\[?(?:error|fatal|err!?)\\]?[:!]?\\s+|" +
+    "(?<program>[\\w./-]+)(?: [\\w .-]{1,30})?:\\s+|[\\w-]+ (?:error|err!)\\s+|\\[?ERR_\\w+\\]?\\s+|\\([\\w.-]+\\) |" +
+    '\\{\\s*"(?:error|message)":\\s*"){0,3}',
+  shell:
+    "^\\s*(?:(?:error|output|stderr):\\s+)??(?:[\\w./()-]+(?::\\d+)?: )??(?:(?:eval|exec|-c|(?:line )?\\d+): ){0,3}?",
+  task: "(?:\\[[\\w:./ -]+\\] |[\\w@/.-]+[: ][a-z][\\w:-]*: )?\\s*",
+};
+
+const PIECE = new RegExp(`\\(\\?&(${Object.keys(PIECES).join("|")})\\)`, "g");
+/** From Unicode's private area, so that no pattern has it by chance. */
+const PLACEHOLDER = "\uE026";
+
+/** The pattern with one character in place of each piece, which any reader of regular expressions can take. */
+export const withoutPieces = (pattern: string) => pattern.replace(PIECE, PLACEHOLDER);
+
+export function regexOf({ matches }: Pick<Wording, "matches">): RegExp {
+  const names = matches.matchAll(PIECE);
+  const { source, flags } = fromPython(withoutPieces(matches));
+  return new RegExp(source.replaceAll(PLACEHOLDER, () => `(?:${PIECES[names.next().value?.[1] ?? ""]})`), flags);
+}
+
+/** A line of an output that has a wording. */
+export interface Sign {
+  wording: Wording;
+  /** Its position in `Signs.lines`. */
+  at: number;
+  word: string | undefined;
+  /** The program that the line names as its author. */
+  speaker: string | undefined;
+}
+
+export interface Signs {
+  lines: string[];
+  found: Sign[];
+}
+
+/** A tool reports on itself at the start or the end of a long output. */
+const READ_FROM_EACH_END = 16_000;
+const MAX_LINE = 240;
+// deno-lint-ignore no-control-regex -- colour codes start with the escape character
+const MARKUP = /\x1b\[[\d;]*m|<\/?tool_use_error>/g;
+
+const regexes = new WeakMap<Wording, RegExp>();
+/** For each list of wordings, one search for any of their needles. Most outputs have none. */
+const anyNeedle = new WeakMap<readonly Wording[], RegExp>();
+
+export function signsIn(output: string, wordings: readonly Wording[]): Signs {
+  const ends = output.length > 2 * READ_FROM_EACH_END
+    ? `${output.slice(0, READ_FROM_EACH_END)}\n${output.slice(-READ_FROM_EACH_END)}`
+    : output;
+  const text = ends.replace(MARKUP, "");
+  if (text === "") return { lines: [], found: [] };
+  const hasNeedle = anyNeedle.getOrInsertComputed(
+    wordings,
+    () =>
+      new RegExp([...new Set(wordings.flatMap(({ needles: [rarest = [""]] }) => rarest))].map(RegExp.escape).join("|")),
+  );
+  if (!hasNeedle.test(folded(text))) return { lines: [], found: [] };
+
+  const lines = text.split(/\r\n?|\n/).map((line) => line.slice(0, MAX_LINE).trimEnd());
+  const found = lines.flatMap((line, at) => {
+    const haystack = folded(line);
+    if (!hasNeedle.test(haystack)) return [];
+    return wordings.flatMap((wording): Sign[] => {
+      if (!hasNeedles(haystack, wording.needles)) return [];
+      const match = regexes.getOrInsertComputed(wording, regexOf).exec(line);
+      const word = wording.wordAbove ? lines[at - 1] : wording.word ?? match?.groups?.word;
+      return match ? [{ wording, at, word, speaker: match.groups?.program }] : [];
+    });
+  });
+  return { lines, found };
+}
+
+export function meaning(...meanings: Meaning[]): (sign: Sign) => boolean {
+  return ({ wording: { means } }) => means !== undefined && meanings.includes(means);
+}

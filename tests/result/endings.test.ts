@@ -1,0 +1,142 @@
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { inShell, shellCall, toolCall } from "../../lib/event/call.ts";
+import { folded } from "../../lib/event/names.ts";
+import { hasNeedles } from "../../lib/event/needles.ts";
+import { readResult } from "../../lib/result/read.ts";
+import { regexOf } from "../../lib/result/wording.ts";
+import { builtInWordings, parseWordings } from "../../lib/rules/wordings.ts";
+import pack from "../../presets/errors.json" with { type: "json" };
+import { rule } from "../support/hook.ts";
+import { SEEDED } from "../support/property.ts";
+import { agentIn } from "../support/resident.ts";
+import { sandbox } from "../support/sandbox.ts";
+
+const read = (call, outcome, output, wordings = builtInWordings()) =>
+  readResult({ call: typeof call === "string" ? shellCall(call) : call, result: { outcome, output } }, { wordings });
+const endings = (
+  reading,
+) => [
+  reading.outcome,
+  ...reading.commands.map((command) => `${command.program} ${reading.endingOf(command) ?? "none"}`),
+];
+
+const [RED, GREEN] = ["1 failed, 2 passed in 0.03s", "3 passed in 0.02s"];
+const JEST_RED = "Tests:       1 failed, 2 passed, 3 total";
+
+Deno.test("every built-in wording is sound, has an example, and fits it", () => {
+  assert.deepEqual(pack.errors.filter(({ example }) => !example), []);
+  const { value, problems } = parseWordings(pack.errors, (path) => pack.errors[path[1]].matches);
+  assert.deepEqual(problems, []);
+  assert.deepEqual(value, builtInWordings());
+  assert.deepEqual(value.filter(({ needles }) => needles.length === 0), [], "it would be tried on every line");
+});
+
+Deno.test("each wording's example reads as the wording says, with all the others in force", () => {
+  for (const { means, blames, example: { command, tool_name, tool_input, output } } of pack.errors) {
+    if (["outage", "signed out", "misleading"].includes(means)) continue;
+    const reading = command
+      ? read(`${command} 2>&1 | tail`, "ok", output)
+      : read(toolCall(tool_name, tool_input), "ok", output);
+    if (means?.endsWith("passed")) assert.equal(reading.endingOf(reading.commands[0]), "passed", output);
+    else assert.equal(reading.outcome, "failed", output);
+    assert.equal(reading.blames.length > 0, blames !== undefined, output);
+  }
+});
+
+Deno.test("each command of a call has passed, has failed, or is not known to have done either", () => {
+  for (
+    const [line, status, output, ...expected] of [
+      ["pytest -q | tail -3", "ok", RED, "failed", "pytest failed", "tail passed"],
+      ["pytest -q | tail -3", "ok", GREEN, "ok", "pytest passed", "tail passed"],
+      ["pytest -q | tail -3", "ok", "", "ok", "pytest unknown", "tail passed"],
+      ["go test ./... | head -1", "ok", "ok  \ta/b\t0.1s", "ok", "go unknown", "head passed"],
+      ["uv run pytest; echo done", "ok", RED, "failed", "uv failed", "pytest failed", "echo passed"],
+      ["pytest || true", "ok", RED, "failed", "pytest failed", "true unknown"],
+      ["set -o pipefail; tsc | head", "ok", "", "ok", "set unknown", "tsc passed", "head passed"],
+      ["set -eu\nmake a\nmake b", "ok", "", "ok", "set unknown", "make passed", "make passed"],
+      ["set -e; set +e; make a; make b", "ok", "", "ok", "set unknown", "set passed", "make unknown", "make passed"],
+      ["! make a", "ok", "", "ok", "make unknown"],
+      ["if [ -f a ]; then make; fi", "ok", "", "ok", "[ unknown", "make unknown"],
+      ["cd a && echo $(make)", "ok", "", "ok", "cd passed", "make unknown", "echo passed"],
+      ["pytest &", "ok", "", "ok", "pytest none"],
+      // The exit status outweighs what a command prints.
+      ["npm test", "ok", JEST_RED, "ok", "npm passed"],
+      ["pytest --cov", "failed", GREEN, "failed", "pytest failed"],
+      ["pytest", "unknown", RED, "failed", "pytest failed"],
+      ["pytest", "unknown", "", "unknown", "pytest unknown"],
+      ["pytest", "refused", RED, "refused", "pytest none"],
+      // Which of several it was.
+      ["ruff check && pytest", "failed", RED, "failed", "ruff passed", "pytest failed"],
+      ["ruff check && pytest", "failed", "Found 2 errors.", "failed", "ruff failed", "pytest none"],
+      ["pytest && git commit -m x", "failed", GREEN, "failed", "pytest passed", "git failed"],
+      ["make migrate && make seed", "failed", "oh dear", "failed", "make unknown", "make failed"],
+      ["npm run lint; npm test; date", "ok", JEST_RED, "failed", "npm unknown", "npm failed", "date passed"],
+      ["./a.sh; ./b.sh; date", "ok", JEST_RED, "failed", "a.sh unknown", "b.sh unknown", "date passed"],
+      ["npm test > log; tail log", "ok", JEST_RED, "failed", "npm failed", "tail passed"],
+      ["ls a/*.x | head", "ok", "zsh: no matches found: a/*.x", "failed", "ls failed", "head passed"],
+      ["git push 2>&1 | tail", "ok", "error: failed to push", "failed", "git failed", "tail passed"],
+      // What is only shown or logged is no failure.
+      ["bun test | tail", "ok", "error: no database\n 3 pass\n 0 fail", "ok", "bun passed", "tail passed"],
+      ["cat ci.log | tail", "ok", `${RED}\nerror: x\nzsh: no matches found: *.x`, "ok", "cat unknown", "tail passed"],
+      ["gh run view 1 --log | tail", "ok", RED, "ok", "gh unknown", "tail passed"],
+      ["git log | head", "ok", `    ${JEST_RED}`, "ok", "git unknown", "head passed"],
+      ["make | tail; echo 'error: none'", "ok", "error: none", "ok", "make unknown", "tail unknown", "echo passed"],
+    ]
+  ) assert.deepEqual(endings(read(line, status, output)), expected, `${line}: ${output}`);
+});
+
+Deno.test("PowerShell's exit status is that of its last statement", () => {
+  const reading = read(inShell(shellCall("make a; make b"), "pwsh"), "ok", "");
+  assert.deepEqual(endings(reading), ["ok", "make unknown", "make passed"]);
+});
+
+Deno.test("a rule file's own wording tells how its checker ended", () => {
+  const own = [{
+    means: "check failed",
+    matches: "^audit: \\d+ findings",
+    example: { command: "audit", output: "audit: 2 findings" },
+  }];
+  const { value } = parseWordings(own, String);
+  assert.equal(read("audit | tail", "ok", "audit: 3 findings").outcome, "ok");
+  assert.equal(read("audit | tail", "ok", "audit: 3 findings", value).outcome, "failed");
+  const unfit = parseWordings([{ ...own[0], matches: "^audit: clean" }, { matches: "a" }], String).problems;
+  assert.match(unfit.map(({ message }) => message).join(), /does not fit its example.*"blames" or "means"/);
+});
+
+Deno.test("needles pass over no line that a wording matches", () => {
+  const lines = pack.errors.flatMap(({ example }) => example.output.split("\n"));
+  const regexes = builtInWordings().map((wording) => [wording, regexOf(wording)]);
+  fc.assert(
+    fc.property(fc.constantFrom(...lines), fc.string({ maxLength: 3 }), fc.nat(40), (line, noise, at) => {
+      const text = line.slice(0, at) + noise + line.slice(at);
+      for (const [{ needles, matches }, regex] of regexes) {
+        assert.ok(!regex.test(text) || hasNeedles(folded(text), needles), matches);
+      }
+    }),
+    { ...SEEDED, numRuns: 500 },
+  );
+});
+
+Deno.test("tests before a commit: only a run that passed counts, and a later failure undoes it", async () => {
+  const when = { program: "git", subcommand: "commit", not: { earlier: { program: "pytest" } } };
+  using box = sandbox({ "traps.json": { rules: [rule("tests-first", { action: "deny", when })] } });
+  await using agent = await agentIn(box);
+  for (
+    const [stopped, ...runs] of [
+      [true, ["pytest -q | tail -3", RED]],
+      [false, ["pytest -q | tail -3", GREEN]],
+      [true, ["pytest", GREEN], ["pytest", `!${RED}`]],
+      [true, ["pytest", GREEN], ["pytest -q 2>&1 | tail", RED]],
+      [false, ["pytest", `!${RED}`], ["pytest", GREEN]],
+      [true, ["pytest &", ""]],
+      [true, ["pytest", "Started", { tool_input: { command: "pytest", run_in_background: true } }]],
+      [true, ["pytest --cow | tail", "pytest: error: unrecognized arguments: --cow"]],
+      [false, ["pytest && git push", `!${GREEN}\nerror: failed to push`]],
+    ]
+  ) {
+    await agent.start(crypto.randomUUID());
+    for (const run of runs) await agent.run(...run);
+    assert.equal(await agent.refusal("git commit -m x") !== undefined, stopped, JSON.stringify(runs));
+  }
+});
