@@ -27,7 +27,16 @@ const START_ECHO_MS = 2000;
 /** What to say about an event. There is nothing to say at the end of a turn. */
 export async function passGate(workspace: Workspace, event: AgentEvent, caller: Caller): Promise<Decision> {
   if ("call" in event) return await answerCall(workspace, event, caller);
-  return event.kind === "start" ? await briefSession(workspace, event, caller) : {};
+  return event.kind === "start" ? await briefSession(workspace, event, caller) : noteTurnEnd(workspace, caller);
+}
+
+function noteTurnEnd(workspace: Workspace, caller: Caller): Decision {
+  const began = caller.began ?? performance.now();
+  const encounter = new Encounter(workspace, caller);
+  if (!encounter.isOff && !guardIsOffByEnvironment()) {
+    addToJournal(encounter.store, { kind: "turn_end", ...visitOf(encounter, began) });
+  }
+  return {};
 }
 
 /** What to say about a call: before it runs, or, if the event has a result, after it. */

@@ -56,7 +56,8 @@ export class Connection {
     this.close();
     using file = openToWrite(this.file, { mode: 0o600 });
     // Without the lock, the second of two processes could rename the fresh store that the first had just begun.
-    if (!file.tryLockSync(true) || statOf(this.file)?.ino !== this.#inode) return undefined;
+    if (file.statSync().ino !== this.#inode || !file.tryLockSync(true)) return undefined;
+    if (statOf(this.file)?.ino !== this.#inode) return undefined;
     const path = `${this.file}.damaged-${Date.now()}`;
     rename(this.file, path);
     return path;

@@ -18,12 +18,19 @@ const setAside = (box: Sandbox) => namesIn(stateFolder(box)).filter((name) => na
 
 Deno.test("a session's events are kept in order, and the hook prints nothing but its reply", async () => {
   using box = project();
-  for (const stdin of [START, payload("ls"), payload("ls", { session_id: "s2" }), notFound("frob")]) {
+  const stop = { hook_event_name: "Stop", session_id: "s1" };
+  for (const stdin of [START, payload("ls"), payload("ls", { session_id: "s2" }), notFound("frob"), stop]) {
     const { stdout, stderr } = await box.run(["check"], { stdin });
     assert.equal(stdout + stderr, "");
   }
   const store = new Store(stateFolder(box));
-  assert.deepEqual(eventsOfSession(store, "s1").map(({ kind }) => kind), ["start", "call", "result", "lesson"]);
+  assert.deepEqual(eventsOfSession(store, "s1").map(({ kind }) => kind), [
+    "start",
+    "call",
+    "result",
+    "lesson",
+    "turn_end",
+  ]);
   store.close();
 });
 
