@@ -90,10 +90,11 @@ function nameAfterBuild(): void {
   }
 }
 
-// As a second entry point, the hook's own code goes into chunks, and cli.js is left with one line.
-await bundle("--code-splitting", "--outdir", "dist", "cli.ts", "lib/cli/hook.ts");
-remove("lib");
+await bundle("--code-splitting", "--outdir", "dist", "cli.ts");
 for (const name of files()) write(name, withHiddenImports(read(name)));
-write("hook-.js", importsOf(read("cli.js")).map((node) => `import"./${fileOf(node)}";`).join(""));
-await joinChunks("hook-.js");
+const hook = files().find((name) => name.startsWith("hook-io-"));
+if (!hook) throw new Error("The bundle has no chunk for lib/terminal/hook-io.ts");
+// What cli.js itself imports is joined with the hook too.
+write(hook, importsOf(read("cli.js")).map((node) => `import"./${fileOf(node)}";`).join("") + read(hook));
+await joinChunks(hook);
 nameAfterBuild();

@@ -86,7 +86,11 @@ Deno.test("the hook loads nothing from outside but SQLite and the shell parser",
     for (const file of loaded) if (file.endsWith(".ts")) importsOf(file).forEach((name) => loaded.add(name));
     return [...loaded].filter((name) => !/^lib\/|^cli\.ts$/.test(name));
   };
-  assert.deepEqual(outsideOf("cli.ts", "lib/guard/conditions/compile.ts").sort(), ["node:sqlite", "unbash"]);
+  assert.deepEqual(outsideOf("cli.ts"), []);
+  assert.deepEqual(outsideOf("lib/terminal/hook-io.ts", "lib/guard/conditions/compile.ts").sort(), [
+    "node:sqlite",
+    "unbash",
+  ]);
 });
 
 Deno.test("every command in the help, the README and the docs parses", async () => {
