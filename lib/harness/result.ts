@@ -9,10 +9,8 @@ export const MCP_TIMEOUT =
   /^(?:Error: )?MCP error -32001: .*(?:timed out|timeout)|^MCP server "[^"]*" tool "[^"]*" timed out|^tool call error: .*\s+Caused by:\s+timed out awaiting/;
 
 /** Corrects what harnesses get wrong alike. Every result passes here, whether a hook or a transcript reports it. */
-export function correctedResult({ input, mcp }: ToolCall, result: ToolResult): ToolResult {
+export function correctedResult({ mcp }: ToolCall, result: ToolResult): ToolResult {
   const { outcome, output } = result;
-  // For a command in the background, success means only that it started.
-  if (outcome === "ok" && input.run_in_background === true) return { ...result, outcome: "unknown" };
   if (outcome !== "failed") return result;
   // Some harnesses report a hook's refusal as they do any other error.
   if (isOwnRefusal(output)) return { ...result, outcome: "refused" };

@@ -2,6 +2,8 @@
 // is briefed, and `learn` makes proposals of them.
 import { commandLine } from "../event/call.ts";
 import type { FinishedEvent } from "../event/event.ts";
+import { onlyReads } from "../event/fields.ts";
+import { toolChangesFiles } from "../event/tool-files.ts";
 import { learn, withinLimit } from "../lessons/learner.ts";
 import { expiryOf, type Lesson, MAX_AGE_MS, newLessonId } from "../lessons/lesson.ts";
 import { SeenCall } from "../lessons/seen-call.ts";
@@ -72,6 +74,5 @@ export async function learnPastLessons(workspace: Workspace, onProgress?: OnProg
 
 /** Reading and editing files is most of a transcript, and no lesson is about it. */
 function mayTeach({ call }: FinishedEvent): boolean {
-  return commandLine(call) !== undefined || call.mcp !== undefined ||
-    !("file_path" in call.input || "pattern" in call.input);
+  return commandLine(call) !== undefined || call.mcp !== undefined || !(onlyReads(call) || toolChangesFiles(call));
 }

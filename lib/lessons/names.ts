@@ -2,8 +2,6 @@
 import { programName } from "../shell/command.ts";
 import { listed } from "../shell/program.ts";
 
-/** Subcommands that only show something, in any program. */
-const SHOWING = "list ls show view status describe diff log logs search info inspect ps";
 /** Programs, subcommands and parts of scripts' names that remove, replace, install or release something. */
 const DRASTIC =
   "rm rmdir mv cp chmod chown kill pkill del delete remove install uninstall drop destroy reset revert restore clean " +
@@ -29,8 +27,6 @@ const MIN_MISTYPED = 5;
 function partsOf(name: string): string[] {
   return name.replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 }
-
-export const onlyShows = (verb: string) => listed(SHOWING, verb);
 
 export const onlyProvides = (wrapper: string) => listed(PROVIDERS, wrapper);
 

@@ -1,11 +1,11 @@
 // What a fix may never be, and which commands can do no harm.
 import { spellingsOf } from "../shell/arguments.ts";
 import type { Command } from "../shell/command.ts";
-import { effectOf } from "../shell/effects.ts";
+import { effectOf, onlyShows } from "../shell/effects.ts";
 import { listed } from "../shell/program.ts";
 import type { Line } from "../shell/precautions.ts";
 import { verbsOf } from "../shell/typed.ts";
-import { isDrastic, namesChange, onlyShows } from "./names.ts";
+import { isDrastic, namesChange } from "./names.ts";
 
 const RAISES_PRIVILEGES = "sudo doas su runuser pkexec runas gsudo";
 const RISKY_WORD =

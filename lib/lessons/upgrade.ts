@@ -2,9 +2,10 @@
 // did other work. The failed call is gone, so a fix stays only if its own words show that it is one.
 import { withoutLogins } from "../sys/secrets/logins.ts";
 import { type Blame, blamedWords, isAboutShell } from "../result/blame.ts";
+import { onlyShows } from "../shell/effects.ts";
 import { sameWords, withoutDashes } from "../shell/typed.ts";
 import { ELIDED, type Lesson, withoutRepeatedGaps } from "./lesson.ts";
-import { isDrastic, isRespelling, namesChange, onlyProvides, onlyShows, wordsToStart } from "./names.ts";
+import { isDrastic, isRespelling, namesChange, onlyProvides, wordsToStart } from "./names.ts";
 
 const FLAG = /^(?:--[a-z][a-z-]*|-[A-Za-z]|--)$/;
 /** Unlike other values, the name of a source file or a short number is no secret. */

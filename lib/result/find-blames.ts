@@ -2,18 +2,18 @@
 // and nothing of it is kept.
 import { commandLine, type ToolCall } from "../event/call.ts";
 import { type Command, programName } from "../shell/command.ts";
-import { effectOf } from "../shell/effects.ts";
+import { effectOf, onlyShows } from "../shell/effects.ts";
 import { runsAsUsual } from "../shell/precautions.ts";
 import { flagCarrying, sideOf, verbsOf, viaOf } from "../shell/typed.ts";
 import { type Blame, blamedWords, blameKey, isPlain } from "./blame.ts";
 import { isFullPath, placed, wordsToCode } from "./package.ts";
-import { type Evidence, isProvenByStatus, runsTests } from "./endings.ts";
+import { type Evidence, isProvenByStatus, runsTests, showsText } from "./endings.ts";
 import { type BlameKind, meaning, type Wording } from "./wording.ts";
 
 /** Only this many lines that reject a word are looked into. */
 const MAX_COMPLAINTS = 200;
-/** A command that only shows something prints a refusal at once, within this many lines. */
-const OPENING_LINES = 3;
+/** A refusal that has no usage beside it stands this few lines from the start or the end of the output. */
+const NEAR_AN_END = 2;
 const MAX_BLAMES = 5;
 /** How many words of one error's list are looked at. */
 const MAX_LISTED = 10;
@@ -59,9 +59,7 @@ function suspectsIn(evidence: Evidence): Command[] {
   const { commands, signs } = evidence;
   const [runner, ...others] = commands.filter((command) => !command.wraps && runsTests(command));
   const hasRun = others.length === 0 && signs.some(meaning("tests failed", "tests passed")) ? runner : undefined;
-  return commands.filter((command) =>
-    command !== hasRun && !isProvenByStatus(command, evidence) && runsAsUsual(command, evidence)
-  );
+  return commands.filter((command) => command !== hasRun && runsAsUsual(command, evidence));
 }
 
 function complaintsIn({ signs, lines }: Evidence): Complaint[] {
@@ -73,10 +71,20 @@ function complaintsIn({ signs, lines }: Evidence): Complaint[] {
   );
 }
 
-/** Whether the line stands in the middle of what the call's only source of text shows, such as an issue's comments. */
-function isQuoted({ at, usage }: Complaint, command: Command, { commands }: Evidence): boolean {
+/**
+ * Whether the line is more likely a part of what the call shows, such as a comment on an issue. Exit 0 makes that very
+ * likely, but not certain: some programs and some harnesses report it for a command that was refused.
+ */
+function isQuoted({ at, usage }: Complaint, command: Command, evidence: Evidence): boolean {
+  const { commands, lines } = evidence;
+  const isKnownToShow = ["reads", "inspects"].includes(effectOf(command));
+  const shows = isKnownToShow || verbsOf(command).slice(0, 2).some(onlyShows);
+  // A command that does work may report its progress first, and the refusal then ends its output.
+  const isClosing = !shows && at >= lines.findLastIndex(Boolean) - NEAR_AN_END;
+  const isInMiddle = at > NEAR_AN_END && usage.length === 0 && !isClosing;
+  if (isProvenByStatus(command, evidence)) return isInMiddle || isKnownToShow || commands.some(showsText);
   const isOnlySource = commands.every((other) => other === command || other.joiner === "|" || other.description.moves);
-  return at >= OPENING_LINES && usage.length === 0 && isOnlySource && ["reads", "inspects"].includes(effectOf(command));
+  return isInMiddle && isKnownToShow && isOnlySource;
 }
 
 function usageBeside(lines: readonly string[], at: number): Pick<Complaint, "usage" | "usageIsGeneral"> {

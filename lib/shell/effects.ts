@@ -3,6 +3,11 @@ import { flagsNamed, hasFlag, isTextFlag } from "./arguments.ts";
 import { type Command, type Flag } from "./command.ts";
 import { type Effect, listed, type Role } from "./program.ts";
 
+/** Whether a subcommand of this name only shows something, in any program. */
+export function onlyShows(verb: string): boolean {
+  return listed("list ls show view status describe diff log logs search info inspect ps", verb);
+}
+
 export function effectOf(command: Command): Effect {
   const { effect = "acts" } = command.description;
   if (effect === "reads") return effect;

@@ -30,7 +30,7 @@ const TOOLS = [
   { command: "npm test", files: { "package.json": { scripts: { test: "jest" } }, "a.test.js": js("") } },
   { command: "bun test", files: { "a.test.js": js("") } },
   { command: "deno test", files: { "a.test.js": js("const { test } = Deno;\n") } },
-  { command: "deno lint", files: { "a.js": "export const a = VALUE;\n" }, red: "window" },
+  { command: "deno lint", files: { "a.js": "VALUE;\n" }, red: "debugger" },
   { command: "tsc --noEmit a.ts", files: { "a.ts": "const a: number = VALUE;\n" }, red: '"1"', isQuiet: true },
   {
     command: "go test -vet=off ./...",

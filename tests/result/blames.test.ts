@@ -216,6 +216,8 @@ Deno.test("an error that a file or a document shows teaches nothing about a call
   assert.equal(count("gh issue view 12 --comments", "ok", "unknown flag: --comments"), 0);
   assert.equal(count("gh issue view 12 --comments | head -50", "ok", thread), 0);
   assert.equal(count("gh issue view 12 --comments 2>&1 | head", "ok", "unknown flag: --comments"), 1);
+  assert.equal(count("kit show 12 --comments", "ok", thread), 0);
+  assert.equal(count("kit up --fast", "ok", "unknown flag: --fast"), 1);
   const search = ["mcp__docs__search", { query: "a" }];
   assert.equal(count(search, "ok", "unknown parameter: query"), 1);
   assert.equal(count(search, "ok", `${"A page. ".repeat(200)}\nunknown parameter: query`), 0);

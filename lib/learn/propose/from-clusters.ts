@@ -3,8 +3,9 @@
 import { commandLine, shellCall, type ToolCall } from "../../event/call.ts";
 import { commandsIn } from "../../event/commands.ts";
 import { unsealed, withVariablesSealed } from "../../lessons/as-typed.ts";
+import { onlyShows } from "../../shell/effects.ts";
 import { verbsOf } from "../../shell/typed.ts";
-import { isRespelling, onlyShows } from "../../lessons/names.ts";
+import { isRespelling } from "../../lessons/names.ts";
 import { exampleOf } from "../../rules/examples.ts";
 import type { Condition } from "../../rules/schema.ts";
 import type { Command } from "../../shell/command.ts";
