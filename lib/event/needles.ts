@@ -6,5 +6,7 @@ export type Needles = string[][];
 
 /** @param haystack A text that is `folded`. */
 export function hasNeedles(haystack: string, needles: Needles): boolean {
-  return needles.every((words) => words.some((word) => haystack.includes(word)));
+  const isThere = (word: string) => haystack.includes(word);
+  for (const words of needles) if (!words.some(isThere)) return false;
+  return true;
 }

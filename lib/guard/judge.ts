@@ -44,8 +44,9 @@ export function judge(
   described: Known = NOTHING_DESCRIBED,
 ): Verdict {
   const rules = all.filter(({ afterCall }) => event.result || !afterCall);
-  const verdicts = [judgeAsRead(rules, event, facts, described)];
-  const quiet = rules.filter((rule) => rule.foreignSources && !verdicts.some(({ fired }) => fired.includes(rule)));
+  const first = judgeAsRead(rules, event, facts, described);
+  const verdicts = [first];
+  const quiet = rules.filter((rule) => rule.foreignSources && !first.fired.includes(rule));
   for (const denies of Map.groupBy(quiet, ({ foreignSources }) => `${foreignSources}`).values()) {
     const readings = otherReadings(asShellCall(event.call) ?? event.call, described, denies[0]?.foreignSources ?? []);
     const judged = withinLimits(() => {
@@ -54,6 +55,7 @@ export function judge(
     });
     if (!judged) verdicts.push({ fired: [], undecided: denies });
   }
+  if (verdicts.length === 1) return { ...first, action: strongestAction(first.fired) };
   const among = (outcome: keyof Outcomes) => new Set(verdicts.flatMap((verdict) => verdict[outcome]));
   const [hasFired, isUndecided] = [among("fired"), among("undecided")];
   const fired = rules.filter((rule) => hasFired.has(rule));

@@ -1,8 +1,8 @@
 // A lesson as a rule. The hook judges a call by this very condition, and `learn --accept` writes it into the project.
-import { ANY_OPERAND } from "../guard/conditions/as-typed.ts";
+import type { Needles } from "../event/needles.ts";
+import { ANY_OPERAND, needlesOfTyped } from "../guard/conditions/as-typed.ts";
 import { compileCondition, LITERALS_ONLY } from "../guard/conditions/compile.ts";
-import type { Condition } from "../guard/conditions/table.ts";
-import { testsIn } from "../guard/conditions/table.ts";
+import { type Condition, type Test, testsIn } from "../guard/conditions/table.ts";
 import type { Rule } from "../guard/rule.ts";
 import { type Blame, isAboutShell } from "../result/blame.ts";
 import { choosesPackage, dependsOnSelectors } from "../result/package.ts";
@@ -21,15 +21,15 @@ export function conditionOf(blame: Blame): Condition {
 
 /** The blamed word, used in the same way again. */
 function mistakeIn(blame: Blame): Condition {
-  const { kind, word, via, program, subcommand, carrier = "", side, count = 0 } = blame;
-  if (kind === "tool") return { typed_as: program };
-  if (kind === "argument") return { typed_as: program, argument: word };
-  if (kind === "skill" || kind === "agent") return { typed_as: program, argument: { name: carrier, equals: word } };
+  const { kind, word, carrier = "", side } = blame;
+  const typed_as = typedWordsOf(blame).join(" ");
+  if (kind === "tool") return { typed_as };
+  if (kind === "argument") return { typed_as, argument: word };
+  if (kind === "skill" || kind === "agent") return { typed_as, argument: { name: carrier, equals: word } };
 
-  const last = kind === "script" || kind === "subcommand" ? [word] : Array<string>(count).fill(ANY_OPERAND);
   const stands = side && ({ leading: "before_subcommand", passed: "after_dashes" } as const)[side];
   return {
-    typed_as: [...via, program, ...subcommand, ...last].join(" "),
+    typed_as,
     ...kind === "flag" && { typed_flag: stands ? { name: word, stands } : word },
     ...kind === "field" && { typed_flag: { name: carrier, has: word } },
     ...blame.package &&
@@ -37,6 +37,11 @@ function mistakeIn(blame: Blame): Condition {
         package: { folder: blame.package.folder, ...dependsOnSelectors(blame) && { chosen_by: selectingFlags(blame) } },
       },
   };
+}
+
+function typedWordsOf({ kind, word, via, program, subcommand, count = 0 }: Blame): string[] {
+  const last = kind === "script" || kind === "subcommand" ? [word] : Array<string>(count).fill(ANY_OPERAND);
+  return via.concat(program, subcommand, last);
 }
 
 /** A blame lists each flag and each value by itself, and leaves out the flag that it blames. */
@@ -47,22 +52,33 @@ function selectingFlags({ kind, word, carrier, package: place }: Blame): string[
 }
 
 export function ruleOf({ id, blame }: Lesson, root: string): Rule {
-  return { ...compiled(conditionOf(blame), root), id, lesson: statementOf(blame) };
+  return new LessonRule(id, blame, root, conditionOf);
 }
-
-/** A server keeps its lessons, and need not compile them for each call. */
-const mistakes = new WeakMap<Blame, Rule>();
 
 /** A rule that fires on every repeat of the mistake, whether or not the call is ready for it. */
 export function mistakeOf(blame: Blame, root: string): Rule {
-  let rule = mistakes.get(blame);
-  if (rule?.base !== root) mistakes.set(blame, rule = compiled(mistakeIn(blame), root));
-  return rule;
+  return new LessonRule("", blame, root, mistakeIn);
 }
 
-function compiled(condition: Condition, base: string): Rule {
-  const { test: when, needles } = compileCondition(condition, LITERALS_ONLY);
-  return { id: "", lesson: "", action: "pause", cooldownSeconds: 0, ignoresReading: false, when, needles, base };
+/** There may be hundreds, and a call has the words of few. So the condition is compiled only when the judge asks for it. */
+class LessonRule implements Rule {
+  readonly action = "pause";
+  readonly cooldownSeconds = 0;
+  readonly ignoresReading = false;
+  readonly needles: Needles;
+  #when: Test | undefined;
+
+  constructor(readonly id: string, private blame: Blame, readonly base: string, private condition: typeof conditionOf) {
+    this.needles = needlesOfTyped(typedWordsOf(blame));
+  }
+
+  get lesson(): string {
+    return statementOf(this.blame);
+  }
+
+  get when(): Test {
+    return this.#when ??= compileCondition(this.condition(this.blame), LITERALS_ONLY).test;
+  }
 }
 
 /** Whether a rule was made from this lesson, or from a colleague's lesson about the same mistake. */

@@ -20,6 +20,8 @@ export interface Records<T> {
 
 type Row = Record<string, SQLOutputValue>;
 
+/** Deleted rows are overwritten. No write waits for the disk: a process that is killed still harms nothing. */
+const SETTINGS = "PRAGMA secure_delete = ON; PRAGMA synchronous = OFF";
 const ADD_EVENT = "INSERT INTO events (session, stored_at, json) VALUES (?, ?, ?)";
 
 const news = new Set<string>();
@@ -168,8 +170,7 @@ export class Store {
     if (this.#isAbsent) return undefined;
 
     const connection = this.#connection = Connection.to(this.file);
-    // Deleted rows are overwritten. No write waits for the disk: a process that is killed still harms nothing.
-    this.#retrying(() => connection.database.exec("PRAGMA secure_delete = ON; PRAGMA synchronous = OFF"));
+    if (connection.dataVersion === undefined) this.#retrying(() => connection.database.exec(SETTINGS));
     const isNew = this.#retrying(() => this.#formatOf(connection)) === 0;
     if (isNew || files.length > 0) this.#prepare(connection, isNew, files);
     return connection;

@@ -19,7 +19,8 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // (1024 if sys.pla
 
 /** Gives a function that grows the corpus to a size, and returns how many sessions' worth it then has. */
 function corpus(box: Sandbox): (megabytes: number) => number {
-  const session = Deno.readTextFileSync(join(SAMPLES, "claude-code/transcript.jsonl"));
+  const session = Deno.readTextFileSync(join(SAMPLES, "claude-code/transcript.jsonl"))
+    .replaceAll("/home/dev/project", box.project);
   let [copies, files] = [0, 0];
   const copy = (n: number) =>
     session.replace(/(toolu|msg)_/g, `$1_${n}_`).replaceAll("no-such-file", `src/part${n}.ts`)

@@ -1,6 +1,7 @@
 // Conditions on a call exactly as it was typed. A lesson is made of these, since a tool that rejects one spelling of a
 // word may well take another. They need no regex and no glob, so the hook can compile them itself.
 import { folded } from "../../event/names.ts";
+import type { Needles } from "../../event/needles.ts";
 import { folderInProject } from "../../event/project-folder.ts";
 import { selectorsIn } from "../../result/package.ts";
 import type { Command } from "../../shell/command.ts";
@@ -21,11 +22,7 @@ export const AS_TYPED = {
     compile: (written) => ({ words: written.split(/\s+/) }),
     holds: ({ words }, command, { subject }) =>
       command ? startsWith(words, command) : subject.call.tool === words.join(" "),
-    // A call may spell out a home folder where the rule has `~`, so only the end of a path is looked for.
-    needles: ({ words }) =>
-      words.filter((word) => word !== ANY_OPERAND && !/[~[]/.test(lastName(word))).map((
-        word,
-      ) => [folded(lastName(word))]),
+    needles: ({ words }) => needlesOfTyped(words),
     wording: ({ words }) => `call typed as "${words.join(" ")}"`,
     isAnchor: true,
   }),
@@ -72,6 +69,11 @@ export const AS_TYPED = {
     wording: ({ word }) => `precaution against a failure of ${word}`,
   }),
 };
+
+/** A call may spell out a home folder where the rule has `~`, so only the end of a path is looked for. */
+export function needlesOfTyped(words: readonly string[]): Needles {
+  return words.map(lastName).filter((name) => !/[*~[]/.test(name)).map((name) => [folded(name)]);
+}
 
 const lastName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 const anonymous = (word: string) => /[\\/@]/.test(word) ? withoutLogins(word) : word;
