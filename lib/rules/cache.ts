@@ -1,5 +1,4 @@
 // The hook's way to its rules. Checking and analysing them costs more than the rest of a run, so it is done once per edit.
-// On the hook's path: no `node:` imports here.
 import { namesIn, statOf } from "../sys/read.ts";
 import { fingerprint } from "../sys/text.ts";
 import { VERSION } from "../sys/version.ts";
@@ -53,7 +52,7 @@ export async function activeRules(workspace: Workspace, places: readonly string[
   const { questions, answers } = inputs;
   inMemory.set(key, { key, active, questions, answers });
   try {
-    if (IS_NAMED_BY_CONTENT) writeCache(file, [JSON.stringify({ key, active, questions }), ...answers]);
+    if (IS_NAMED_BY_CONTENT) writeCache(file, [asciiJson({ key, active, questions }), ...answers]);
     forgetOldest(folder);
   } catch {
     // Without a cache the hook is only slower.
@@ -65,6 +64,12 @@ export async function activeRules(workspace: Workspace, places: readonly string[
 // cache that was cut short fails that comparison.
 function writeCache(file: string, parts: readonly string[]): void {
   writeAtomic(file, parts.join("\0"), { volatile: true, mode: 0o600 });
+}
+
+/** One character beyond ASCII would make the whole file slower to decode and to parse. */
+function asciiJson(value: object): string {
+  const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(value).replace(/[\x80-\uffff]/g, escaped);
 }
 
 function readCache(file: string): Cached | undefined {
