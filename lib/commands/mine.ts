@@ -1,5 +1,4 @@
 import { callText } from "../learn/documents/markdown.ts";
-import { knownRules } from "../learn/known.ts";
 import type { Cluster } from "../learn/mine/clusters.ts";
 import { PATTERN_NAMES } from "../learn/mine/patterns.ts";
 import { findSession, findSources } from "../learn/mine/sources.ts";
@@ -37,7 +36,7 @@ export default defineCommand({
     const sources = name === undefined
       ? await findSources(workspace, scope)
       : { ...await findSession(workspace, name), since: scope.since };
-    const known = knownRules(workspace, await activeRules(workspace));
+    const known = { ...await activeRules(workspace), root: workspace.root };
     const { report } = await sweep(sources, loadManifest(workspace).arms, known, {
       onProgress: progressOn(io),
     });

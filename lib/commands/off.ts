@@ -1,9 +1,9 @@
 import { lessonsOf } from "../lessons/store.ts";
 import { describeSwitch, switchOff } from "../gate/switches.ts";
+import { unknownRuleError } from "../rules/edit.ts";
 import { loadRules } from "../rules/load.ts";
 import { storeOf } from "../store/store.ts";
-import { CocktailError, usageError } from "../sys/errors.ts";
-import { didYouMean } from "../sys/nearest.ts";
+import { usageError } from "../sys/errors.ts";
 import { defineCommand, JSON_FLAG } from "../terminal/command.ts";
 import { spanOf } from "../terminal/time-flags.ts";
 import { findWorkspace, type Workspace } from "../workspace/locate.ts";
@@ -27,12 +27,7 @@ export default defineCommand({
 });
 
 function checkKnown(id: string, workspace: Workspace): void {
-  const known = [...loadRules(workspace).entries.map(({ rule }) => rule), ...lessonsOf(workspace).lessons].map((
-    { id },
-  ) => id);
-  if (known.includes(id)) return;
-  throw new CocktailError("unknown_rule", `There is no rule "${id}"`, {
-    hint: didYouMean(id, known) ?? 'See "cocktail rules list"',
-    exit: 2,
-  });
+  const rules = loadRules(workspace).entries.map(({ rule }) => rule);
+  const known = [...rules, ...lessonsOf(workspace).lessons].map(({ id }) => id);
+  if (!known.includes(id)) throw unknownRuleError(id, known);
 }

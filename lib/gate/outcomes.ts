@@ -71,8 +71,10 @@ export function refuses({ outcome }: Pick<Verdict, "outcome">): boolean {
   return outcome === "paused" || outcome === "denied";
 }
 
-/** Equal for the same call. An agent that repeats one may reword its description and reorder its keys. */
-export function callFingerprint(call: ToolCall): string {
+/** Equal for two calls that do the same. An agent that repeats a call may reword its description and reorder its keys. */
+export function identityOf(call: ToolCall): string {
   const { description: _, instruction: __, ...essential } = call.input;
-  return fingerprint(commandLine(call)?.trim() ?? call.tool + canonicalJson(call.mcp ? call.input : essential));
+  return commandLine(call)?.trim() ?? call.tool + canonicalJson(call.mcp ? call.input : essential);
 }
+
+export const callFingerprint = (call: ToolCall) => fingerprint(identityOf(call));

@@ -5,7 +5,7 @@ import { isOwnRefusal } from "../gate/wording.ts";
 import { isRecord, listOf } from "../sys/values.ts";
 
 /** How the SDK, Claude Code and Codex word an MCP request that was never answered. */
-export const MCP_TIMEOUT =
+const MCP_TIMEOUT =
   /^(?:Error: )?MCP error -32001: .*(?:timed out|timeout)|^MCP server "[^"]*" tool "[^"]*" timed out|^tool call error: .*\s+Caused by:\s+timed out awaiting/;
 
 /** Corrects what harnesses get wrong alike. Every result passes here, whether a hook or a transcript reports it. */

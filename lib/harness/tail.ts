@@ -1,15 +1,12 @@
 // A look at a transcript, for what a payload leaves out. On the hook's path.
+import { infoOf } from "../workspace/unchanged.ts";
 
 const TAIL_BYTES = 1024 * 1024;
 
 /** Undefined where there is no file to read. A transcript is the harness's own, and need not exist. */
 export function sizeOf(path: string): number | undefined {
-  try {
-    const { isFile, size } = Deno.statSync(path);
-    return isFile ? size : undefined;
-  } catch {
-    return undefined;
-  }
+  const info = infoOf(path);
+  return info?.isFile ? info.size : undefined;
 }
 
 /** The last megabyte of a file, or nothing where it cannot be read. */

@@ -1,8 +1,10 @@
 // What a call is about: its program or tool, its arm, and its form in files that are committed.
 import { commandLine, type ToolCall } from "../event/call.ts";
+import { identityOf } from "../gate/outcomes.ts";
 import type { Command } from "../shell/command.ts";
 import { effectOf } from "../shell/effects.ts";
 import { listed } from "../shell/program.ts";
+import { verbsOf } from "../shell/typed.ts";
 import { redactValue, scrub } from "../sys/secrets/mod.ts";
 import { recordOf } from "../sys/values.ts";
 
@@ -34,8 +36,8 @@ export function isWord(text: string): boolean {
 }
 
 /** The first word after the program that can be a subcommand. */
-export function verbOf({ operands }: Command): string | undefined {
-  const first = operands.find(({ mayBeValue }) => !mayBeValue)?.value;
+export function verbOf(command: Command): string | undefined {
+  const [first] = verbsOf(command);
   return first !== undefined && /^[a-z][a-z:-]*$/.test(first) ? first : undefined;
 }
 
@@ -44,11 +46,6 @@ export function scrubbed(call: ToolCall): ToolCall {
   const line = commandLine(call);
   if (line !== undefined) return { tool: call.tool, input: { command: scrub(line) } };
   return { ...call, input: recordOf(redactValue(call.input, scrub)) };
-}
-
-/** Equal for two calls that do the same. */
-export function identityOf(call: ToolCall): string {
-  return commandLine(call)?.trim() ?? `${call.tool} ${JSON.stringify(call.input)}`;
 }
 
 export function distinct(calls: readonly ToolCall[]): ToolCall[] {

@@ -3,14 +3,8 @@ import { judge } from "../guard/judge.ts";
 import type { Recorded } from "../harness/transcript.ts";
 import type { Project } from "../lessons/seen-call.ts";
 import type { ActiveRules } from "../rules/load.ts";
-import type { Workspace } from "../workspace/locate.ts";
 
 export type KnownRules = Project & Pick<ActiveRules, "rules" | "programSources">;
-
-export function knownRules({ root }: Workspace, active: Omit<KnownRules, "root">): KnownRules {
-  const { rules, programs, programSources, wordings } = active;
-  return { root, rules, programs, programSources, wordings };
-}
 
 /** A call that a rule speaks against is no fix, though it ran. */
 export function breaksAnyRule({ event, facts }: Pick<Recorded, "event" | "facts">, known: KnownRules): boolean {

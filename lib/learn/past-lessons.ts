@@ -12,7 +12,7 @@ import { blameKey } from "../result/blame.ts";
 import { activeRules } from "../rules/cache.ts";
 import { ifStoreAllows, storeOf } from "../store/store.ts";
 import type { Workspace } from "../workspace/locate.ts";
-import { breaksAnyRule, type KnownRules, knownRules } from "./known.ts";
+import { breaksAnyRule, type KnownRules } from "./known.ts";
 import { type PastEvent, pastEvents, type PastEventsOptions } from "./mine/past-events.ts";
 import type { OnProgress } from "./mine/replay.ts";
 
@@ -53,7 +53,7 @@ export async function learnPastLessons(workspace: Workspace, onProgress?: OnProg
   if (off) return { transcripts: 0, calls: 0, learned: [] };
   const now = Date.now();
   const since = Math.max(readUntil + 1, now - MAX_AGE_MS);
-  const known = knownRules(workspace, await activeRules(workspace));
+  const known = { ...await activeRules(workspace), root: workspace.root };
   const { lessons: past, transcripts, calls } = await replayLessons(workspace, known, { since, onProgress });
 
   const addNew = (learned: Lesson[] = []) => {

@@ -9,7 +9,7 @@ import { listed } from "../shell/program.ts";
 import { fingerprint } from "../sys/text.ts";
 import { type Blame, isAboutShell, isSafeguard } from "../result/blame.ts";
 import { expectsFailure, runsAsUsual } from "../shell/precautions.ts";
-import { sameWords, viaOf } from "../shell/typed.ts";
+import { sameWords, verbsOf, viaOf } from "../shell/typed.ts";
 import { ELIDED, type Intent } from "./lesson.ts";
 import {
   isRespelling,
@@ -173,7 +173,7 @@ function likenessOf(
   }
   if (!intent.onlyReads || !changesNothing(command, read) || !["flag", "field"].includes(blame.kind)) return undefined;
   // Where nothing can be harmed, any flags may take the blamed one's place. What is read must stay the same.
-  const operands = command.operands.filter(({ mayBeValue }) => !mayBeValue).map(({ value }) => fingerprint(value));
+  const operands = verbsOf(command).map(fingerprint);
   return added && operands.every((operand) => rest.includes(operand)) ? "reads the same" : undefined;
 }
 

@@ -35,7 +35,7 @@ function mayBeFlagsValue(blame: Blame, read: SeenCall): boolean {
 }
 
 /** The fix's words as they are kept. Whatever could hold a sentence or a secret is left out. */
-export function keptWords({ words, variables = [] }: Fix, blame: Blame): string[] {
+function keptWords({ words, variables = [] }: Fix, blame: Blame): string[] {
   const isToThePoint = (word: string) =>
     blamedWords(blame).includes(word) || isRespelling(word, blame.word) || isSameProgram(word, blame.program) ||
     onlyProvides(word);

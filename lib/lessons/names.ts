@@ -1,6 +1,7 @@
 // What the names of programs, subcommands, flags and tools say about the job that they do.
 import { programName } from "../shell/command.ts";
 import { listed } from "../shell/program.ts";
+import { withoutDashes } from "../shell/typed.ts";
 
 /** Programs, subcommands and parts of scripts' names that remove, replace, install or release something. */
 const DRASTIC =
@@ -24,18 +25,19 @@ const SYNONYMS = ["list ls", "show view get read find describe info inspect", "r
 /** Among shorter words, one letter makes another word: `stat` and `start`. */
 const MIN_MISTYPED = 5;
 
-function partsOf(name: string): string[] {
+/** The words in a name or a text, in lower case: `dryRun` and `--dry-run` both give "dry" and "run". */
+export function wordsOfName(name: string): string[] {
   return name.replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
 export const onlyProvides = (wrapper: string) => listed(PROVIDERS, wrapper);
 
 export function isDrastic(name: string): boolean {
-  return partsOf(name).some((part) => listed(DRASTIC, part));
+  return wordsOfName(name).some((part) => listed(DRASTIC, part));
 }
 
 export function namesChange(name: string): boolean {
-  return isDrastic(name) || partsOf(name).some((part) => listed(CHANGING, part));
+  return isDrastic(name) || wordsOfName(name).some((part) => listed(CHANGING, part));
 }
 
 /**
@@ -44,7 +46,7 @@ export function namesChange(name: string): boolean {
  */
 export function isRespelling(a: string, b: string): boolean {
   const [ours = "", theirs = ""] = [a, b].map((name) =>
-    partsOf(name).map((part) => SYNONYMS.find((group) => listed(group, part))?.split(" ")[0] ?? part).join("")
+    wordsOfName(name).map((part) => SYNONYMS.find((group) => listed(group, part))?.split(" ")[0] ?? part).join("")
   );
   // `-r` and `-R` are two flags.
   if (ours.length < 2) return a === b;
@@ -63,9 +65,7 @@ function isSlipFor(slip: string, word: string): boolean {
 /** Whether a flag may be the blamed one cut short or written out, as `-t` is `--token` and `--environment` is `--env`. */
 export function isShortening(flag: string, blamed: string): boolean {
   if (!flag.startsWith("-") || listed(WIDENING, flag)) return false;
-  const [short = "", long = ""] = [flag, blamed].map((name) => name.replace(/^-+/, "")).sort((x, y) =>
-    x.length - y.length
-  );
+  const [short = "", long = ""] = [flag, blamed].map(withoutDashes).sort((x, y) => x.length - y.length);
   return short.length !== 2 && /^[a-z]+$/.test(long) && long.startsWith(short);
 }
 
@@ -93,7 +93,7 @@ export function mayBeSameFile(meant: string, path: string): boolean {
 
 /** Whether a folder holds what is for one stage of a deployment, as `infra/prod` does. */
 export function namesStage(folder: string): boolean {
-  return partsOf(folder).some((part) => listed(STAGES, part));
+  return wordsOfName(folder).some((part) => listed(STAGES, part));
 }
 
 /** How many of a command's first words start the program, as in `uv run pytest` and `docker compose`. 0 if none does. */

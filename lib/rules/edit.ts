@@ -84,8 +84,12 @@ export function placeToAmend(
 export function ruleNamed({ entries }: Pick<LoadedRules, "entries">, id: string): StackedRule {
   const entry = entries.find(({ definition }) => definition.id === id);
   if (entry) return entry;
-  throw new CocktailError("unknown_rule", `There is no rule "${id}"`, {
-    hint: didYouMean(id, entries.map(({ definition }) => definition.id)) ?? '"cocktail rules list" lists them',
+  throw unknownRuleError(id, entries.map(({ definition }) => definition.id));
+}
+
+export function unknownRuleError(id: string, known: readonly string[]): CocktailError {
+  return new CocktailError("unknown_rule", `There is no rule "${id}"`, {
+    hint: didYouMean(id, known) ?? '"cocktail rules list" lists them',
     exit: 2,
   });
 }

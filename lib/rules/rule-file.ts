@@ -1,5 +1,6 @@
 // Reads one rule file, and the folder beside it in which each saved rule has a file of its own.
 import * as z from "zod";
+import { withinLimits } from "../guard/budget.ts";
 import { CocktailError, type Problem } from "../sys/errors.ts";
 import { type JsonDocument, type JsonPath, parseJsonc, repeatedKeys } from "../sys/jsonc.ts";
 import { isRecord, listOf, recordOf } from "../sys/values.ts";
@@ -164,7 +165,8 @@ function ruleFileFromText<T extends Rules>(
   if (marker < 0) {
     const document = parseJsonc(text, file);
     const whole = read(document);
-    const repeated = repeatedIn(text).filter((path) =>
+    // A text may be nested too deeply to search. The rule that holds such a value is then reported for that.
+    const repeated = (withinLimits(() => repeatedKeys(text)) ?? []).filter((path) =>
       !path.some(isOwnKey) || path.includes("when") || path[0] === "conditions" && path.length > 2
     );
     const problems = repeated.slice(0, MAX_REPEATS).map((path) => (
@@ -184,16 +186,6 @@ function ruleFileFromText<T extends Rules>(
     rules: [...ours.rules, ...theirs.rules.filter((rule) => !known.has(idOf(rule)))],
     problems: [{ at, message: "This file has a merge conflict. Until it is resolved, the rules of both sides hold" }],
   };
-}
-
-/** None for a text that is nested too deeply to go through. The rule that holds such a value is named for that. */
-function repeatedIn(text: string): JsonPath[] {
-  try {
-    return repeatedKeys(text);
-  } catch (error) {
-    if (error instanceof RangeError) return [];
-    throw error;
-  }
 }
 
 function withHeadsOfBoth(ours: RuleFile, theirs: RuleFile): RuleFile {

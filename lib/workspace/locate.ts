@@ -41,11 +41,6 @@ export function findProjectWorkspace(folder: string): Workspace {
   return { ...workspaceOf(root ?? sites.find(isMarked) ?? sites[0]), start: sites[0].path };
 }
 
-/** The workspace whose root is exactly this folder. */
-export function workspaceAt(root: string): Workspace {
-  return workspaceOf(siteAt(root));
-}
-
 function workspaceOf(site: Site): Workspace {
   const { path: root, manifest, rules } = site;
   const inAgents = (manifest ?? rules)?.startsWith(`${root}/.agents/`);
@@ -67,7 +62,7 @@ export function chooseWorkspace(cwd: string, traps: string | undefined): Workspa
   // mcp-cocktail's hook entries name the project's usual rule file, to which the others add. Any other stands alone.
   const startIn = ({ root }: Workspace) => here.start && isWithin(root, here.start) ? here.start : undefined;
   if (info?.isDirectory) {
-    const named = workspaceAt(Deno.realPathSync(path));
+    const named = workspaceOf(siteAt(Deno.realPathSync(path)));
     return { ...named, start: startIn(named) };
   }
   const around = info && findWorkspace(splitPath(path)[0]);

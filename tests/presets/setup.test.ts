@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { mergePresetArms } from "../../lib/setup/presets/arms.ts";
 import { ChangePlan } from "../../lib/sys/change-plan.ts";
-import { workspaceAt } from "../../lib/workspace/locate.ts";
+import { findProjectWorkspace } from "../../lib/workspace/locate.ts";
 import { PRESETS } from "../../presets/mod.ts";
 import { hook, payload } from "../support/hook.ts";
 import { REPO, sandbox } from "../support/sandbox.ts";
@@ -13,7 +13,7 @@ function armsFor(line: string): string[] {
   const server = { name: "mine", command, args, env: {}, headers: {} };
   const arms = [];
   for (const preset of Object.values(PRESETS)) {
-    const { bound } = mergePresetArms(new ChangePlan(), workspaceAt(box.project), preset.manifest, [server]);
+    const { bound } = mergePresetArms(new ChangePlan(), findProjectWorkspace(box.project), preset.manifest, [server]);
     arms.push(...bound.map(({ arm }) => arm));
   }
   return arms;

@@ -14,10 +14,9 @@ import { CocktailError, usageError } from "../../sys/errors.ts";
 import { defineCommand, JSON_FLAG } from "../../terminal/command.ts";
 import type { Io } from "../../terminal/io.ts";
 import { columns, wrap } from "../../terminal/layout.ts";
-import { pairsOf } from "../../terminal/api/pairs.ts";
 import { askSecret, confirmed } from "../../terminal/prompt.ts";
 import { networkInWords } from "../../terminal/api/rows.ts";
-import { type ApiSession, openSession } from "../../terminal/api/session.ts";
+import { type ApiSession, openSession, pairsOf } from "../../terminal/api/session.ts";
 
 export default defineCommand({
   details: "Storing credentials also lets the API use the network. With no flag, it asks at the terminal " +

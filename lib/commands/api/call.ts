@@ -5,8 +5,7 @@ import { CocktailError, usageError } from "../../sys/errors.ts";
 import { isRecord, tryParseJson } from "../../sys/values.ts";
 import { defineCommand, JSON_FLAG } from "../../terminal/command.ts";
 import type { Io } from "../../terminal/io.ts";
-import { pairsOf } from "../../terminal/api/pairs.ts";
-import { openSession } from "../../terminal/api/session.ts";
+import { openSession, pairsOf } from "../../terminal/api/session.ts";
 
 export default defineCommand({
   details: "The API's CLI is downloaded on first use. Exits with the CLI's own status.",

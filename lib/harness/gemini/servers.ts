@@ -1,9 +1,9 @@
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { homeDir } from "../../sys/home.ts";
 import { namesIn } from "../../sys/read.ts";
-import { listOf } from "../../sys/values.ts";
 import { projectAndUser, type ServerSource, type ServerTable, settingIn } from "../server-source.ts";
 import { inHome } from "../home.ts";
+import { isExtensionEnabled } from "./extension.ts";
 
 /** The servers of Gemini CLI, or of a fork that keeps its settings in the folder `home`. */
 export function geminiServers(home: string): ServerSource {
@@ -23,15 +23,9 @@ export function geminiServers(home: string): ServerSource {
 }
 
 function extensionTables(home: string, folder: string): ServerTable[] {
-  const switches = inHome(`${home}/extensions/extension-enablement.json`);
-  const isEnabled = (name: string) => {
-    // Each override is a folder, with `!` before it to switch the extension off there. The last that fits holds.
-    const last = listOf(settingIn(switches, name, "overrides")).map(String)
-      .findLast((rule) => `${folder}/`.startsWith(rule.replace(/^!|\*$/g, "")));
-    return !last?.startsWith("!");
-  };
-  return namesIn(dirname(switches)).filter(isEnabled).map((name) => {
-    const extensionPath = join(dirname(switches), name);
+  const extensions = inHome(`${home}/extensions`);
+  return namesIn(extensions).filter((name) => isExtensionEnabled(home, name, folder)).map((name) => {
+    const extensionPath = join(extensions, name);
     const file = join(extensionPath, `${home.slice(1)}-extension.json`);
     return { file, places: { extensionPath, workspacePath: folder } };
   });

@@ -1,10 +1,11 @@
 import type { ToolCall } from "../../event/call.ts";
+import { identityOf } from "../../gate/outcomes.ts";
 import { exampleOf } from "../../rules/examples.ts";
 import { CocktailError } from "../../sys/errors.ts";
 import { scrub } from "../../sys/secrets/mod.ts";
 import { plural } from "../../sys/text.ts";
 import type { Condition, Example, RuleDefinition } from "../../rules/schema.ts";
-import { distinct, identityOf, scrubbed } from "../calls.ts";
+import { distinct, scrubbed } from "../calls.ts";
 import { idOfCondition } from "../ids.ts";
 import { Hints } from "./hints.ts";
 import { separate } from "./separate.ts";

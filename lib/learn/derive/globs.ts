@@ -8,7 +8,7 @@ import { oneOrMany, unique } from "./terms.ts";
 import { DOUBT } from "./weights.ts";
 
 /** The files that a call may be about. Whether it changes them is for the guard to say. */
-export function filesNamedBy(call: ToolCall): string[] {
+function filesNamedBy(call: ToolCall): string[] {
   // An MCP tool's `path` may be that of a URL, unless the tool plainly writes, edits or deletes.
   const isFile = ({ change }: TouchedFile) =>
     !call.mcp || "file_path" in call.input || change && change.kind !== "unknown";

@@ -1,4 +1,6 @@
 // What a note names. It never adds a condition: it only chooses among those that the calls allow.
+import { wordsOfName } from "../../lessons/names.ts";
+import { withoutDashes } from "../../shell/typed.ts";
 import { DOUBT } from "./weights.ts";
 
 const FLAG = String.raw`(?<![\w-])--?[A-Za-z][\w-]*`;
@@ -24,7 +26,7 @@ export class Hints {
     this.#text = text.toLowerCase();
     this.numbers = (text.match(/\b\d+(?:,\d{3})*\b/g) ?? []).map((digits) => Number(digits.replaceAll(",", "")));
     this.literals = text.match(/[.:@/]?\w[\w-]*(?:[.:@/][\w-]+)+|(?<!\w)[.:@/]\w[\w-]*/g) ?? [];
-    this.#words = partsOf(text);
+    this.#words = wordsOfName(text);
     this.#flags = flagsIn(text);
     this.#alternatives = (text.match(ALTERNATIVES) ?? []).map(flagsIn);
   }
@@ -36,7 +38,7 @@ export class Hints {
 
   doubtOfWord(word: string): number {
     if (this.says(word)) return DOUBT.none;
-    const parts = partsOf(word);
+    const parts = wordsOfName(word);
     const isNamed = (part: string) =>
       this.#words.some((other) =>
         other === part || part.length > 3 && other.startsWith(part.replace(/(?<=.{4})(?:e|s)$/, ""))
@@ -46,7 +48,7 @@ export class Hints {
 
   doubtOfFlag(flag: string): number {
     if (this.#flags.includes(flag)) return DOUBT.none;
-    if (flag.length > 2) return Math.max(DOUBT.related, this.doubtOfWord(flag.replace(/^-+/, "")));
+    if (flag.length > 2) return Math.max(DOUBT.related, this.doubtOfWord(withoutDashes(flag)));
     return this.#flags.some((other) => /^-\w{2,5}$/.test(other) && other.includes(flag.charAt(1)))
       ? DOUBT.moderate
       : DOUBT.unnamed;
@@ -63,8 +65,4 @@ export class Hints {
     return this.withAlternatives([a]).includes(b) ||
       (short.length === 2 ? long.startsWith(`-${short.toLowerCase()}`) : long.startsWith(short));
   }
-}
-
-function partsOf(text: string): string[] {
-  return text.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().match(/[\p{L}\d]+/gu) ?? [];
 }

@@ -2,13 +2,14 @@
 import { describeCall, type ToolCall } from "../../event/call.ts";
 import { onlyReads } from "../../event/fields.ts";
 import { type Subject, subjectOf } from "../../event/subject.ts";
+import { identityOf } from "../../gate/outcomes.ts";
 import type { Condition } from "../../rules/schema.ts";
 import { spellingsOf } from "../../shell/arguments.ts";
 import type { Command } from "../../shell/command.ts";
 import { effectOf, isRehearsal } from "../../shell/effects.ts";
 import { CocktailError } from "../../sys/errors.ts";
 import { clip } from "../../sys/text.ts";
-import { identityOf, onlyLaunches, principals } from "../calls.ts";
+import { onlyLaunches, principals } from "../calls.ts";
 import { commandTerms, owningSubcommand } from "./command-terms.ts";
 import type { Hints } from "./hints.ts";
 import { type Case, costOf, fits, meets, weakest } from "./search.ts";

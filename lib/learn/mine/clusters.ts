@@ -1,5 +1,5 @@
 // Gathers incidents that have the same tool and the same error.
-import type { ToolCall } from "../../event/call.ts";
+import { describeCall, type ToolCall } from "../../event/call.ts";
 import { exampleOf } from "../../rules/examples.ts";
 import { scrub, Secrets } from "../../sys/secrets/mod.ts";
 import type { Example } from "../../rules/schema.ts";
@@ -124,8 +124,9 @@ export class Clusters {
 }
 
 /** The call, or only its start if it is too large to hold on to. */
-function kept({ call, identity, command }: Step): ToolCall {
-  if (identity.length <= MAX_EXAMPLE_TEXT) return call;
-  const start = structuredClone(cleanExcerpt(identity, MAX_EXAMPLE_TEXT / 4));
+function kept({ call, command }: Step): ToolCall {
+  const text = describeCall(call).trim();
+  if (text.length <= MAX_EXAMPLE_TEXT) return call;
+  const start = structuredClone(cleanExcerpt(text, MAX_EXAMPLE_TEXT / 4));
   return { tool: call.tool, input: command ? { command: start } : { excerpt: start } };
 }

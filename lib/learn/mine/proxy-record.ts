@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { mcpCall } from "../../event/call.ts";
 import type { FinishedEvent, Outcome } from "../../event/event.ts";
 import { maskedInput } from "../../gate/masked-event.ts";
-import { MCP_TIMEOUT } from "../../harness/result.ts";
+import { correctedResult } from "../../harness/result.ts";
 import { countOf, type Lines, type Recorded, type Row, type Sink } from "../../harness/transcript.ts";
 import { filesToImport } from "../../store/import.ts";
 import { lastRun } from "../../store/journal.ts";
@@ -15,9 +15,7 @@ import type { Workspace } from "../../workspace/locate.ts";
 
 export type ProxiedCall = Recorded & { session?: string };
 
-const OUTCOMES = new Map<unknown, Outcome>(
-  (["ok", "failed", "refused", "cancelled"] as const).map((name) => [name, name]),
-);
+const OUTCOMES: readonly Outcome[] = ["ok", "failed", "refused", "cancelled"];
 const CLOCK_SLACK_MS = 2000;
 
 /** Only the row of a call through the proxy has this in its JSON. */
@@ -44,24 +42,20 @@ function keptCalls(file: string): string[] {
   return rows.filter((json) => json.includes(KEPT_CALL));
 }
 
-function callFields(row: Row): Row {
-  const { call, result } = recordOf(row.event);
-  return { at: row.at, ...recordOf(recordOf(call).mcp), input: recordOf(call).input, ...recordOf(result) };
-}
-
 export const proxyTranscripts = {
   *lines({ path }: { path: string }): Lines {
     yield keptCalls(path);
   },
   reader: (sink: Sink) => ({
     read(row: Row, line: number): boolean {
-      const fields = callFields(row);
-      const outcome = OUTCOMES.get(fields.outcome);
+      const kept = recordOf(row.event);
+      const [{ mcp, input }, result] = [recordOf(kept.call), recordOf(kept.result)];
+      const outcome = OUTCOMES.find((name) => name === result.outcome);
       if (!outcome) return false;
-      const [ms, output] = [countOf(fields.ms), textOf(fields.output) ?? ""];
-      const call = mcpCall(textOf(fields.server), String(fields.tool), fields.input);
-      const timedOut = outcome === "failed" && MCP_TIMEOUT.test(output);
-      const event = { call, at: countOf(fields.at) - ms, result: { outcome, output, ms, timedOut } };
+      const { server, tool } = recordOf(mcp);
+      const [call, ms] = [mcpCall(textOf(server), String(tool), input), countOf(result.ms)];
+      const output = textOf(result.output) ?? "";
+      const event = { call, at: countOf(row.at) - ms, result: correctedResult(call, { outcome, output, ms }) };
       const proxied: ProxiedCall = { event, facts: { now: event.at }, line, session: textOf(row.session) };
       sink.call(proxied);
       return true;

@@ -1,7 +1,8 @@
 // The one streaming reader: every source's calls, in order, each once.
 import { folderAskedFor } from "../../event/shell-tools.ts";
+import { withinLimits } from "../../guard/budget.ts";
 import { linesOf } from "../../harness/transcript-files.ts";
-import type { Lines, Recorded, Row, RowReader, Sink } from "../../harness/transcript.ts";
+import type { Lines, Recorded, Sink } from "../../harness/transcript.ts";
 import { enter } from "../../shell/folder.ts";
 import { messageOf, type Problem } from "../../sys/errors.ts";
 import { isRecord, tryParseJson } from "../../sys/values.ts";
@@ -67,7 +68,8 @@ export async function replay(
       if (line.endsWith("}") && reader.idle?.test(line)) return;
       const row = tryParseJson(line);
       if (!isRecord(row)) skipped.malformed++;
-      else if (!understood(reader, row, number)) skipped.unknown++;
+      // A row can be nested deeply enough to overflow the stack of whatever looks into it.
+      else if (!withinLimits(() => reader.read(row, number))) skipped.unknown++;
     };
     for (const batch of readable(source, since, unreadable)) {
       batch.forEach(take);
@@ -123,15 +125,5 @@ function* readable(source: Source, since: number, unreadable: Problem[]): Lines 
     else if (!since || (Deno.statSync(path).mtime?.getTime() ?? since) >= since) yield* linesOf(path);
   } catch (error) {
     unreadable.push({ at: path, message: messageOf(error) });
-  }
-}
-
-/** A row can be nested deeply enough to overflow the stack of whatever looks into it. */
-function understood(reader: RowReader, row: Row, line: number): boolean {
-  try {
-    return reader.read(row, line);
-  } catch (error) {
-    if (error instanceof RangeError) return false;
-    throw error;
   }
 }

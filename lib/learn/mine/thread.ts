@@ -1,4 +1,5 @@
 // Follows one agent's calls, and turns each failure, with what came of it, into an incident.
+import { toolChangesFiles } from "../../event/tool-files.ts";
 import { isFixFor } from "../../lessons/fix.ts";
 import { SeenCall } from "../../lessons/seen-call.ts";
 import { breaksAnyRule, type KnownRules } from "../known.ts";
@@ -35,7 +36,9 @@ const FIX_WINDOW = 12;
 const SURE = 0.75;
 const PLAUSIBLE = 0.4;
 const SAME_VERB = 0.3;
-const EDITS = new Set(["Edit", "Write", "MultiEdit", "NotebookEdit"]);
+
+/** Only a harness's own tools count: an MCP tool that is given a path may do anything with it. */
+const isEdit = ({ call }: Step) => !call.mcp && toolChangesFiles(call);
 
 export class Thread {
   readonly #recent: Step[] = [];
@@ -85,7 +88,7 @@ export class Thread {
   /** The call was right all along, so what mattered is what happened in between. */
   #passedUnchanged(open: Open, step: Step): false {
     const between = open.since.slice(0, -1);
-    const edited = between.some(({ call, outcome }) => EDITS.has(call.tool) && outcome === "ok");
+    const edited = between.some((other) => other.outcome === "ok" && isEdit(other));
     // After an edit, the restart may only have put the real fix to work.
     const restart = open.step.outcome === "failed" && !edited && curedByRestart(open.step, between, step);
     if (restart) open.sighting = restart;
@@ -125,7 +128,7 @@ function charge(steps: readonly Step[]): Cost {
 function likenessAsRecovery(failure: Step, success: Step): number {
   if (success.tool !== failure.tool) {
     // Another tool that is handed the same statement or file does the same job.
-    const sameJob = failure.call.mcp && !EDITS.has(success.call.tool) &&
+    const sameJob = failure.call.mcp && !isEdit(success) &&
       failure.values.some((value) => value.length >= 12 && success.handsOver(value));
     return sameJob ? PLAUSIBLE : 0;
   }

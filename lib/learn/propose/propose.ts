@@ -8,7 +8,6 @@ import { rulesFrom } from "../../rules/parse.ts";
 import { CocktailError } from "../../sys/errors.ts";
 import type { Workspace } from "../../workspace/locate.ts";
 import { backtest, isNoisy } from "../backtest.ts";
-import { knownRules } from "../known.ts";
 import { readResult } from "../../result/read.ts";
 import { shortHash } from "../ids.ts";
 import { inboxOf, readNotes } from "../inbox.ts";
@@ -43,7 +42,7 @@ export async function propose(workspace: Workspace, onProgress?: OnProgress): Pr
   const { arms } = loadManifest(workspace);
   const notes = readNotes(inboxOf(workspace));
   const sources = await findSources(workspace);
-  const known = knownRules(workspace, live);
+  const known = { ...live, root: workspace.root };
   const { gathered } = await sweep(sources, arms, known, { onProgress });
   const armsOf = armFinder(arms);
   const found = withOwnIds([
