@@ -51,13 +51,13 @@ export function signatureOf(error: string): string {
 }
 
 /** Whether a test runner, a compiler or a linter found fault with the code that it was given. */
-export function isVerdictOnCode({ reading, programs, timedOut }: Step): boolean {
-  return programs.length > 0 && !timedOut && reading.blames.length === 0 &&
+export function isVerdictOnCode({ reading, commands, timedOut }: Step): boolean {
+  return commands.length > 0 && !timedOut && reading.blames.length === 0 &&
     reading.says("tests failed", "test run failed", "check failed");
 }
 
-export function isPlainNo({ result, programs, tool }: Step): boolean {
+export function isPlainNo({ result, commands, tool }: Step): boolean {
   return result.exitCode === 1 &&
     (listed(ANSWERS_BY_STATUS, tool) ||
-      result.output.trim() === "" && listed(ANSWERS_BY_STATUS, programs.at(-1) ?? ""));
+      result.output.trim() === "" && listed(ANSWERS_BY_STATUS, commands.at(-1)?.program.toLowerCase() ?? ""));
 }

@@ -1,11 +1,12 @@
 // P1 to P5, each told from what several calls did. Where the calls leave room for doubt, there is no answer.
-import { commandLine, describeCall } from "../../event/call.ts";
+import { describeCall } from "../../event/call.ts";
 import { commandsIn } from "../../event/commands.ts";
 import { fieldsOf } from "../../event/fields.ts";
 import { withVariablesSealed } from "../../lessons/as-typed.ts";
 import type { RuleDefinition } from "../../rules/schema.ts";
 import { isRehearsal } from "../../shell/effects.ts";
 import { listed } from "../../shell/program.ts";
+import { withoutDashes } from "../../shell/typed.ts";
 import { isSecretName } from "../../sys/secrets/mod.ts";
 import { clip } from "../../sys/text.ts";
 import { cleanExcerpt, COMPLAINT, excerpt } from "./errors.ts";
@@ -56,7 +57,7 @@ const named = ({ call, past }: Step) => `\`${quoted(describeCall(call), 90)}\` (
 function aimOf({ call, command, commands }: Step): string {
   const parts = command
     ? [
-      ...command.flags.filter(({ name }) => SCOPE.test(name.replace(/^-+/, ""))).map((
+      ...command.flags.filter(({ name }) => SCOPE.test(withoutDashes(name))).map((
         { name, value },
       ) => [name, value?.value]),
       ...command.env,
@@ -114,9 +115,7 @@ export function falseGreenLight(failure: Step, earlier: readonly Step[]): Sighti
 /** Compares a read with the last change that was made to the same thing. */
 export function contradiction(read: Step, earlier: readonly Step[]): Contradiction | undefined {
   const isRelated = (step: Step) => step.family === read.family && step.outcome === "ok";
-  // The line's text is tried first, which spares most calls from being parsed.
-  const line = commandLine(read.call);
-  if (line !== undefined && !READS.test(line) || !READS.test(read.action)) return;
+  if (!READS.test(read.action)) return;
   const culprit = earlier.findLast((step) =>
     isRelated(step) && (WRITES.test(step.action) || REMOVES.test(step.action))
   );
@@ -172,7 +171,7 @@ function plainlyDiffers(given: string, shown: string): boolean {
 function settingsOf({ command, call }: Step): [name: string, value: string][] {
   const pairs: [string, unknown][] = command
     ? [
-      ...command.flags.map(({ name, value }): [string, unknown] => [name.replace(/^-+/, ""), value?.value]),
+      ...command.flags.map(({ name, value }): [string, unknown] => [withoutDashes(name), value?.value]),
       ...command.operands.map(({ value }) => value.split("=", 2) as [string, unknown]),
     ]
     : fieldsOf(call).filter(({ path, role }) => role === "data" && path !== "action").map((

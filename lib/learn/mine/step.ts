@@ -1,35 +1,32 @@
 // A past call, with what mining needs to know about it.
 import { usesArm } from "../../arms/usage.ts";
 import type { ToolCall } from "../../event/call.ts";
-import type { ToolResult } from "../../event/event.ts";
+import type { Outcome, ToolResult } from "../../event/event.ts";
 import { fieldsOf } from "../../event/fields.ts";
 import { namesOf } from "../../event/names.ts";
+import { identityOf } from "../../gate/outcomes.ts";
 import type { Recorded } from "../../harness/transcript.ts";
 import type { ArmNames } from "../../rules/compile.ts";
 import type { Command } from "../../shell/command.ts";
-import { identityOf } from "../../gate/outcomes.ts";
 import { principals, verbOf } from "../calls.ts";
 import { type Reading, readResult, type Vocabulary } from "../../result/read.ts";
-import type { Outcome } from "../../event/event.ts";
-import { commandsIn } from "../../event/commands.ts";
-import { programsStartedBy } from "./started-programs.ts";
 
 /** The exit status of a command that `timeout` ended. */
 const TIMED_OUT = 124;
-const MAX_REMEMBERED = 1000;
 
 export class Step {
   /** The program that the call is about, or else its tool. */
   readonly tool: string;
   /** What the call talks to: the program, or the MCP server. */
   readonly family: string;
-  readonly programs: readonly string[];
+  readonly commands: readonly Command[];
+  /** The command that starts `tool`. */
+  readonly command: Command | undefined;
   readonly reading: Reading;
   /** How it ended. An error behind a pipe is a failure too. */
   readonly outcome: Outcome;
   /** Its cost has been put down to a failure. */
   charged = false;
-  #commands: readonly Command[] | undefined;
   #identity: string | undefined;
   #action: string | undefined;
   #values: string[] | undefined;
@@ -39,16 +36,16 @@ export class Step {
     const { call, result: { output } } = past.event;
     this.reading = readResult(past.event, vocabulary);
     this.outcome = this.reading.outcome;
-    const { programs, principals } = programsStartedBy(this.reading.call, () => this.commands);
+    this.commands = this.reading.commands.filter(({ program }) => program !== "");
+    const main = principals(this.commands);
+    const names = main.map(({ program }) => program);
     // A program that fails usually puts its name before its complaint.
-    const blamed = this.outcome === "failed" && principals.length > 1
-      ? principals.findLast((program) => output.startsWith(`${program}: `) || output.includes(`\n${program}: `)) ??
-        principals.findLast((name) =>
-          this.commands.some((one) => one.program === name && this.reading.endingOf(one) === "failed")
-        )
+    const blamed = this.outcome === "failed" && main.length > 1
+      ? names.findLast((name) => output.startsWith(`${name}: `) || output.includes(`\n${name}: `)) ??
+        main.findLast((command) => this.reading.endingOf(command) === "failed")?.program
       : undefined;
-    this.programs = programs;
-    this.tool = blamed ?? principals.at(-1) ?? call.tool;
+    this.tool = blamed ?? names.at(-1) ?? call.tool;
+    this.command = main.findLast(({ program }) => program === this.tool);
     this.family = call.mcp ? `mcp ${call.mcp.server ?? ""}` : this.tool;
   }
 
@@ -58,16 +55,6 @@ export class Step {
 
   get result(): ToolResult {
     return this.past.event.result;
-  }
-
-  get commands(): readonly Command[] {
-    return this.#commands ??= this.reading.commands.filter(({ program }) => program !== "");
-  }
-
-  /** The command that starts `tool`. */
-  get command(): Command | undefined {
-    if (this.programs.length === 0) return undefined;
-    return principals(this.commands).findLast(({ program }) => program === this.tool);
   }
 
   get identity(): string {
@@ -103,7 +90,7 @@ export class Step {
   }
 
   handsOver(value: string): boolean {
-    return this.programs.length ? this.identity.includes(value) : this.values.includes(value);
+    return this.commands.length ? this.identity.includes(value) : this.values.includes(value);
   }
 
   /** From 0, for calls with no word in common, to 1. */
@@ -118,19 +105,8 @@ export class Step {
   }
 }
 
-/** Tells which arms a call uses. A command line is only read if one of its `programs` is an arm's. */
-export function armFinder(arms: readonly ArmNames[]): (call: ToolCall, programs: readonly string[]) => string[] {
-  const starters = new Set(arms.map(({ usage }) => usage.command?.program.toLowerCase()));
-  const find = (call: ToolCall) => {
-    const [names, commands] = [namesOf(call), commandsIn(call)];
-    return arms.filter(({ usage }) => usesArm(usage, names, commands)).map(({ id }) => id);
-  };
-  const byTool = new Map<string, string[]>();
-  return (call, programs) => {
-    if (arms.length === 0) return [];
-    if (!call.mcp) return programs.some((program) => starters.has(program)) ? find(call) : [];
-    const ids = byTool.get(call.tool) ?? find(call);
-    if (byTool.size < MAX_REMEMBERED) byTool.set(call.tool, ids);
-    return ids;
-  };
+/** The ids of the arms that a call uses. */
+export function armsUsedBy(call: ToolCall, arms: readonly ArmNames[], commands: readonly Command[]): string[] {
+  const names = namesOf(call);
+  return arms.filter(({ usage }) => usesArm(usage, names, call.mcp ? [] : commands)).map(({ id }) => id);
 }

@@ -4,7 +4,7 @@ import type { KnownRules } from "../known.ts";
 import { type Cluster, Clusters, type Gathered } from "./clusters.ts";
 import { type OnProgress, type ReadSummary, replay } from "./replay.ts";
 import type { Source, Sources } from "./sources.ts";
-import { armFinder, Step } from "./step.ts";
+import { armsUsedBy, Step } from "./step.ts";
 import { Thread } from "./thread.ts";
 
 export interface Use {
@@ -72,17 +72,15 @@ export async function sweep(
 ): Promise<{ report: Sweep; gathered: Gathered[] }> {
   const outcomes: Record<Outcome, number> = { ok: 0, failed: 0, unknown: 0, refused: 0, cancelled: 0, unfinished: 0 };
   const sessions = new Map<string, Sweep["sessions"][number]>();
-  const [tools, armUse, clusters, armsOf] = [new UseCounts(), new UseCounts(), new Clusters(), armFinder(arms)];
+  const [tools, armUse, clusters] = [new UseCounts(), new UseCounts(), new Clusters()];
+  const armsOf = ({ call, commands }: Step) => armsUsedBy(call, arms, commands);
 
   const reading = await replay(sources, (source) => {
     const { session: id, harness } = source;
     const session = sessions.get(id) ?? { id, harness, subagents: 0, calls: 0, failures: 0, tokens: 0 };
     sessions.set(id, session);
     if (source.subagent) session.subagents++;
-    const thread = new Thread(
-      known,
-      (incident) => clusters.add(incident, source, armsOf(incident.step.call, incident.step.programs)[0]),
-    );
+    const thread = new Thread(known, (incident) => clusters.add(incident, source, armsOf(incident.step)[0]));
     // A reply's tokens are put down to the next call that ends.
     let unspent = 0;
     return {
@@ -98,7 +96,7 @@ export async function sweep(
         session.calls++;
         if (failed) session.failures++;
         tools.add(step.tool, failed);
-        for (const arm of armsOf(step.call, step.programs)) armUse.add(arm, failed);
+        for (const arm of armsOf(step)) armUse.add(arm, failed);
         thread.add(step);
         onStep?.(step, source);
       },

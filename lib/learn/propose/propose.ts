@@ -14,7 +14,7 @@ import { inboxOf, readNotes } from "../inbox.ts";
 import { mended } from "../mend.ts";
 import type { OnProgress, ReadSummary } from "../mine/replay.ts";
 import { findSources } from "../mine/sources.ts";
-import { armFinder } from "../mine/step.ts";
+import { armsUsedBy } from "../mine/step.ts";
 import { sweep } from "../mine/sweep.ts";
 import { rejectedIds } from "./decisions.ts";
 import { fromHistory } from "./from-lessons.ts";
@@ -44,13 +44,8 @@ export async function propose(workspace: Workspace, onProgress?: OnProgress): Pr
   const sources = await findSources(workspace);
   const known = { ...live, root: workspace.root };
   const { gathered } = await sweep(sources, arms, known, { onProgress });
-  const armsOf = armFinder(arms);
   const found = withOwnIds([
-    ...fromNotes(
-      notes,
-      known,
-      (call) => armsOf(call, commandsIn(call).map(({ program }) => program.toLowerCase()))[0],
-    ),
+    ...fromNotes(notes, known, (call) => armsUsedBy(call, arms, commandsIn(call))[0]),
     ...await fromHistory(workspace, known, onProgress),
     ...gathered.filter(({ call, cluster: { output } }) =>
       readResult({ call, result: { outcome: "failed", output } }, known).blames.length === 0
