@@ -1,4 +1,4 @@
-// Whether a call uses an arm. On the hook's path: no `node:` imports here.
+// Whether a call uses an arm.
 import { folded, type Names, shareAName, uncut } from "../event/names.ts";
 import { afterSubcommand, programNames } from "../shell/arguments.ts";
 import { type Command, programName } from "../shell/command.ts";

@@ -1,4 +1,4 @@
-// Without permissions the rest of the bundle cannot even be loaded, so this is loaded with the hook: no `node:` imports.
+// Without Deno's permissions the rest of the bundle cannot even be loaded, so this check is loaded first.
 import { hasBasicPermissions, permissionError } from "../sys/permissions.ts";
 import { writeAll } from "../sys/write.ts";
 import { errorAsJson, errorAsText } from "../terminal/error-text.ts";

@@ -6,7 +6,7 @@ import { defineCommand, JSON_FLAG } from "../terminal/command.ts";
 import { printProblems } from "../terminal/guard-report.ts";
 import type { Io } from "../terminal/io.ts";
 import { wrap } from "../terminal/layout.ts";
-import { askLeave, mayProbe, YES_FLAG } from "../terminal/leave.ts";
+import { askConsent, mayProbe, YES_FLAG } from "../terminal/consent.ts";
 
 export default defineCommand({
   details:
@@ -21,11 +21,11 @@ export default defineCommand({
     if (manifest.arms.length + problems.length === 0) throw noArmsError(workspace);
     const chosen = args.length ? armsNamed(manifest, args) : manifest.arms;
     const withPorts = chosen.filter(({ setup }) => setup.fixed_port);
-    const leave = await askLeave(await ownProbes(workspace, withPorts), flags, io);
+    const consent = await askConsent(await ownProbes(workspace, withPorts), flags, io);
     const checked = await Promise.all(
       chosen.map(async (arm) => ({
         plan: planOf(arm),
-        port: await checkFixedPort(arm, workspace, mayProbe(leave, arm)),
+        port: await checkFixedPort(arm, workspace, mayProbe(consent, arm)),
       })),
     );
     const collisions = checked.flatMap(({ port }) => typeof port === "object" ? [port] : []);
@@ -35,7 +35,7 @@ export default defineCommand({
         domain: manifest.name,
         arms,
         ...(collisions.length && { blocked: collisions[0], collisions }),
-        ...leave,
+        ...consent,
         problems,
       });
     } else {

@@ -5,7 +5,7 @@ import { loadManifest, noArmsError } from "../arms/manifest.ts";
 import { defineCommand, JSON_FLAG } from "../terminal/command.ts";
 import { printProblems } from "../terminal/guard-report.ts";
 import { columns } from "../terminal/layout.ts";
-import { askLeave, YES_FLAG } from "../terminal/leave.ts";
+import { askConsent, YES_FLAG } from "../terminal/consent.ts";
 
 export default defineCommand({
   details:
@@ -16,9 +16,9 @@ export default defineCommand({
     const workspace = findWorkspace(io.cwd);
     const { arms: declared, problems } = loadManifest(workspace);
     if (declared.length + problems.length === 0) throw noArmsError(workspace);
-    const leave = await askLeave(ownQuestions(declared, workspace.root), flags, io);
-    const arms = await preflight(declared, workspace.root, leave.own_probes_allowed);
-    if (flags.json) io.json({ arms, ...leave, problems });
+    const consent = await askConsent(ownQuestions(declared, workspace.root), flags, io);
+    const arms = await preflight(declared, workspace.root, consent.own_probes_allowed);
+    if (flags.json) io.json({ arms, ...consent, problems });
     else {
       const colours = { installable: "green", blocked: "red", undeclared: "yellow" } as const;
       const rows = arms.map(({ id, status, requirements }) => [

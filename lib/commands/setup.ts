@@ -18,7 +18,7 @@ import { progressOn } from "../terminal/history.ts";
 import { HOOK_FLAGS, hookOptionsOf, printInstalled, printSteps } from "../terminal/hook-flags.ts";
 import type { Io } from "../terminal/io.ts";
 import { columns, wrap } from "../terminal/layout.ts";
-import { askLeave, mayProbe, YES_FLAG } from "../terminal/leave.ts";
+import { askConsent, mayProbe, YES_FLAG } from "../terminal/consent.ts";
 import { findProjectWorkspace } from "../workspace/locate.ts";
 import { isHome } from "../workspace/site.ts";
 
@@ -73,11 +73,11 @@ export default defineCommand({
       const counts = `${plural(lessons.learned, "lesson")} from ${plural(lessons.transcripts, "past session")}`;
       io.out(wrap(`Learned ${counts}, to brief the next one with. "cocktail lessons" lists them.`, io.width));
     }
-    const leave = await askLeave(await ownProbes(workspace, declared, trusted), flags, io);
-    const probed = stopsHere ? [] : declared.filter((arm) => mayProbe(leave, arm));
+    const consent = await askConsent(await ownProbes(workspace, declared, trusted), flags, io);
+    const probed = stopsHere ? [] : declared.filter((arm) => mayProbe(consent, arm));
     const { arms, warnings } = await examine(workspace, probed, { onProgress: showProgress(io) });
     if (flags.json) {
-      io.json({ ...setup, hooks, skills, lessons, arms, ...leave, warnings: [...downloads, ...warnings], changes });
+      io.json({ ...setup, hooks, skills, lessons, arms, ...consent, warnings: [...downloads, ...warnings], changes });
     } else if (!stopsHere) {
       if (arms.length) {
         io.out("");

@@ -18,7 +18,7 @@ import { shown } from "../terminal/files.ts";
 import { printFields, progressOn } from "../terminal/history.ts";
 import type { Io } from "../terminal/io.ts";
 import { wrap } from "../terminal/layout.ts";
-import { askLeave, mayProbe, YES_FLAG } from "../terminal/leave.ts";
+import { askConsent, mayProbe, YES_FLAG } from "../terminal/consent.ts";
 
 export default defineCommand({
   details: "Writes a new file in docs/upstream, and sends nothing. The call and its output come from --call, from " +
@@ -51,10 +51,10 @@ export default defineCommand({
     const call = given ?? finding?.call;
     const output = flags.output ?? finding?.output;
     const declared = loadManifest(workspace).arms.find(({ id }) => id === arm);
-    const leave = await askLeave(declared ? await probesFor(workspace, declared) : [], flags, io);
+    const consent = await askConsent(declared ? await probesFor(workspace, declared) : [], flags, io);
     const file = writeDraft(workspace, {
       ...finding,
-      ...declared && mayProbe(leave, declared) ? await armEvidence(workspace, declared, io) : { versions: {} },
+      ...declared && mayProbe(consent, declared) ? await armEvidence(workspace, declared, io) : { versions: {} },
       title: words || (finding?.summary ?? ""),
       arm,
       call,
@@ -64,7 +64,7 @@ export default defineCommand({
     });
     // What came from a transcript is shown, since the user has not typed it and the file may be committed.
     const recorded = finding && { call: finding.call, output: finding.output, fix: finding.fix };
-    if (flags.json) io.json({ file, from: finding?.id ?? null, has_call: Boolean(call), ...recorded, ...leave });
+    if (flags.json) io.json({ file, from: finding?.id ?? null, has_call: Boolean(call), ...recorded, ...consent });
     else {
       io.out(`Drafted ${shown(file, io)}`);
       if (finding) {

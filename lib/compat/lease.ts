@@ -1,4 +1,4 @@
-// Where mcp-cocktail keeps the lease by which a trial holds the workspace. On the hook's path: no `node:` imports here.
+// Where mcp-cocktail keeps the lease by which a trial holds the workspace.
 
 export const LEASE_FOLDER = ".agents/leases";
 /**

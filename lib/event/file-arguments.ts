@@ -1,4 +1,4 @@
-// The names that file tools give to their arguments. On the hook's path.
+// The names that file tools give to their arguments.
 import { isRecord } from "../sys/values.ts";
 
 /** Claude Code's name for each argument, which rules use, and how other harnesses and MCP servers spell it. */

@@ -1,4 +1,4 @@
-// The files that a tool's arguments name, and what it does to each. On the hook's path: it needs no shell parser.
+// The files that a tool's arguments name, and what it does to each. It needs no shell parser.
 import { type Change, type ChangedLines, difference, linesOf, unseenChange } from "../shell/change.ts";
 import type { NamedFile } from "../shell/files.ts";
 import { isRecord, listOf, textOf } from "../sys/values.ts";

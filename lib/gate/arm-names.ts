@@ -1,5 +1,5 @@
 // How an arm is named to an agent. Its id, command and capabilities come from a manifest, which may be a stranger's,
-// so only what has the form of a name is repeated. On the hook's path: no `node:` imports here.
+// so only what has the form of a name is repeated.
 import { findOnPath } from "../sys/on-path.ts";
 import type { ArmHealth } from "./health.ts";
 
@@ -9,7 +9,10 @@ const WORD = /\p{Lu}?\p{Ll}{1,16}|\p{Lu}{1,16}(?!\p{Ll})|\p{L}/gu;
 /** Enough for `awslabs.aws-documentation-mcp-server`. */
 const MAX_WORDS = 5;
 
-/** A sentence is no name, whether spaces, marks or capitals join its words. */
+/**
+ * Whether a text is short enough to be a name. A sentence is refused, even one whose words are joined by dashes or
+ * capitals.
+ */
 export function isName(text: unknown): text is string {
   return typeof text === "string" && NAME.test(text) && (text.match(WORD) ?? []).length <= MAX_WORDS;
 }

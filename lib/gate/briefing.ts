@@ -1,5 +1,4 @@
-// The note that an agent gets as it starts. It costs no turn, which makes it the cheapest way to speak.
-// On the hook's path: no `node:` imports here.
+// The briefing: a note that an agent gets as it starts. Unlike a pause, it costs the agent no turn.
 
 const MAX_BRIEFING = 1500;
 /** No more lines than this can fit. */

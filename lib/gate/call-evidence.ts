@@ -6,11 +6,14 @@ import { namesOf } from "../event/names.ts";
 import type { Reading } from "../result/read.ts";
 import type { Command } from "../shell/command.ts";
 
-/** A short answer that speaks of an outage may be about one. A long one is data. */
+/**
+ * A successful answer that mentions an outage is not taken as proof of health if it is shorter than this. A longer one
+ * is probably data that quotes an error.
+ */
 const SHORT_ANSWER = 1000;
 
-/** Whether the call asks work of the arm. To ask for its version or its help is no work. */
-export function putsToWork(usage: Usage, call: ToolCall): boolean {
+/** Whether the call uses the arm for real work, and not just to get its version or its help. */
+export function usesForWork(usage: Usage, call: ToolCall): boolean {
   return workOf(usage, call, commandsIn(call)).length > 0;
 }
 

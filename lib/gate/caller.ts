@@ -1,4 +1,4 @@
-// Who comes to the gate, and what they are told.
+// The types for whoever sends an event to the gate, and for the gate's answer.
 import type { FinishedEvent } from "../event/event.ts";
 import type { StatedFacts } from "../guard/facts.ts";
 

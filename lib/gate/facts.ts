@@ -1,4 +1,4 @@
-// The facts of this machine, read when the judge asks and never by starting a process. On the hook's path.
+// The facts of this machine, read when the judge asks and never by starting a process.
 import type { Facts, Repository } from "../guard/facts.ts";
 import { programName } from "../shell/command.ts";
 import { findOnPath } from "../sys/on-path.ts";
@@ -7,7 +7,7 @@ import { exists, readText, statOf } from "../sys/read.ts";
 import { pathsUp } from "../workspace/folders.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { checkoutOf } from "../workspace/repository.ts";
-import { holds } from "../workspace/unchanged.ts";
+import { hasEntry } from "../workspace/unchanged.ts";
 import type { Caller } from "./caller.ts";
 
 /** These pass calls on for an agent, and do not know its harness. */
@@ -44,7 +44,9 @@ export function factsOf(
   };
 }
 
-/** What cannot be read is not known. A rule must never fail for a folder that is closed to this user. */
+/**
+ * Gives undefined, meaning unknown, if the look throws. A folder that this user cannot read must not make a rule fail.
+ */
 function unlessClosed<T>(look: () => T): T | undefined {
   try {
     return look();
@@ -66,7 +68,7 @@ function existsInProject(file: string, folder: string, root: string): boolean | 
   if (!exists(folder)) return undefined;
   const folders = pathsUp(realPath(folder));
   // Outside a repository, the project is the workspace.
-  const inGit = folders.findIndex((above) => holds(above, ".git"));
+  const inGit = folders.findIndex((above) => hasEntry(above, ".git"));
   const top = Math.max(inGit, folders.indexOf(root), 0);
   return folders.slice(0, top + 1).some((above) => exists(`${above}/${file}`));
 }

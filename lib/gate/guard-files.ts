@@ -1,5 +1,4 @@
 // Which files the guard depends on: its rules, its state, and the harnesses' settings that call it.
-// On the hook's path: no `node:` imports here.
 import { beneath, takesIn } from "../guard/places.ts";
 import { enter } from "../shell/folder.ts";
 import { userStateDir } from "../sys/home.ts";
@@ -30,7 +29,7 @@ export function isGuardFile(changed: ChangedFile, ruleFiles: readonly string[]):
   if (beneath(enter("/", userStateDir()), path) !== undefined) return true;
   if (ruleFiles.some((file) => takes(enter("/", file))) || isSavedRule(changed)) return true;
   if (!IN_SETTINGS_FOLDER.test(path)) return false;
-  return holdsHook(path.replace(/\/\*$/, ""), isTree || path.endsWith("/*") ? 2 : 0) ||
+  return callsCocktail(path.replace(/\/\*$/, ""), isTree || path.endsWith("/*") ? 2 : 0) ||
     /\.(?:json|toml|env)$/.test(path) && SWITCHES_HOOKS_OFF.test(written());
 }
 
@@ -44,10 +43,10 @@ function isSavedRule({ path, isTree }: ChangedFile): boolean {
 }
 
 /** Whether the file, or one in the folder down to this depth, makes a harness call cocktail. */
-function holdsHook(path: string, depth: number): boolean {
+function callsCocktail(path: string, depth: number): boolean {
   const kind = kindOf(path);
   if (kind === "folder") {
-    return depth > 0 && namesIn(path).slice(0, MAX_NAMES).some((name) => holdsHook(`${path}/${name}`, depth - 1));
+    return depth > 0 && namesIn(path).slice(0, MAX_NAMES).some((name) => callsCocktail(`${path}/${name}`, depth - 1));
   }
   if (kind === "absent" || !/\.(?:jsonc?|toml)$|\/cocktail\.[jt]s$/.test(path)) return false;
   try {

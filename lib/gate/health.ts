@@ -1,5 +1,5 @@
-// The one record of the arms' health. Doctor and trials write it, real calls keep it current, and doctor and the gate
-// read it. What the gate tells of it are names from the manifest, and never a word of a server's output.
+// The stored health of the arms. Doctor and trials write it, real calls keep it current, and doctor and the gate read
+// it. The gate repeats only names from the manifest to an agent, and never a server's output.
 import type { Usage } from "../arms/usage.ts";
 import { ONLY } from "../store/schema.ts";
 import { ifStoreAllows, type Store } from "../store/store.ts";

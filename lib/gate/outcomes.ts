@@ -21,14 +21,19 @@ export interface CallContext {
   /** The call's fingerprint. */
   same: string;
   now: number;
-  /** Advice cannot be delivered at this moment, unless it goes along with a refusal. */
+  /**
+   * The harness drops advice that is given before a call, so warnings wait for the result unless the call is refused.
+   */
   holdsAdvice: boolean;
 }
 
 /** Two settings files, or a plugin beside one, report the same call within this time. */
 const ECHO_MS = 10_000;
 
-/** Decides each match's outcome, and notes in the state what is now said. `echo`: this very call was seen before. */
+/**
+ * Decides each match's outcome, and records in the session's state what the agent is told. `echo` is true when another
+ * hook has already reported this same call.
+ */
 export function settle(
   matches: readonly Match[],
   { agent, callId, same, now, holdsAdvice }: CallContext,
@@ -36,7 +41,7 @@ export function settle(
 ): { verdicts: Verdict[]; echo: boolean } {
   const toldKey = ({ id }: Match) => `${agent} ${id}`;
   const pausedKey = ({ id }: Match) => `${agent} ${id} ${same}`;
-  // A mark may lie in the future: a little when hooks run in parallel, and far when the clock was set back.
+  // The recorded time may be in the future: slightly when hooks run in parallel, and far when the clock was set back.
   const toldWithin = (match: Match, ms: number) =>
     Math.abs(now - (state.told.get(toldKey(match))?.at ?? Infinity)) < ms;
   const report = callId === undefined ? undefined : `${callId} ${same}`;

@@ -15,10 +15,10 @@ export interface OverrideCount {
 
 const countsIn = (store: Store) => store.records<OverrideCount>("overrides");
 
-/** Fewer than this many show nothing. */
+/** A pause must be overridden at least this often before it becomes advice. */
 const MANY_OVERRIDES = 3;
 
-/** A team's own rule is a decision, and holds however often an agent disagrees. */
+/** Only a preset's pause can become advice. A team's own rule stays as it is, however often agents override it. */
 export function mayGiveWay({ action, origin }: Rule): boolean {
   return action === "pause" && origin?.builtIn === true;
 }
@@ -51,7 +51,7 @@ export function noteFailure(store: Store, call: string): void {
   }
 }
 
-/** Counts the pauses and repeats of the presets' rules. Gives a notice for each rule that has just given way. */
+/** Counts the pauses and repeats of the presets' rules. Returns a notice for each rule that has just become advice. */
 export function countOverrides(
   store: Store,
   fired: readonly Rule[],

@@ -1,11 +1,12 @@
-// "That arm is down: use this one." In the briefing, before a call to such an arm, and after a call that finds it so.
+// Tells an agent that an arm is down, and which arm to use instead: in the briefing, before a call to that arm, and
+// after a call that finds it down.
 import type { ToolCall } from "../event/call.ts";
 import type { ToolEvent } from "../event/event.ts";
 import { type Reading, readResult, type Vocabulary } from "../result/read.ts";
 import type { Store } from "../store/store.ts";
 import { ago, fingerprint } from "../sys/text.ts";
 import { isName, nameOf } from "./arm-names.ts";
-import { putsToWork, stateShownBy } from "./call-evidence.ts";
+import { stateShownBy, usesForWork } from "./call-evidence.ts";
 import { type ArmHealth, type Health, type HealthReading, readHealth, updateHealth, type Winner } from "./health.ts";
 import type { Match } from "./outcomes.ts";
 
@@ -16,7 +17,7 @@ interface Listener {
 }
 
 const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
-/** How long each kind of evidence is worth telling. */
+/** For how long each kind of evidence is still told to agents. */
 const KEPT = { down: DAY, works: 7 * DAY, winner: 90 * DAY };
 /** A call is paused only on evidence this fresh, and only if it would hang or reach another project. */
 const PAUSES_FOR = HOUR;
@@ -45,16 +46,16 @@ export function pointersFor(store: Store, event: ToolEvent, listener: Listener, 
   if (!result) return pointersBefore(store, call, listener);
   const before = readHealth(store);
   const reading = readResult({ ...event, result }, vocabulary);
-  const news = new Map(before.arms.flatMap((arm) => {
-    const seen = newsOf(arm, reading, listener);
+  const readings = new Map(before.arms.flatMap((arm) => {
+    const seen = readingToStore(arm, reading, listener);
     return seen ? [[arm.id, seen]] : [];
   }));
-  const withNews = (health: Health) => ({
+  const withReadings = (health: Health) => ({
     ...health,
-    arms: health.arms.map((arm) => ({ ...arm, seen: news.get(arm.id) ?? arm.seen })),
+    arms: health.arms.map((arm) => ({ ...arm, seen: readings.get(arm.id) ?? arm.seen })),
   });
-  if (news.size > 0) updateHealth(store, withNews);
-  const health = withNews(before);
+  if (readings.size > 0) updateHealth(store, withReadings);
+  const health = withReadings(before);
   // The agent has just read a failure itself, so there is more to say only if it is old, or another arm would do.
   const wasDown = (id: string) => before.arms.some((arm) => arm.id === id && isDown(arm, listener));
   return downArmsIn(call, health, listener).filter((arm) => wasDown(arm.id) || alternativeTo(arm, health, listener))
@@ -65,33 +66,34 @@ export function pointersFor(store: Store, event: ToolEvent, listener: Listener, 
 function pointersBefore(store: Store, call: ToolCall, listener: Listener): Match[] {
   const health = readHealth(store);
   return downArmsIn(call, health, listener).map((arm) => {
-    // A command can name another backend than the one that was probed. A server has only the one.
+    // Only MCP calls are paused. A command may target another backend than the one that was probed, while a server has
+    // only one.
     const pauses = call.mcp && arm.seen.state !== "down" && listener.now - arm.seen.at < PAUSES_FOR;
     return matchOf(arm, pauses ? "pause" : "warn", health, listener);
   });
 }
 
-function newsOf(arm: ArmHealth, reading: Reading, listener: Listener): HealthReading | undefined {
+function readingToStore(arm: ArmHealth, reading: Reading, listener: Listener): HealthReading | undefined {
   const { now } = listener;
   const state = stateShownBy(arm.usage, reading);
-  // A success adds nothing to a fresh one.
+  // A success is not stored again so soon after the last one.
   if (state === "works" && works(arm, listener) && now - arm.seen.at < REFRESH) return undefined;
   // A call succeeds on the wrong project too. Only doctor can tell that the arm is back on this one.
   if (state === "works" && isDown(arm, listener) && arm.seen.state === "elsewhere") return undefined;
   return state && { state, by: "call", at: now };
 }
 
-function downArmsIn(call: ToolCall, { arms }: Health, listener: Listener): Sighted[] {
-  return arms.filter((arm) => isDown(arm, listener)).filter(({ usage }) => putsToWork(usage, call));
+function downArmsIn(call: ToolCall, { arms }: Health, listener: Listener): ArmWithReading[] {
+  return arms.filter((arm) => isDown(arm, listener)).filter(({ usage }) => usesForWork(usage, call));
 }
 
-type Sighted = ArmHealth & { seen: HealthReading };
+type ArmWithReading = ArmHealth & { seen: HealthReading };
 
-function isDown(arm: ArmHealth, { now }: Listener): arm is Sighted {
+function isDown(arm: ArmHealth, { now }: Listener): arm is ArmWithReading {
   return arm.seen !== undefined && arm.seen.state !== "works" && Math.abs(now - arm.seen.at) < KEPT.down;
 }
 
-function works(arm: ArmHealth, { now }: Listener): arm is Sighted {
+function works(arm: ArmHealth, { now }: Listener): arm is ArmWithReading {
   return arm.seen?.state === "works" && Math.abs(now - arm.seen.at) < KEPT.works;
 }
 
@@ -99,7 +101,7 @@ function freshWinners({ winners }: Health, { now }: Listener): Winner[] {
   return winners.filter(({ at }) => now - Date.parse(at) < KEPT.winner);
 }
 
-function matchOf(arm: Sighted, action: Match["action"], health: Health, listener: Listener): Match {
+function matchOf(arm: ArmWithReading, action: Match["action"], health: Health, listener: Listener): Match {
   return {
     id: `down:${isName(arm.id) ? arm.id : fingerprint(arm.id)}`,
     action,
@@ -108,7 +110,7 @@ function matchOf(arm: Sighted, action: Match["action"], health: Health, listener
   };
 }
 
-function pointerFor(arm: Sighted, health: Health, listener: Listener): string {
+function pointerFor(arm: ArmWithReading, health: Health, listener: Listener): string {
   const { state, by, at } = arm.seen;
   const when = ago(listener.now - at);
   const how =
@@ -120,24 +122,24 @@ function pointerFor(arm: Sighted, health: Health, listener: Listener): string {
   const other = alternativeTo(arm, health, listener);
   if (!other) return `${finding} No arm for the same job is known to work: tell the user if you need it.`;
   const task = other.proves.filter(isName).find((task) => arm.tasks.includes(task)) ?? "the same job";
-  const elsewhere = isAtHand(other, listener) ? "" : `, and is set up for ${other.harnesses.join(" and ")}`;
+  const elsewhere = isSetUpFor(other, listener) ? "" : `, and is set up for ${other.harnesses.join(" and ")}`;
   return `${finding} For ${task}, use ${nameOf(other)} instead: it worked ${
     ago(listener.now - other.seen.at)
   }${elsewhere}.`;
 }
 
 /** Of the proven arms for one of the same tasks: one that this harness has, then the trials' winner, then the newest. */
-function alternativeTo({ id, tasks }: ArmHealth, health: Health, listener: Listener): Sighted | undefined {
+function alternativeTo({ id, tasks }: ArmHealth, health: Health, listener: Listener): ArmWithReading | undefined {
   const winners = freshWinners(health, listener).map(({ arm }) => arm);
-  // A server that no harness is known to have may be out of the agent's reach, as a command never is.
-  const isSure = (arm: ArmHealth) => isAtHand(arm, listener) && (arm.harnesses.length > 0 || arm.usage.command);
+  // A command is always within the agent's reach. A server may not be, unless some harness is known to have it.
+  const isSure = (arm: ArmHealth) => isSetUpFor(arm, listener) && (arm.harnesses.length > 0 || arm.usage.command);
   const rank = (arm: ArmHealth) => (isSure(arm) ? 2 : 0) + Number(winners.includes(arm.id));
   return health.arms.filter((arm) => works(arm, listener))
     .filter((arm) => arm.id !== id && nameOf(arm) && arm.proves.some((task) => tasks.includes(task)))
     .sort((a, b) => rank(b) - rank(a) || b.seen.at - a.seen.at)[0];
 }
 
-function isAtHand({ harnesses }: ArmHealth, { harness }: Listener): boolean {
+function isSetUpFor({ harnesses }: ArmHealth, { harness }: Listener): boolean {
   return harness === undefined || harnesses.length === 0 || harnesses.includes(harness);
 }
 

@@ -15,7 +15,10 @@ export interface Switch {
 /** By rule. The key of the whole guard is empty. */
 const switchesIn = (store: Store) => store.records<Switch>("switch");
 
-/** The switches that hold, oldest first. If the clock was set back, one ends early: it never lasts longer than was asked. */
+/**
+ * The switches that are in effect, oldest first. If the clock was set back, one ends early: it never lasts longer than
+ * was asked.
+ */
 export function switchesAt(store: Store, now: number): Switch[] {
   return [...switchesIn(store).all().values()].filter(({ since, until }) => since <= now && now < until).reverse();
 }

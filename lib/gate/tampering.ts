@@ -1,6 +1,5 @@
 // Recognises a call that is about to switch the guard off or change its files. Many harnesses report nothing after an
 // edit, and none reports anything once its hook is gone, so the user must be told beforehand.
-// On the hook's path: no `node:` imports here.
 import type { ToolEvent } from "../event/event.ts";
 import { filesIn, type TouchedFile } from "../event/files.ts";
 import { type Subject, subjectsOf } from "../event/subject.ts";

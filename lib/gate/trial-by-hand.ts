@@ -5,8 +5,8 @@ import type { Workspace } from "../workspace/locate.ts";
 import { attemptStateDir } from "../workspace/state-dir.ts";
 
 /**
- * Whether a trial holds the workspace, and this agent may be running one of its stages on the user's own state. What
- * that state says of the arms would favour one of them.
+ * Whether a trial has leased the workspace, and this agent may be running one of its stages with the user's own state
+ * folder. The agent then gets no briefing, since what that state says of the arms would bias the trial.
  */
 export function mayBeInTrialByHand({ root }: Workspace, now: number): boolean {
   try {

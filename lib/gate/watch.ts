@@ -77,7 +77,10 @@ export async function looseningsSeen(
   ];
 }
 
-/** Each call loads only the nested files that it reaches. Like is compared with like by loading those of the last look. */
+/**
+ * Compares the rules with those that the session last saw. A call loads only the nested rule files that it reaches, so
+ * the same folders as last time are loaded here, or their rules would seem to have gone.
+ */
 async function compareRules(
   store: Store,
   workspace: Workspace,

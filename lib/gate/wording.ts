@@ -1,4 +1,4 @@
-// The gate's sentences, for the agent and for the user. On the hook's path.
+// The gate's sentences, for the agent and for the user.
 import type { ToolCall } from "../event/call.ts";
 import type { Rule } from "../guard/rule.ts";
 import type { ActiveRules } from "../rules/load.ts";

@@ -1,4 +1,4 @@
-// Describes a harness's payloads and replies, and reads a payload into events by that description. On the hook's path.
+// Describes a harness's payloads and replies, and reads a payload into events by that description.
 import { inShell, type ToolCall } from "../event/call.ts";
 import type { AgentEvent, StartEvent, ToolEvent, ToolResult } from "../event/event.ts";
 import type { Caller, Decision } from "../gate/caller.ts";

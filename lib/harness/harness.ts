@@ -64,7 +64,7 @@ export interface Harness {
   signs: { paths: readonly string[]; variables?: RegExp };
   /** It expands a leading `~` in the variable that moves its folder. */
   expandsTilde?: boolean;
-  /** Absent for a client without hooks. This much of a harness is on the hook's path. */
+  /** Absent for a client without hooks. It is the only part of a harness that the hook loads. */
   dialect?: Dialect;
   config(): Promise<{ default: HookConfig }>;
   servers(): Promise<{ default: ServerSource }>;

@@ -29,7 +29,7 @@ export interface Wanted {
   matcher: string;
   handler: Handler;
   flat?: boolean;
-  /** Whether an entry of cocktail's has a purpose of its own, and stays beside this one. */
+  /** Whether an existing entry of cocktail's must be kept beside the new one, as when it names another rule file. */
   spares(entry: HookEntry): boolean;
 }
 

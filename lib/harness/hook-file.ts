@@ -152,7 +152,7 @@ function withVersion(text: string, file: string): string {
   return "version" in checkedSettings(text, file, z.looseObject({})) ? text : editJsonc(text, ["version"], 1);
 }
 
-/** What the flags say of the entry, or else what the user had made of the one that is there. */
+/** The settings for the new entry. They come from the flags, or else from the entry that is there. */
 interface Choices {
   traps: Traps | undefined;
   matcher: string;
@@ -212,7 +212,7 @@ function wantedFor(
   const isAboutCall = event === events.before || events.after.includes(event);
   const matcher = !isAboutCall || flat && tools === "*" ? "" : tools;
   const fields = options.resident && resident?.fields[event];
-  // Only a command has a shell to expand the user's word.
+  // A path such as `~/traps.json` needs a shell to expand it, so such an entry stays a command.
   if (!fields || typeof traps === "object") {
     return { matcher, flat, spares, handler: handlerFor(description, event, traps) };
   }

@@ -1,5 +1,4 @@
 // The hook: a payload in, a reply out. It lets the call through on any fault of its own.
-// On the hook's path: no `node:` imports here.
 import type { Caller, Decision } from "../gate/caller.ts";
 import { afterFault, passGate } from "../gate/gate.ts";
 import { noticeText } from "../gate/wording.ts";

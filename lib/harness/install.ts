@@ -23,7 +23,7 @@ export interface InstalledFile {
 
 export interface Installed {
   files: InstalledFile[];
-  /** What is left for the user to do. Trust is theirs to give. */
+  /** What is left for the user to do, such as trusting the project, which cocktail never does for them. */
   steps: string[];
   /** The harnesses whose hook is now in force. Like the next two, it is empty until an install is applied. */
   guarded: HookStatus[];

@@ -1,4 +1,4 @@
-// The replies that several harnesses share. On the hook's path.
+// The replies that several harnesses share.
 import type { Decision } from "../gate/caller.ts";
 
 /**

@@ -1,4 +1,4 @@
-// What the harnesses' results have in common. On the hook's path.
+// What the harnesses' results have in common.
 import type { ToolCall } from "../event/call.ts";
 import type { ToolResult } from "../event/event.ts";
 import { isOwnRefusal } from "../gate/wording.ts";

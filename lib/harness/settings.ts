@@ -63,18 +63,18 @@ export interface Obstacle {
   why: string;
 }
 
-/** What people save in a settings file although JSON forbids it. cocktail reads past each, but no harness reads past all. */
-type Liberty = "a comment" | "a trailing comma" | "a byte order mark";
+/** What people save in a settings file although JSON forbids it. cocktail accepts all three, but no harness does. */
+type NonJson = "a comment" | "a trailing comma" | "a byte order mark";
 
-/** The first liberty that a file takes, other than those that its harness allows. */
-export function libertyIn(file: string, allowed: readonly Liberty[]): Liberty | undefined {
+/** The first thing in the file that is not JSON, and that its harness does not accept. */
+export function nonJsonIn(file: string, allowed: readonly NonJson[]): NonJson | undefined {
   const text = readText(file) ?? "";
-  const taken: [Liberty, boolean][] = [
+  const taken: [NonJson, boolean][] = [
     ["a comment", hasComment(text)],
     ["a trailing comma", hasTrailingComma(text)],
     ["a byte order mark", hasBom(file)],
   ];
-  return taken.find(([liberty, isTaken]) => isTaken && !allowed.includes(liberty))?.[0];
+  return taken.find(([kind, isPresent]) => isPresent && !allowed.includes(kind))?.[0];
 }
 
 /** A setting, such as `hooksConfig.enabled`, that turns hooks off. The first of the files to set it decides. */

@@ -1,4 +1,4 @@
-// Which shell runs the commands of a harness's shell tool. On the hook's path.
+// Which shell runs the commands of a harness's shell tool.
 import type { StatedFacts } from "../guard/facts.ts";
 
 type Variable = (name: string) => string | undefined;

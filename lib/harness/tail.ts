@@ -1,4 +1,4 @@
-// A look at a transcript, for what a payload leaves out. On the hook's path.
+// A look at a transcript, for what a payload leaves out.
 import { infoOf } from "../workspace/unchanged.ts";
 
 const TAIL_BYTES = 1024 * 1024;

@@ -1,4 +1,4 @@
-// A harness's own names for tools and their arguments, turned into the ones that rules use. On the hook's path.
+// A harness's own names for tools and their arguments, turned into the ones that rules use.
 import { type ToolCall, toolCall } from "../event/call.ts";
 import { withFileArguments } from "../event/file-arguments.ts";
 import { shellQuote } from "../sys/text.ts";

@@ -78,7 +78,7 @@ export function fromHead<T>(path: string, pick: (row: Row) => T | undefined): T 
       }
     }
   } catch {
-    // Reading it in earnest will report it.
+    // The error is reported later, when the whole file is read.
   }
 }
 

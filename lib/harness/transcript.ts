@@ -53,7 +53,7 @@ export interface Project {
   /** Its folder, and the same folder in each other worktree of its repository. None if only a slug is known. */
   roots: readonly string[];
   slugs: readonly string[];
-  holds(folder: string): boolean;
+  contains(folder: string): boolean;
   /** Whether a session that starts in this folder may work in the project, being inside it or above it. */
   isReachedFrom(folder: string): boolean;
 }

@@ -16,7 +16,7 @@ import type { Sources } from "./mine/sources.ts";
 
 export interface Hits {
   count: number;
-  /** The first few that differ. */
+  /** The first few distinct calls. */
   examples: { call: string; at: string }[];
   /** When the latest was made, in milliseconds since the epoch. */
   last: number | null;
@@ -51,7 +51,7 @@ export interface BacktestOptions {
 
 const MAX_EXAMPLES = 3;
 const MAX_SHOWN = 200;
-/** Fewer than this many of anything show nothing. */
+/** A rule must interrupt at least this many good calls to be called noisy. */
 const MANY = 3;
 
 export const noHits = (): Hits => ({ count: 0, examples: [], last: null });

@@ -1,4 +1,4 @@
-// What a call is about: its program or tool, its arm, and its form in files that are committed.
+// Finds the main commands of a call, and makes calls safe to write into committed files.
 import { commandLine, type ToolCall } from "../event/call.ts";
 import { identityOf } from "../gate/outcomes.ts";
 import type { Command } from "../shell/command.ts";
@@ -16,8 +16,8 @@ export function onlyLaunches(command: Command): boolean {
   return command.wraps && !listed(RUNS_ELSEWHERE, command.program);
 }
 
-/** The commands that a line is run for, without the `cd` before them or the `tail` behind them. */
-export function principals(commands: readonly Command[]): readonly Command[] {
+/** The main commands of a line: `make` in `cd app && make | tail`. */
+export function mainCommands(commands: readonly Command[]): readonly Command[] {
   if (commands.length < 2) return commands;
   const own = commands.filter((command) =>
     !onlyLaunches(command) && !listed(SCAFFOLDING, command.program) &&

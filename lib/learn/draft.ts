@@ -1,4 +1,4 @@
-// A rule from a person's examples, and its trial on the project's past calls. Nothing here saves it.
+// Drafts a rule from a person's examples, and backtests it on the project's past calls. Nothing here saves it.
 import { commandLine, type ToolCall } from "../event/call.ts";
 import { judgeExample, runExamples } from "../rules/examples.ts";
 import { exampleCall } from "../rules/example.ts";
@@ -25,7 +25,7 @@ export type NewRule = Partial<RuleDefinition> & Pick<RuleDefinition, "id" | "mes
 export interface Draft extends Pick<NewRule, "id" | "message" | "instead" | "action" | "when"> {
   fire: readonly Example[];
   silent: readonly Example[];
-  /** They become conditions, and hold in every example. */
+  /** Each fact becomes a condition of the rule, and is added to every example. */
   facts?: GivenFacts;
 }
 
@@ -95,7 +95,10 @@ export function spelledOut(example: Example, { arms }: RuleContext): ToolCall {
   return { ...call, input: { command: [...listOf(earlier), background ? `${line} &` : line].join(" && ") } };
 }
 
-/** A fact becomes a condition where a silent example states it otherwise. The calls' words must tell the rest apart. */
+/**
+ * Derives the rule's conditions. A fact of a firing example becomes one only if a silent example gives that fact
+ * another value. The other silent examples must be told apart by their calls.
+ */
 function derived(note: string, fire: readonly Example[], silent: readonly Example[], context: RuleContext) {
   const contradicts = (other: Example, fact: Condition) =>
     typeof other !== "string" && Object.keys(fact).some((name) => name in (other.facts ?? {})) &&

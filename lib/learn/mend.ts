@@ -1,4 +1,5 @@
-// Makes a saved rule agree with its examples. What its author wrote stays, and a call that it must pass excuses no worse one.
+// Changes a saved rule so that it passes its examples. The author's conditions are kept, and an exception for one call
+// never lets a more harmful call through.
 import { describeCall, type ToolCall } from "../event/call.ts";
 import { factsOf } from "../gate/facts.ts";
 import { beneath } from "../guard/places.ts";
@@ -47,7 +48,7 @@ export function mendRule(
   const fire = given.fire.map((one) => fitToCommit(one, { root: layer.base }));
   // The user's own rules hold in every project, so a path in this one stays whole.
   const root = layer.kind === "user" ? undefined : layer.base;
-  const silent = given.silent.map((one) => situated(fitToCommit(one, { root }), workspace, root, context));
+  const silent = given.silent.map((one) => withLocalFacts(fitToCommit(one, { root }), workspace, root, context));
   // A call that is given again, under either label, replaces its old entry.
   const again = [...fire, ...silent].map(canonicalJson);
   const kept = (examples: readonly Example[]) => examples.filter((one) => !again.includes(canonicalJson(one)));
@@ -78,7 +79,12 @@ export function mendRule(
  *
  * @param base The folder from which the rule counts, if that is the same in every project.
  */
-function situated(example: Example, workspace: Workspace, base: string | undefined, context: RuleContext): Example {
+function withLocalFacts(
+  example: Example,
+  workspace: Workspace,
+  base: string | undefined,
+  context: RuleContext,
+): Example {
   if (typeof example !== "string" && !("command" in example)) return example;
   const { start = workspace.root } = workspace;
   const folder = base === undefined ? start : beneath(base, start);
@@ -89,7 +95,7 @@ function situated(example: Example, workspace: Workspace, base: string | undefin
   return withFacts(example, { ...folder && { folder }, ...isOfBranch && { branch } });
 }
 
-/** A call is saved without its secrets, and then no real call is the same. */
+/** Secrets are masked when a call is saved, so an exception for such a call would never match the real one. */
 function refuseMasked(calls: readonly Example[]): void {
   if (!JSON.stringify(calls).includes(MASK)) return;
   throw new CocktailError(

@@ -6,7 +6,7 @@ import { withoutDashes } from "../shell/typed.ts";
 import { isAboutShell } from "../result/blame.ts";
 import type { Lesson } from "./lesson.ts";
 
-/** A larger file is a program, whose change is all that can be seen of it. */
+/** A larger file is taken for a binary. It is not searched for the word: any change to it counts. */
 const MAX_DEFINITION_BYTES = 1024 * 1024;
 
 export interface Machine {
@@ -22,7 +22,8 @@ export function hasAppeared({ blame, failedAt }: Lesson, { root, installed }: Ma
   const folder = enter(root, blame.package?.folder ?? ".");
   return definedIn.some((name) => {
     const isNamedForWord = name === word || name.includes("*");
-    // Such a file may be older than the failure, which was in another worktree. A harness may not have loaded it, though.
+    // A file that is named after the word counts however old it is, since the failure may have been in another
+    // worktree. That is not so for a skill or an agent, whose file may have been there without the harness loading it.
     const since = isNamedForWord && isAboutShell(blame) ? -1 : failedAt;
     const paths = (name === word ? [folder] : [folder, root]).map((from) => enter(from, name.replace("*", word)));
     return paths.some((path) =>

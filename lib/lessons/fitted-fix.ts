@@ -1,4 +1,5 @@
-// A lesson's fix as it is told of a later call, which makes the same mistake but may be for another job.
+// Adapts a lesson's fix to a later call. That call repeats the mistake, but may have other arguments and another
+// purpose, so the stored fix is not always safe to show whole.
 import { spellingsOf } from "../shell/arguments.ts";
 import type { Command } from "../shell/command.ts";
 import { listed } from "../shell/program.ts";
@@ -13,7 +14,7 @@ import { changesNothing, isDrasticCommand } from "./safety.ts";
 /** Separates a flag from its value, and the items of a list. */
 const SEPARATOR = /[=,]/;
 
-/** The lesson with as much of its fix as cannot make this call do more, which may be none. */
+/** The lesson, with its fix cut down or removed so that following it cannot make this call do more than was meant. */
 export function fittedTo(call: SeenCall, lesson: Lesson): Lesson {
   const { blame, fix, fixOnlyForReading } = lesson;
   if (fix === undefined || !isAboutShell(blame)) return lesson;
@@ -28,7 +29,10 @@ export function fittedTo(call: SeenCall, lesson: Lesson): Lesson {
   return { ...lesson, fix: isUnfit ? undefined : withoutOtherArguments(fix, blame, commands) };
 }
 
-/** Leaves how the program starts, the corrected word, and the arguments that the commands have too. A gap marks the rest. */
+/**
+ * Keeps the words that start the program, the corrected word, and the arguments that the new commands also have. Every
+ * other argument becomes "…".
+ */
 function withoutOtherArguments(fix: string, blame: Blame, commands: readonly Command[]): string {
   const [line = "", ...folder] = fix.split(" # ");
   const words = line.split(" ");

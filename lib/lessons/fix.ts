@@ -1,5 +1,6 @@
-// The one finder of fixes. It tells the call that put a failure right from whatever else the agent did next. A fix is the failed command again, with
-// only the blamed word changed, or only the way in which its program is started. In doubt, there is none.
+// Decides whether a call that worked is the fix for one that failed, or just the next thing that the agent did. A fix
+// is the failed command again, with only the blamed word changed, or only the way in which its program is started. When
+// in doubt, there is no fix.
 import type { ToolCall } from "../event/call.ts";
 import { onlyReads } from "../event/fields.ts";
 import { spellingsOf } from "../shell/arguments.ts";
@@ -31,7 +32,10 @@ export interface Fix {
   variables?: string[];
   /** Where it worked, if that is not where the failed call ran. */
   folder?: string;
-  /** The blamed word is gone, and nothing with its meaning has come. That is safe only in a call that changes nothing. */
+  /**
+   * The blamed word was dropped, or replaced by one that may mean something else. Such a fix is safe to suggest only
+   * for a call that changes nothing.
+   */
   onlyForReading?: boolean;
 }
 
@@ -40,7 +44,7 @@ const MAX_PARTS = 60;
 /** `npm lint` and `npm run lint` are meant to do the same. */
 export const RUNS_SCRIPT = "run run-script task";
 
-/** Stands for the blamed word where the error names none, and the call may have lacked a flag or had too many. */
+/** Used as the blamed word when the error names none. The fix may then add or drop any flags. */
 const ANY_SWITCH = "";
 
 /**
@@ -109,11 +113,12 @@ export function fixIn(call: SeenCall, blame: Blame, intent: Intent): Fix | undef
   for (const command of read.commands.toReversed()) {
     const likeness = likenessOf(command, read, blame, intent);
     if (!likeness || effectOf(command) === "rehearses" || !runsAsUsual(command, read)) continue;
-    // Any part of the call may be what made it work.
+    // The whole call is checked for anything unsafe, since any of its commands may be what made it work.
     if (expectsFailure(command, command.program, read) || isUnsafeFix(call.commands)) return undefined;
     const folder = read.folderOf(command);
     const words = wordsOf(command, read);
-    // A briefing shows only the missing program, and its reader must not take such arguments for the way to start it.
+    // The lesson says only that the program is missing. If its fix showed arguments such as `delete`, an agent might
+    // take them for part of the way to start the program.
     const hidesArguments = blame.kind === "program" && isDrasticCommand(command);
     return {
       words: hidesArguments ? [...words.slice(0, wordsToStart(blame.program, words)), ELIDED] : words,
@@ -146,7 +151,9 @@ function fixOfCall({ kind, word, program, carrier = "" }: Blame, call: ToolCall,
 
 const fingerprintOf = (entry: [string, unknown]) => fingerprint(JSON.stringify(entry));
 
-/** To a tool that reads, such an argument only says how much to show. */
+/**
+ * Whether an argument is a boolean or a paging option. In a tool that only reads, these just change how much is shown.
+ */
 function isSwitch([name, value]: [string, unknown]): boolean {
   return typeof value === "boolean" || /limit|offset|depth|page|max/i.test(name);
 }
@@ -208,11 +215,15 @@ function meansTheSame(added: readonly string[], command: Command, { kind, word }
   if (name === undefined || more.length > 0) return false;
   const spellings = spellingsOf(command, name);
   if (spellings.some((spelling) => isRespelling(spelling, word))) return true;
-  // A first letter says little by itself, so the flag must also take the same value, and have no other known meaning.
+  // A short form such as `-t` for `--token` is weak evidence. So the flag must also take the same value, and have no
+  // other known spelling.
   return kind === "flag" && hasValue && spellings.length === 1 && isShortening(name, word);
 }
 
-/** The parts that are new, and where the first stands. Undefined unless all the wanted ones are there, in their order. */
+/**
+ * The parts that are not among the `wanted` fingerprints, and the index of the first. Undefined unless every wanted one
+ * is present, in order.
+ */
 function addedTo(wanted: readonly string[], parts: readonly string[]): { words: string[]; at: number } | undefined {
   let [found, at] = [0, -1];
   const words = parts.filter((part, index) => {

@@ -1,4 +1,4 @@
-// What a lesson may keep of a call. The hook loads this only when a lesson changes.
+// Decides which words of a call are safe to store in a lesson. The hook loads this only when a lesson changes.
 import { isPlainWord, scrub } from "../sys/secrets/mod.ts";
 import { isUnlikeWords } from "../sys/secrets/values.ts";
 import { SEALED_DOLLAR, unsealed } from "./as-typed.ts";
@@ -53,7 +53,7 @@ function keptWords({ words, variables = [] }: Fix, blame: Blame): string[] {
   return all.length > MAX_WORDS ? withoutRepeatedGaps([...all.slice(0, MAX_WORDS), ELIDED]) : all;
 }
 
-/** Nothing needs to mark it as a secret: a lesson loses little with a value that it does not show. */
+/** Errs on the side of hiding: a lesson loses little when a harmless value is left out. */
 function mayBeSecret(word: string, before: string | undefined): boolean {
   const [, flag = before, value = word] = /^(-[\w-]+)=(.*)/.exec(word) ?? [];
   const mayBeLogin = /^-[aUu]$/.test(flag ?? "") && value.includes(":");

@@ -1,11 +1,12 @@
-// What a tool has said about a word of a call, kept for one user in one repository.
+// A lesson records that a tool rejected one word of a call, and what worked instead. Lessons are kept for one user in
+// one repository.
 import { BLAME_KINDS, type BlameKind } from "../result/wording.ts";
 import { freeId } from "../sys/text.ts";
 import { isRecord } from "../sys/values.ts";
 import { type Blame, blamedWords, isSafeguard } from "../result/blame.ts";
 
 export interface Lesson {
-  /** Readable, and the lesson's own within the repository. */
+  /** A readable name, unique within the repository. */
   id: string;
   blame: Blame;
   /** Skills and tools belong to one harness, while all of them share the shell. */
@@ -19,13 +20,13 @@ export interface Lesson {
   callId?: string;
   /** The call that then worked: a command, the name of a skill or a tool, or a tool's arguments. */
   fix?: string;
-  /** The fix does without the blamed word, so it is not told of a call that changes something. */
+  /** The fix drops the blamed word, so it is shown only for calls that change nothing. */
   fixOnlyForReading?: boolean;
-  /** An agent has just run into it, and its next calls may show the fix. */
+  /** Set just after a failure, while that agent's next calls are watched for the fix. */
   watching?: Intent & { session: string; agent?: string; until: number };
 }
 
-/** What a failed call was for, without its words. */
+/** What a failed call was trying to do. It is kept as fingerprints, so that no argument is stored. */
 export interface Intent {
   /** Fingerprints of a command's arguments, or of those of a tool that the error did not blame. */
   rest: string[];
@@ -46,7 +47,10 @@ export interface Witness {
 }
 
 const DAY_MS = 24 * 3600 * 1000;
-/** What is missing is soon installed or written, while a program's flags change only with its version. */
+/**
+ * How long a lesson lasts. A missing program or script may soon be added, while a wrong flag stays wrong until the
+ * program is upgraded.
+ */
 const MISSING_DAYS = 30;
 const WRONG_DAYS = 90;
 const HALF_LIFE_DAYS = 14;
@@ -61,7 +65,10 @@ export function holdsFor(lesson: Lesson, harness: string, now: number): boolean 
   return now < expiryOf(lesson) && (lesson.harness ?? harness) === harness;
 }
 
-/** Costliest first: by the turns that each has cost, of which old ones count for less. */
+/**
+ * Sorts lessons by the turns that they have cost in failures and pauses, highest first. The cost halves for every two
+ * weeks since the last failure.
+ */
 export function byCost(lessons: readonly Lesson[], now: number): Lesson[] {
   const cost = ({ failures, pauses, failedAt }: Lesson) =>
     (failures + pauses) * 0.5 ** (Math.max(0, now - failedAt) / DAY_MS / HALF_LIFE_DAYS);
@@ -75,7 +82,7 @@ export function newLessonId(blame: Blame, taken: readonly Lesson[]): string {
   return freeId(base, (id) => taken.some((lesson) => lesson.id === id));
 }
 
-/** What does not work, as one of cocktail's own sentences around the call's words. */
+/** A sentence that says what fails. It quotes only the call's own words, and never the tool's output. */
 export function statementOf(blame: Blame): string {
   const { kind, word, program, via, subcommand, count = 1 } = blame;
   const typed = `\`${blamedWords(blame).join(" ")}\``;

@@ -16,7 +16,10 @@ const WIDENING = "-a --all -r -y";
 /** These have a `g` before their name where GNU's version stands beside the system's own. */
 const GNU_PROGRAMS =
   "awk cat cp cut date du find grep head ls make readlink realpath sed sort split stat tac tail tar timeout xargs";
-/** Wrappers that only bring a program within reach. Any other, such as `ssh` or `xargs`, is a part of the job. */
+/**
+ * Wrappers that only make a program available, as `npx` does. Any other, such as `ssh` or `xargs`, changes what the
+ * command does.
+ */
 const PROVIDERS =
   "npx pnpx bunx npm pnpm yarn bun corepack volta python python3 py uv uvx poetry pipenv pipx pdm hatch " +
   "rye pixi conda mamba micromamba bundle composer rustup xcrun mise asdf nix devbox pkgx";
@@ -91,7 +94,7 @@ export function mayBeSameFile(meant: string, path: string): boolean {
   return long.endsWith(short) && !namesStage(long.slice(0, -short.length));
 }
 
-/** Whether a folder holds what is for one stage of a deployment, as `infra/prod` does. */
+/** Whether a folder is named after a stage of deployment, as `infra/prod` is. */
 export function namesStage(folder: string): boolean {
   return wordsOfName(folder).some((part) => listed(STAGES, part));
 }

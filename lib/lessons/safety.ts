@@ -1,4 +1,4 @@
-// What a fix may never be, and which commands can do no harm.
+// Tells which commands are too risky to suggest as a fix, and which can do no harm.
 import { spellingsOf } from "../shell/arguments.ts";
 import type { Command } from "../shell/command.ts";
 import { effectOf, onlyShows } from "../shell/effects.ts";
@@ -21,7 +21,10 @@ export function isDrasticCommand(command: Command): boolean {
   return [command.program, ...verbsOf(command).slice(0, 3).filter((verb) => /^[a-z:-]+$/.test(verb))].some(isDrastic);
 }
 
-/** Whether the command only reads, and what it prints steers nothing that does more. In doubt, it changes something. */
+/**
+ * Whether the command only reads, and so does every command that may depend on its output or status. False when in
+ * doubt.
+ */
 export function changesNothing(command: Command, call: Line): boolean {
   // In `rm $(find …)` and `if grep …; then rm …`, any other command of the call may depend on this one.
   const steersOthers = command.statusUsed || /[$<]\(|`/.test(call.line);

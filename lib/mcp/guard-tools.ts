@@ -5,7 +5,7 @@ import { textOf } from "../sys/values.ts";
 import { ADDS, defineTool, READS } from "./tool.ts";
 
 export const checkGuardrail = defineTool({
-  description: "Ask whether a tool call would spring a known trap, before making it.",
+  description: "Ask whether a tool call would run into a known trap, before making it.",
   input: z.object({
     tool_name: z.string().describe("Such as Bash or mcp__db__query"),
     tool_input: z.looseObject({}).describe("Its arguments; for Bash, {command}"),

@@ -136,7 +136,7 @@ export class GuardedSession {
     return [advice, afterwards].filter(Boolean).join("\n\n");
   }
 
-  /** Ends a request. If it was a call, gives the advice that its result draws. */
+  /** Ends a request. If it was a call, passes its result through the gate and returns any advice. */
   async #settle(id: unknown, outcome: Outcome, output: string): Promise<string | undefined> {
     const event = this.#pending.get(id)?.event;
     this.#pending.delete(id);

@@ -1,5 +1,6 @@
-// What a rule asks for that no call can give. The rule stays in force for whatever else it says, and the user is told.
-// What can be told from one test alone is in that condition's entry. This adds what takes several, or the whole rule.
+// Finds the parts of a rule that no call can match. The user is told, and the rest of the rule stays in force. Flaws of
+// a single test are found by that condition's entry. This file adds those that involve several tests, or the whole
+// rule.
 import { folded, shareAName } from "../event/names.ts";
 import { lostBackslashIn } from "../guard/conditions/flaws.ts";
 import { entryOf, type Test, testsIn } from "../guard/conditions/table.ts";
@@ -60,14 +61,14 @@ export function globsFromAbove({ when, base, nested }: Rule, inputs: Inputs): st
   });
 }
 
-/** What its author has probably not meant, though some call could match it. */
+/** Warnings about values that could match, but are probably mistakes, such as a `*` in an exact value. */
 export function doubtsAbout({ rule }: RuleSet["entries"][number]): string[] {
   return testsIn(rule.when).flatMap((test) => "equals" in test && test.equals || [])
     .filter((value) => /^\w[\w.:-]*\*$|^\*\.\w+$/.test(value))
     .map((value) => `"${value}" matches only itself, with its "*". For a pattern, use {"matches": REGEX}`);
 }
 
-/** Those that the author wrote, and not those that stand for globs. */
+/** The regexes that the author wrote in a test, without those that were compiled from globs. */
 function regexesOf({ matches, typed, unquoted }: Test & ValueCheck): (Regex | undefined)[] {
   return [matches, typed, unquoted];
 }

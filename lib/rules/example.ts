@@ -13,7 +13,10 @@ export function exampleCall(example: Example, arms: readonly Pick<Arm, "id" | "u
   return mcpCall(arm?.usage.servers[0] ?? example.arm, example.tool_name, example.tool_input);
 }
 
-/** The conditions that hold in the situation which an example states, but for its folder, which is where its call starts. */
+/**
+ * The facts that an example states, as conditions. The folder is left out, since it is used as the call's starting
+ * point.
+ */
 export function situationOf(example: Example): Condition[] {
   const { facts = {} } = typeof example === "string" ? {} : example;
   const { now: _, folder: __, earlier, background, ...named } = facts;

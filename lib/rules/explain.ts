@@ -1,4 +1,4 @@
-// Why a call did or did not spring each rule, in words.
+// Explains why each rule did or did not fire on a call.
 import { describeCall } from "../event/call.ts";
 import { describeFiles, type SeenFile } from "../event/describe-files.ts";
 import type { ToolEvent } from "../event/event.ts";
@@ -152,7 +152,7 @@ function closeness(test: Test, holds: (test: Test) => Truth): Closeness {
   }
   if (test.is !== "all") {
     const truth = holds(test);
-    // That a fact or an exception holds makes no call more like the rule's.
+    // A true fact, a `not`, or merely being a shell call does not bring the call any closer to the rule.
     const saysLittle = entryOf(test).about === "fact" || test.is === "not" || isAnyShellCall(test);
     if (truth) return { met: saysLittle ? 0 : 1, anchored: true };
     return { met: 0, anchored: !entryOf(test).isAnchor, unmet: test, unknown: truth === undefined };

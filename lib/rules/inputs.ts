@@ -1,5 +1,5 @@
-// All that loading rules asks of the disk, with the answers. While each answer stands, so do the rules.
-// On the hook's path: no `node:` imports here.
+// Records every read of the disk that loading rules makes, with its answer. Cached rules stay valid for as long as the
+// same reads give the same answers.
 import { namesIn } from "../sys/read.ts";
 import { currentText, kindOf, shortListing } from "../workspace/unchanged.ts";
 
@@ -17,7 +17,10 @@ export type Question = [what: keyof typeof QUESTIONS, path: string];
 export class Inputs {
   readonly questions: Question[] = [];
   readonly answers: string[] = [];
-  /** False once something could not be read. That may change while no answer does. */
+  /**
+   * False once a read has thrown. The rules must then not be cached, since the fault may clear while no recorded answer
+   * changes.
+   */
   complete = true;
 
   text(path: string): string | undefined {

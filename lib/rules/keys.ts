@@ -1,4 +1,4 @@
-// Keys in a rule file that cocktail does not act on. Whoever wrote one believes that it does, and so is told.
+// Reports the keys in a rule file that have no effect, since whoever wrote one believes that it has.
 import { distance } from "fastest-levenshtein";
 import type { Problem } from "../sys/errors.ts";
 import type { JsonDocument } from "../sys/jsonc.ts";
@@ -28,7 +28,10 @@ const OTHER_NAMES: Record<string, string> = {
 const unknownKeysOf = (value: unknown, known: readonly string[]) =>
   Object.keys(recordOf(value)).filter((key) => !known.includes(key));
 
-/** A key that switches its rule off, since a rule whose condition is misspelt would fire on every call. */
+/**
+ * Finds a misspelt or misplaced key that decides when a rule fires. Such a rule is switched off, since without its
+ * condition it might fire on every call.
+ */
 export function misspeltKeyOf(entry: unknown): { key: string; why: string } | undefined {
   if (!isRecord(entry)) return undefined;
   const unconditional = !entry.when && !entry.target_matcher;
@@ -49,7 +52,7 @@ export function misspeltKeyOf(entry: unknown): { key: string; why: string } | un
 
 type Entry = Pick<JsonDocument, "value" | "locate">;
 
-/** The keys of these rules that are passed over. The rules hold all the same. Each key is named once. */
+/** One problem for each unknown key that these rules use. The rules stay in force. */
 export function ignoredRuleKeys(rules: readonly Entry[]): Problem[] {
   const uses = rules.filter(({ value }) => !misspeltKeyOf(value)).flatMap((rule) =>
     unknownKeysOf(rule.value, RULE_KEYS).filter((key) => !isOwnKey(key)).map((key) => ({ key, rule }))

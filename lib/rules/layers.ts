@@ -1,4 +1,4 @@
-// Which rule files bear on a call. On the hook's path: no `node:` imports here.
+// Finds the rule files that apply to a call.
 import { userConfigPath } from "../sys/home.ts";
 import { isWithin } from "../sys/paths.ts";
 import { nearestReal, pathsUp } from "../workspace/folders.ts";
@@ -14,7 +14,7 @@ import {
   type Site,
   siteAt,
 } from "../workspace/site.ts";
-import { holds, kindOf, shortListing } from "../workspace/unchanged.ts";
+import { hasEntry, kindOf, shortListing } from "../workspace/unchanged.ts";
 import type { Origin } from "../guard/rule.ts";
 
 /** One rule file, with its packs. */
@@ -22,7 +22,7 @@ export interface Layer {
   kind: Origin["layer"];
   /** Where its globs count from. */
   base: string;
-  /** It holds only for calls that act in `base`. */
+  /** Its rules apply only to calls that act in `base`. */
   nested: boolean;
   /** Absent where there is only a manifest, which may still name one. */
   rulesFile?: string;
@@ -61,7 +61,7 @@ export function layersOf(workspace: Workspace, places: readonly string[] = []): 
   const project = own.map(completed);
   const top = project.findLast(isWorkspace)?.path ?? (outermost.isCheckout ? outermost.path : start);
   const reached = [...above.map(siteAt), ...project, ...others.map(siteAt).map(completed)];
-  // The rules in a user's home hold in every project, such as one that a container mounts elsewhere.
+  // The rules in a user's home apply to every project, even one outside the home, as in a container.
   const home = realHome();
   const sites = [...reached, ...home && !reached.some(({ path }) => path === home) ? [siteAt(home)] : []]
     .filter(isLayer)
@@ -105,7 +105,10 @@ function foldersOf(places: readonly string[], start: string): string[] {
   return [...new Set([...nearest].flatMap((folder) => folder === start ? [] : pathsUp(nearestReal(folder) ?? folder)))];
 }
 
-/** Most places are files, or words that name nothing. Going down by listings finds that out without a throw. */
+/**
+ * The deepest existing folder on the way to a place. Most places are files or do not exist, and directory listings show
+ * that faster than a failed `stat` does.
+ */
 function deepestFolder(place: string, known: string): string {
   let deepest = known;
   for (const path of pathsUp(place).reverse()) {
@@ -123,7 +126,7 @@ export function userRulesFile(): string | undefined {
 /** The files in this user's own folder for cocktail that may be meant as rules. */
 function userConfigFiles(): string[] {
   const steps = userConfigPath("")?.slice(0, -1);
-  if (!steps?.every((name, depth) => depth === 0 || holds(steps.slice(0, depth).join("/"), name))) return [];
+  if (!steps?.every((name, depth) => depth === 0 || hasEntry(steps.slice(0, depth).join("/"), name))) return [];
   const folder = steps.join("/");
   return [...shortListing(folder) ?? ["traps.json"]].filter((name) =>
     /^(?:traps?|rules?|config)\b/i.test(name) && RULES_ENDING.test(name)

@@ -21,7 +21,7 @@ import { type Pack, PACK_MANIFEST } from "./packs.ts";
 import type { RuleSet } from "./parse.ts";
 import { parsePrograms } from "./program-schema.ts";
 import { readRuleFile, unreadProblem } from "./rule-file.ts";
-import { holdsThroughout, Stack, type StackedRule } from "./stack.ts";
+import { appliesThroughout, Stack, type StackedRule } from "./stack.ts";
 import { unreadFiles } from "./unread-files.ts";
 
 export interface ActiveRules extends Described {
@@ -66,7 +66,10 @@ function unusedLocally({ unusedChanges }: Stack): Stack["unusedChanges"] {
   return unusedChanges.filter(({ layer }) => layer.kind === "local");
 }
 
-/** The same for the guard, to which a file that cannot be read is one more problem. */
+/**
+ * Loads the rules for the guard. Unlike `loadRules`, it reports a file that cannot be read as a problem, and does not
+ * throw.
+ */
 export function loadActiveRules(workspace: Workspace, places: RulePlaces, inputs: Inputs): ActiveRules {
   const { loaded, stack } = stackLayers(workspace, places, inputs);
   const { file, found, ruleFiles, rules, programs, programSources, wordings } = loaded;
@@ -105,7 +108,7 @@ function stackLayers(workspace: Workspace, { layers, lookalikes }: RulePlaces, i
     if (file && layer.manifestFile === workspace.manifestFile) ownFile = file;
     // A pack's folder inside the project also looks like a nested layer.
     const isExtended = (file: string) =>
-      stack.files.some((other) => other.pack?.key === resolve(file) && holdsThroughout(other.layer, layer));
+      stack.files.some((other) => other.pack?.key === resolve(file) && appliesThroughout(other.layer, layer));
     if (!file || layer.nested && isExtended(file)) continue;
     try {
       const rules = readRuleFile(file, inputs);
@@ -161,7 +164,10 @@ function summaryOf(stack: Stack, ownFile: string, inputs: Inputs, hasUnread = fa
   };
 }
 
-/** A description can silence a rule, as when it calls `git push` a dry run. So a deny notes whose it need not heed. */
+/**
+ * A program's description can silence a rule, as when it calls `git push` a dry run. So each deny records which
+ * descriptions come from files that may not loosen it, and is also judged without those.
+ */
 function withForeignSources(entry: StackedRule, sources: readonly { key: string; builtIn: boolean }[]): StackedRule {
   if (entry.rule.action !== "deny") return entry;
   const foreignSources = sources.flatMap(({ key, builtIn }, at) => builtIn || entry.owners.has(key) ? [] : [at]);

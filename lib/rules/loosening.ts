@@ -1,4 +1,4 @@
-// Tells how one state of the rules stops less than another. On the hook's path: no `node:` imports here.
+// Compares two versions of the rules, and lists the ways in which the later one stops fewer calls.
 import type { Described } from "../event/program-sources.ts";
 import { mergePrograms } from "../shell/program.ts";
 import { fingerprint } from "../sys/text.ts";
@@ -6,7 +6,7 @@ import type { Action, Rule } from "../guard/rule.ts";
 
 export const STRENGTH: Record<Action, number> = { warn: 1, pause: 2, deny: 3 };
 
-/** As much of some rules as decides what they stop. It is small, and plain JSON. */
+/** A small JSON summary of a set of rules, with only what decides which calls they stop. */
 export interface Strictness {
   /** `folder` is that of a nested rule. */
   rules: { id: string; action: Action; reach: string; cooldown: number; folder?: string }[];
@@ -50,7 +50,7 @@ export function looseningsBetween(before: Strictness, after: Strictness): Loosen
   const successors = Map.groupBy(after.rules, ({ id }) => id);
   const ofRules = before.rules.toSorted((a, b) => STRENGTH[b.action] - STRENGTH[a.action]).flatMap((rule) => {
     const { id, action } = rule;
-    // A nested rule makes up for no rule that held outside its folder.
+    // A nested rule does not replace one that also applied outside its folder.
     const all = successors.get(id)?.filter(({ folder }) => !folder || rule.folder?.startsWith(folder)) ?? [];
     const asStrong = all.filter((other) => STRENGTH[other.action] >= STRENGTH[action]);
     const alike = asStrong.filter(({ reach }) => reach === rule.reach);

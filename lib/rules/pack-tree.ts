@@ -1,4 +1,4 @@
-// Opens a rule file and all the packs that it extends, and works out which of them has the say over which.
+// Opens a rule file and all the packs that it extends, and works out which file may change whose rules.
 import { findArm } from "../arms/arm.ts";
 import { CocktailError, type Problem } from "../sys/errors.ts";
 import type { ArmNames } from "./compile.ts";

@@ -117,7 +117,10 @@ function costOf(tree: AST.Pattern): Pick<Regex, "exponent" | "factor"> {
   return { exponent: unbounded ? -1 : 1 + scans + ambiguous, factor };
 }
 
-/** Whether what follows a repeat can never be taken by it, as in `\s+push`, so that giving back gains nothing. */
+/**
+ * Whether a repeat cannot match the start of what follows it, as in `\s+push`. Backtracking into such a repeat never
+ * helps.
+ */
 function stopsByItself(node: AST.Quantifier): boolean {
   if (!node.element.type.startsWith("Character")) return false;
   const { elements, parent } = node.parent;

@@ -1,4 +1,5 @@
-// Adds layers up. A file may change what it extends. Of another layer's rules, a deny always stays as it is.
+// Merges the layers of rule files into one set of rules. A file may change the rules of the packs that it extends, but
+// can never weaken another layer's deny.
 import { PRESETS } from "../../presets/mod.ts";
 import { findArm } from "../arms/arm.ts";
 import type { Problem } from "../sys/errors.ts";
@@ -102,8 +103,9 @@ export class Stack {
   }
 
   /**
-   * A message with no condition is a rule for every call in mcp-cocktail's files. Wherever it could be the change to a
-   * rule that has since gone, it must not become one.
+   * Returns a test for whether an entry changes another rule, or is a rule itself. In mcp-cocktail's files, a message
+   * with no condition is a rule for every call. But an entry that may be a change to a rule that has since been removed
+   * must not start to fire on every call.
    */
   #changeTest({ layer, file }: OpenFile): (written: WrittenRule) => boolean {
     const ownIds = new Set(file.rules.filter(({ value }) => standsAlone(value)).map(idOf));
@@ -125,7 +127,7 @@ export class Stack {
     if (absent[0] !== undefined && (pack?.builtIn || needsOneOf(absent, recordOf(written.value).when))) {
       return void this.skipped.push({ id, arm: absent[0] });
     }
-    // No call uses an arm that is not there, and the rest of the rule holds.
+    // A missing arm gets a placeholder that matches no call, so that the rest of the rule still works.
     const arms = [...open.arms, ...absent.map((id) => ({ id, aliases: [], usage: { servers: [] } }))];
     const isCopy = PRESET_IDS.has(id) && isUneditedCopy(written, file);
     const inherited = this.#withId(id).filter((other) =>
@@ -149,7 +151,7 @@ export class Stack {
     const id = idOf(change) ?? "";
     const isOwn = (target: StackedRule) =>
       target.layer === layer && (isDeny(target) ? target.owners.has(key) : reach.has(target.home));
-    const targets = this.#withId(id).filter((target) => !layer.nested || holdsThroughout(target.layer, layer));
+    const targets = this.#withId(id).filter((target) => !layer.nested || appliesThroughout(target.layer, layer));
     if (targets.length === 0) return this.#changesNothing(change, layer, arms);
     for (const target of targets) {
       const value = Object.assign({}, target.written.value, ...[...target.changes, change].map(fieldsSetBy));
@@ -161,7 +163,8 @@ export class Stack {
         const builtIn = target.origin.builtIn && parsed.definition.action === target.definition.action;
         const origin = { ...target.origin, builtIn, changedIn: change.file };
         const rule = placed(parsed.rule, target.layer, origin);
-        // A rule that a file calls a deny is that file's deny. If it was one already, it stays the other file's too.
+        // A file that makes a rule a deny becomes its owner. If it was a deny already, only the files that own both may
+        // loosen it.
         const claims = isDeny(parsed) && (!isDeny(target) || recordOf(change.value).action === "deny");
         const owners = !claims
           ? target.owners
@@ -220,8 +223,8 @@ function placed(rule: Rule, { base, nested }: Layer, origin: Origin): Rule {
   return { ...rule, origin, base, ...nested && { nested } };
 }
 
-/** Whether a layer's rules hold wherever the other's do. */
-export function holdsThroughout(layer: Layer, other: Layer): boolean {
+/** Whether a layer's rules apply everywhere that the other's do. */
+export function appliesThroughout(layer: Layer, other: Layer): boolean {
   return !layer.nested || other.nested && isWithin(layer.base, other.base);
 }
 
@@ -238,7 +241,7 @@ function isAsStrict(changed: Parsed, original: Parsed): boolean {
 function covers(earlier: StackedRule, later: StackedRule): boolean {
   if (isDeny(later) && (earlier.layer !== later.layer || earlier.home !== later.home)) return false;
   const namesFolders = /"(?:path|folder)":/.test(JSON.stringify(later.definition.when ?? {}));
-  if (!holdsThroughout(earlier.layer, later.layer) || namesFolders && earlier.layer.base !== later.layer.base) {
+  if (!appliesThroughout(earlier.layer, later.layer) || namesFolders && earlier.layer.base !== later.layer.base) {
     return false;
   }
   if (canonicalJson(earlier.definition) === canonicalJson(later.definition)) return true;

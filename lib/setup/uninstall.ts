@@ -95,7 +95,10 @@ async function fromManifest(plan: ChangePlan, workspace: Workspace, needed: read
   return trimOrRemove(plan, workspace.root, document.file, after, countOf(ours, "arm"), countOf(theirs, "arm"));
 }
 
-/** A file goes once it holds nothing of anyone's: no entry, setting or comment, and no name but its folder's. */
+/**
+ * Deletes the file if nothing of the user's is left in it: no entry, setting, comment or name of their own. Otherwise
+ * writes it back without cocktail's parts.
+ */
 function trimOrRemove(
   plan: ChangePlan,
   root: string,

@@ -1,4 +1,4 @@
-// Path helpers that use `node:path`. Code on the hook's path must not load that module, and uses `paths.ts` instead.
+// Path helpers that use `node:path`. The hook does not load that module, and uses `paths.ts` instead.
 import { dirname, relative } from "node:path";
 
 /** The way from a folder to a path, with `/` on every system, as it is shown or committed. */

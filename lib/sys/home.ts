@@ -1,5 +1,3 @@
-// On the hook's path: no `node:` imports here.
-
 export function homeDir(): string | undefined {
   return Deno.env.get(Deno.build.os === "windows" ? "USERPROFILE" : "HOME") || undefined;
 }

@@ -1,4 +1,3 @@
-// On the hook's path: no `node:` imports here.
 import { pathFrom } from "./paths.ts";
 
 const WINDOWS = Deno.build.os === "windows";

@@ -1,4 +1,3 @@
-// On the hook's path: no `node:` imports here.
 import { CocktailError } from "./errors.ts";
 import { isAbsent } from "./read.ts";
 

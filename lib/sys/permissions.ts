@@ -1,4 +1,4 @@
-// What Deno must allow, and what to say when it has not. On the hook's path: no `node:` imports here.
+// What Deno must allow, and what to say when it has not.
 import { CocktailError, messageOf } from "./errors.ts";
 
 /** Nearly every command needs these. Without one, a probe would blame the tool that it could not start or read. */

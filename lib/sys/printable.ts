@@ -1,4 +1,4 @@
-// Text that cannot steer a terminal. On the hook's path: no `node:` imports here.
+// Text that cannot steer a terminal.
 // deno-lint-ignore-file no-control-regex
 
 /**

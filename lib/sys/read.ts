@@ -1,4 +1,3 @@
-// On the hook's path: no `node:` imports here.
 import { CocktailError, messageOf } from "./errors.ts";
 
 const MAX_FILE_BYTES = 32 * 1024 * 1024;

@@ -1,5 +1,5 @@
 // Writes to places that the user or cocktail chose: the home folder, state, caches. These follow any link, so a
-// project's files are written through `project-files.ts`. On the hook's path: no `node:` imports here.
+// project's files are written through `project-files.ts`.
 import { realPath, splitPath } from "./paths.ts";
 import { namesIn, statOf } from "./read.ts";
 import { jsonFileText } from "./values.ts";

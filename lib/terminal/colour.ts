@@ -13,7 +13,10 @@ const STYLES = {
 
 export type Style = keyof typeof STYLES;
 
-/** Until it is written, a colour of ours starts with numbers that no other text can know. It has no width either. */
+/**
+ * Our own colour codes carry a random prefix until they are written, so that no outside text can imitate them. The
+ * prefix is itself part of an escape sequence, and so adds no width.
+ */
 const SEAL = `\x1b[${Array.from({ length: 4 }, () => Math.floor(Math.random() * 10_000)).join(";")};`;
 const SEALED_CODE = new RegExp(`${RegExp.escape(SEAL)}(\\d+)m`);
 

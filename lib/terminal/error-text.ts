@@ -1,4 +1,4 @@
-// The two forms in which an error is printed. On the hook's path: no `node:` imports here.
+// The two forms in which an error is printed.
 import type { CocktailError } from "../sys/errors.ts";
 import { printableJson } from "../sys/printable.ts";
 

@@ -1,4 +1,4 @@
-// A payload on stdin, and the reply on stdout. On the hook's path: no `node:` imports here.
+// A payload on stdin, and the reply on stdout.
 import { answerHook, answerUnreadable, type HookOptions } from "../harness/hook.ts";
 import { reasonForFault } from "../sys/permissions.ts";
 import { printable } from "../sys/printable.ts";

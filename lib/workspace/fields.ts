@@ -1,4 +1,4 @@
-// What the schemas of files and replies share, and how a fault in one is worded.
+// Helpers that the zod schemas share, and the wording of their errors.
 import * as z from "zod";
 import type { Problem } from "../sys/errors.ts";
 import type { JsonDocument, JsonPath } from "../sys/jsonc.ts";

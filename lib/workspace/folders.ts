@@ -1,4 +1,4 @@
-// Walks up through folders. On the hook's path: no `node:` imports here.
+// Walks up through folders.
 import { splitPath } from "../sys/paths.ts";
 import { oncePerMoment } from "./moment.ts";
 

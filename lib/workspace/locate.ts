@@ -3,7 +3,7 @@ import { isWithin, pathFrom, splitPath } from "../sys/paths.ts";
 import { exists, statOf } from "../sys/read.ts";
 import { nearestReal, pathsUp } from "./folders.ts";
 import { isHome, isWorkspace, projectSites, type Site, siteAt } from "./site.ts";
-import { holds } from "./unchanged.ts";
+import { hasEntry } from "./unchanged.ts";
 
 export interface Workspace {
   /** Absolute, with links resolved. */
@@ -37,7 +37,7 @@ export function findProjectWorkspace(folder: string): Workspace {
   // In a repository, a subfolder's rule file only adds rules. It takes a manifest to make a workspace of its own.
   const root = sites.at(-1)?.isCheckout ? found.find(({ manifest }) => manifest) ?? found.at(-1) : found[0];
   const isMarked = ({ path, isCheckout }: Site) =>
-    isCheckout || holds(path, "docs") && exists(`${path}/docs/findings-inbox.md`);
+    isCheckout || hasEntry(path, "docs") && exists(`${path}/docs/findings-inbox.md`);
   return { ...workspaceOf(root ?? sites.find(isMarked) ?? sites[0]), start: sites[0].path };
 }
 

@@ -1,4 +1,5 @@
-// Finding a call's workspace and its rules asks about the same folders many times. On the hook's path.
+// A short-lived cache of file system lookups. Finding a call's workspace and its rules asks about the same folders many
+// times. A "moment" is one synchronous piece of work, during which the files are taken not to change.
 
 /** The answers of the moment that is running, for each kind of question. */
 let answers: Map<unknown, Map<string, unknown>> | undefined;

@@ -3,7 +3,7 @@ import { pathFrom } from "../sys/paths.ts";
 import { namesIn } from "../sys/read.ts";
 import { nearestReal, parentOf, pathsUp } from "./folders.ts";
 import { oncePerMoment } from "./moment.ts";
-import { holds } from "./unchanged.ts";
+import { hasEntry } from "./unchanged.ts";
 
 export interface Checkout {
   root: string;
@@ -17,7 +17,7 @@ export interface Checkout {
 
 /** The checkout that a path is in. */
 export function checkoutOf(path: string): Checkout | undefined {
-  const root = pathsUp(nearestReal(path) ?? path).find((folder) => holds(folder, ".git"));
+  const root = pathsUp(nearestReal(path) ?? path).find((folder) => hasEntry(folder, ".git"));
   return root === undefined ? undefined : checkoutAt(root);
 }
 

@@ -1,8 +1,8 @@
-// Which of cocktail's files a folder holds, and where a project ends. On the hook's path: no `node:` imports here.
+// Which of cocktail's files a folder holds, and where a project ends.
 import { homeDir } from "../sys/home.ts";
 import { pathsUp } from "./folders.ts";
 import { oncePerMoment } from "./moment.ts";
-import { currentText, holds, shortListing } from "./unchanged.ts";
+import { currentText, hasEntry, shortListing } from "./unchanged.ts";
 
 /** A folder, and the paths of those of cocktail's files that it has. */
 export interface Site {
@@ -36,7 +36,9 @@ const WRONG_FOLDERS =
 
 const isLookalike = (name: string) => RULES_NAME.test(name) && RULES_ENDING.test(name);
 
-/** Most folders hold no such name. */
+/**
+ * Whether a name in a folder may mean that the folder has rules or a manifest. Most folders have none, and are skipped.
+ */
 export function isRuleSign(name: string): boolean {
   return name === AGENTS || MANIFESTS.includes(name) || isLookalike(name);
 }
@@ -46,17 +48,17 @@ export const siteAt: (path: string) => Readonly<Site> = oncePerMoment((path) => 
   if (names && !names.has(".git") && !isHome(path) && !names.values().some(isRuleSign)) {
     return { path, isCheckout: false };
   }
-  const agents = holds(path, AGENTS) && `${path}/${AGENTS}`;
+  const agents = hasEntry(path, AGENTS) && `${path}/${AGENTS}`;
   const has = (file: string) =>
     file.startsWith(AGENTS)
-      ? agents && holds(agents, file.slice(AGENTS.length + 1))
-      : holds(path, file) && (file !== "cocktail.json" || isOurs(`${path}/${file}`));
+      ? agents && hasEntry(agents, file.slice(AGENTS.length + 1))
+      : hasEntry(path, file) && (file !== "cocktail.json" || isOurs(`${path}/${file}`));
   const first = (files: string[]) => {
     const file = files.find(has);
     return file && `${path}/${file}`;
   };
-  const isCheckout = holds(path, ".git");
-  const inside = [AGENTS, ...isCheckout || isHome(path) ? WRONG_FOLDERS : []].filter((name) => holds(path, name));
+  const isCheckout = hasEntry(path, ".git");
+  const inside = [AGENTS, ...isCheckout || isHome(path) ? WRONG_FOLDERS : []].filter((name) => hasEntry(path, name));
   const lookalikes = [path, ...inside.map((name) => `${path}/${name}`)].flatMap(lookalikesIn);
   const manifest = first(MANIFESTS);
   const plain = `${path}/cocktail.json`;
@@ -71,7 +73,7 @@ export const siteAt: (path: string) => Readonly<Site> = oncePerMoment((path) => 
 });
 
 function lookalikesIn(folder: string): string[] {
-  const names = shortListing(folder) ?? ["traps.json", "traps.d"].filter((name) => holds(folder, name));
+  const names = shortListing(folder) ?? ["traps.json", "traps.d"].filter((name) => hasEntry(folder, name));
   const isOwnFolder = /\/\.(?:agents|cocktail)$/.test(folder);
   return [...names].filter((name) => isLookalike(name) || isOwnFolder && name === "rules.json").sort().map((name) =>
     `${folder}/${name}`
@@ -91,7 +93,7 @@ export function isWorkspace({ manifest, rules }: Site): boolean {
   return manifest !== undefined || rules !== undefined;
 }
 
-/** Whether rules may come from it, or someone may believe so. */
+/** Whether the folder has a rule file, a manifest, or a file that could be mistaken for rules. */
 export function isLayer(site: Site): boolean {
   return isWorkspace(site) || site.localRules !== undefined || Boolean(site.lookalikes?.length);
 }

@@ -10,7 +10,7 @@ import { writeAtomic } from "../sys/write.ts";
 import { atOneMoment } from "./moment.ts";
 import { checkoutAt } from "./repository.ts";
 import { isWorkspace, projectSites, siteAt } from "./site.ts";
-import { currentText, holds, infoOf } from "./unchanged.ts";
+import { currentText, hasEntry, infoOf } from "./unchanged.ts";
 
 /** A trial names a folder in this variable, which stands in for the state folder during one attempt. */
 export const STATE_VARIABLE = "COCKTAIL_STATE_DIR";
@@ -19,10 +19,13 @@ export const PROJECT_FILE = "project.json";
 interface Project {
   /** Its outermost workspace, as a path in the main checkout. Its worktrees and nested workspaces share its state. */
   path: string;
-  /** That folder's inode number and time of birth. A move keeps both, and a copy neither. */
+  /** That folder's inode number and creation time. A move keeps both, and a copy neither. */
   inode?: number;
   born?: number;
-  /** What a copy or another mount of it has too, and a different project has not. */
+  /**
+   * Marks that survive a copy or a second mount, and differ between projects: for a repository, its creation time and
+   * its origin.
+   */
   traits: string[];
 }
 
@@ -91,13 +94,15 @@ function search(project: Project): string {
   }
 }
 
-/** An inode's number is given out again after a delete. Where there is no time of birth, a trait must bear it out. */
+/**
+ * Inode numbers are reused after a delete. So where the system has no creation time, the two must also share a trait.
+ */
 function isSameFolder(a: Project, b: Project): boolean {
   return a.inode !== undefined && a.inode === b.inode && a.born === b.born &&
     (a.born !== undefined || shareTrait(a, b));
 }
 
-/** Of two projects that were seen at one path. They are taken for the same unless something shows otherwise. */
+/** Whether two records for one path are of the same project. They are, unless something shows otherwise. */
 function isSameProject(a: Project, b: Project): boolean {
   const isOfAnotherBirth = a.born !== undefined && b.born !== undefined && a.born !== b.born;
   const areRepositories = [a, b].every(({ traits }) => traits.some((trait) => trait.startsWith("init ")));
@@ -130,7 +135,7 @@ function projectAt(path: string): Project {
   };
   const top = projectSites(path).at(-1);
   // The worktrees of a bare repository have that as their project.
-  const git = top?.isCheckout ? checkoutAt(top.path).commonDir : holds(path, "HEAD") ? path : undefined;
+  const git = top?.isCheckout ? checkoutAt(top.path).commonDir : hasEntry(path, "HEAD") ? path : undefined;
   const origin = git && /\[remote "origin"\][^[]*?\burl *= *(.+)/.exec(textOrNothing(`${git}/config`))?.[1];
   // git writes `description` when it makes a repository, and never again.
   const traits = git

@@ -1,4 +1,4 @@
-// Lets a running server skip reading what cannot have changed. On the hook's path: no `node:` imports here.
+// Lets a running server skip reading what cannot have changed.
 import { splitPath } from "../sys/paths.ts";
 import { namesIn, readText } from "../sys/read.ts";
 import { parentOf } from "./folders.ts";
@@ -47,8 +47,11 @@ export const shortListing: (folder: string) => ReadonlySet<string> | undefined =
   info && info.size > CROWDED_BYTES ? undefined : new Set(info && namesIn(folder))
 );
 
-/** Asking for a file that is not there throws, which takes longer than listing most folders. */
-export function holds(folder: string, name: string): boolean {
+/**
+ * Whether a folder has an entry of this name. It uses the listing, since a `stat` that throws is slower than listing
+ * most folders.
+ */
+export function hasEntry(folder: string, name: string): boolean {
   return shortListing(folder)?.has(name) ?? isThere(`${folder}/${name}`);
 }
 
@@ -65,6 +68,6 @@ export const currentText: (file: string) => string | undefined = whileUnchanged(
 /** What is at a path, found by its folder's listing. What cannot be reached is absent. */
 export function kindOf(path: string): "file" | "folder" | "absent" {
   const [folder, name] = splitPath(path);
-  const info = holds(parentOf(path) ?? folder, name) ? infoOf(path) : undefined;
+  const info = hasEntry(parentOf(path) ?? folder, name) ? infoOf(path) : undefined;
   return !info ? "absent" : info.isDirectory ? "folder" : "file";
 }

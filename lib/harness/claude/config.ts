@@ -1,7 +1,7 @@
 import { hookFile } from "../hook-file.ts";
 import { changeOurServer, ourServerName } from "../own-server.ts";
 import { settingIn } from "../server-source.ts";
-import { chosenFile, disablingSetting, libertyIn, places, pluginFile } from "../settings.ts";
+import { chosenFile, disablingSetting, nonJsonIn, places, pluginFile } from "../settings.ts";
 
 const HOOKS = places(".claude/settings.json");
 const SERVERS = places(".mcp.json", ".claude.json");
@@ -30,6 +30,6 @@ export default hookFile({
       changeOurServer(chosenFile(SERVERS, workspace, { global }), !uninstall),
   },
   plugin: (_, files) => pluginFile(files),
-  rejects: (file) => libertyIn(file, ["a byte order mark"]),
+  rejects: (file) => nonJsonIn(file, ["a byte order mark"]),
   obstacle: (_, files) => disablingSetting(files, "disableAllHooks", true),
 });

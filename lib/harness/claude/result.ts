@@ -1,4 +1,4 @@
-// How Claude Code reports a call's end, in its hooks and in its transcripts. On the hook's path.
+// How Claude Code reports a call's end, in its hooks and in its transcripts.
 import type { ToolEvent, ToolResult } from "../../event/event.ts";
 import { recordOf, textOf, tryParseJson } from "../../sys/values.ts";
 import type { Payload } from "../dialect.ts";

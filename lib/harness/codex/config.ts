@@ -12,7 +12,7 @@ import { commandForEveryShell, posixCommand } from "../hook-command.ts";
 import { entriesIn, type HookEntry } from "../hook-entries.ts";
 import { commandHandler, hookFile } from "../hook-file.ts";
 import { isAdapted, OUR_SERVER, ourServerName } from "../own-server.ts";
-import { bothFiles, chosenFile, disablingSetting, libertyIn, places, pluginFile } from "../settings.ts";
+import { bothFiles, chosenFile, disablingSetting, nonJsonIn, places, pluginFile } from "../settings.ts";
 import { withApproval } from "./approval.ts";
 import { parseToml } from "./servers.ts";
 
@@ -49,7 +49,7 @@ const hooks = hookFile({
       changeOurServer(chosenFile(SERVERS, workspace, { global }), !uninstall),
   },
   plugin: (workspace) => pluginFile(bothFiles(SERVERS, workspace), "plugins", readToml),
-  rejects: (file) => libertyIn(file, []) ?? unknownIn(file),
+  rejects: (file) => nonJsonIn(file, []) ?? unknownIn(file),
   obstacle: (workspace) =>
     // The second is the setting's former name, which still works.
     ["features.hooks", "features.codex_hooks"]

@@ -1,4 +1,4 @@
-// How Codex reports a call's end. Its payload has no exit code, so that is read from its transcript. On the hook's path.
+// How Codex reports a call's end. Its payload has no exit code, so that is read from its transcript.
 import type { ToolEvent, ToolResult } from "../../event/event.ts";
 import { isRecord, recordOf, textOf, tryParseJson } from "../../sys/values.ts";
 import type { Payload } from "../dialect.ts";

@@ -1,4 +1,4 @@
-// How Copilot CLI words a call's end, in its hooks and in its transcripts. On the hook's path.
+// How Copilot CLI words a call's end, in its hooks and in its transcripts.
 import { commandLine, type ToolCall } from "../../event/call.ts";
 import type { ToolEvent, ToolResult } from "../../event/event.ts";
 import { recordOf, textOf } from "../../sys/values.ts";

@@ -1,4 +1,3 @@
-// On the hook's path.
 import type { Decision } from "../../gate/caller.ts";
 import { withNoticeForAgent } from "../reply.ts";
 

@@ -1,6 +1,6 @@
 import { overrideOf } from "../event-files.ts";
 import { hookFile } from "../hook-file.ts";
-import { bothFiles, disablingSetting, libertyIn, places } from "../settings.ts";
+import { bothFiles, disablingSetting, nonJsonIn, places } from "../settings.ts";
 
 const SETTINGS = places(".factory/settings.json");
 const OVERRIDES = ["hooks.json", "hooks/hooks.json"];
@@ -12,7 +12,7 @@ export default hookFile({
   events: { before: "PreToolUse", after: ["PostToolUse"], start: ["SessionStart"] },
   // It shows a hook's message only after a call.
   tell: (systemMessage, event) => event === "PostToolUse" ? { systemMessage } : undefined,
-  rejects: (file) => libertyIn(file, ["a comment"]),
+  rejects: (file) => nonJsonIn(file, ["a comment"]),
   obstacle(workspace) {
     const settings = bothFiles(SETTINGS, workspace);
     const overrides = settings.flatMap((file) => overrideOf({ overrides: OVERRIDES }, file) ?? []);

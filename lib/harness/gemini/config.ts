@@ -1,6 +1,6 @@
 import { HOOK_TIMEOUT_SECONDS } from "../hook-command.ts";
 import { commandHandler, hookFile } from "../hook-file.ts";
-import { disablingSetting, libertyIn, places } from "../settings.ts";
+import { disablingSetting, nonJsonIn, places } from "../settings.ts";
 import { extensionHooks } from "./extension.ts";
 
 export default hookFile({
@@ -10,7 +10,7 @@ export default hookFile({
   events: { before: "BeforeTool", after: ["AfterTool"], start: ["SessionStart", "BeforeAgent"] },
   handler: (check) => ({ name: "cocktail", ...commandHandler(check), timeout: HOOK_TIMEOUT_SECONDS * 1000 }),
   plugin: extensionHooks,
-  rejects: (file) => libertyIn(file, ["a comment"]),
+  rejects: (file) => nonJsonIn(file, ["a comment"]),
   obstacle: (_, files) =>
     disablingSetting(files, "hooksConfig.enabled", false) ??
       files.map((file) => disablingSetting([file], "hooksConfig.disabled", "cocktail")).find(Boolean),

@@ -1,4 +1,4 @@
-// How Gemini CLI words a call's end, and Qwen Code, which began as a copy of it. On the hook's path.
+// How Gemini CLI words a call's end, and Qwen Code, which began as a copy of it.
 import { commandLine, type ToolCall } from "../../event/call.ts";
 import type { ToolEvent, ToolResult } from "../../event/event.ts";
 import { listOf, recordOf, textOf, tryParseJson } from "../../sys/values.ts";

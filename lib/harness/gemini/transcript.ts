@@ -36,7 +36,7 @@ function withSubagents(path: string): TranscriptFile[] {
 /** A project's folders under `tmp`. Older versions name them by a hash of the path, and newer ones keep a list. */
 function namesOfProject(project: Project): string[] {
   const file = recordOf(tryParseJson(readText(join(folder(), "../projects.json")) ?? ""));
-  const listed = Object.entries(recordOf(file.projects ?? file)).filter(([path]) => project.holds(path));
+  const listed = Object.entries(recordOf(file.projects ?? file)).filter(([path]) => project.contains(path));
   const hashes = [...project.roots, ...listed.map(([path]) => path)].map((path) =>
     createHash("sha256").update(path).digest("hex")
   );

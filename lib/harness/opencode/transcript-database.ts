@@ -55,7 +55,7 @@ export function listSessions(path: string, project?: Project): TranscriptFile[] 
       subagent: own.parent_id !== null,
     }));
   } catch {
-    // Reading it in earnest will report the fault.
+    // The error is reported later, when the file's sessions are read.
     return [{ path, session: path, subagent: false }];
   } finally {
     database?.close();

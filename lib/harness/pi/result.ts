@@ -1,4 +1,4 @@
-// How pi words a call's end, in its hooks and in its transcripts. On the hook's path.
+// How pi words a call's end, in its hooks and in its transcripts.
 import { commandLine } from "../../event/call.ts";
 import type { ToolEvent, ToolResult } from "../../event/event.ts";
 import { recordOf } from "../../sys/values.ts";

@@ -57,7 +57,8 @@ function reader(sink: Sink): RowReader {
 
 export default {
   folder,
-  list: (project) => transcriptsIn(folder(), 1).map(describe).filter(({ cwd }) => !project || project.holds(cwd ?? "")),
+  list: (project) =>
+    transcriptsIn(folder(), 1).map(describe).filter(({ cwd }) => !project || project.contains(cwd ?? "")),
   claims: ({ type, version }) => type === "session" && typeof version === "number",
   withSubagents: (path) => [describe(path)],
   reader,

@@ -1,6 +1,6 @@
 import { HOOK_TIMEOUT_SECONDS } from "../hook-command.ts";
 import { commandHandler, hookFile } from "../hook-file.ts";
-import { disablingSetting, libertyIn, places } from "../settings.ts";
+import { disablingSetting, nonJsonIn, places } from "../settings.ts";
 
 export default hookFile({
   harness: "qwen",
@@ -16,6 +16,6 @@ export default hookFile({
   tell: (systemMessage, event) => event === "Stop" ? { systemMessage } : undefined,
   // Before 0.24 it reads every timeout as milliseconds. Later versions do so from 1000 up.
   handler: (check) => ({ ...commandHandler(check), timeout: HOOK_TIMEOUT_SECONDS * 1000 }),
-  rejects: (file) => libertyIn(file, ["a comment", "a byte order mark"]),
+  rejects: (file) => nonJsonIn(file, ["a comment", "a byte order mark"]),
   obstacle: (_, files) => disablingSetting(files, "disableAllHooks", true),
 });

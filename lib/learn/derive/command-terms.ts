@@ -1,4 +1,4 @@
-// What may tell the trapped uses of one program from its safe ones.
+// Candidate conditions for telling the trapped uses of one program from its safe ones.
 import {
   afterSubcommand,
   flagsNamed,
@@ -43,7 +43,8 @@ export function commandTerms(trapped: PerCall<Command>, safe: readonly Command[]
     ...flagValueTerms(trapped, contrast, hints),
     ...settingTerms(trapped, contrast, hints),
     ...eitherTerms(trapped, hints),
-    // Alone, `--version` is no use of the program, whatever the note says. Among others it may pin something.
+    // `PROGRAM --version` by itself is never the trap. Beside other arguments the flag may choose a version, so it is
+    // excluded only if no safe call uses it that way.
     ...safe.every((command) => command.args.length === 1 || !hasFlag(command, "--version"))
       ? [{ when: { not: { flag: "--version" } }, bits: BITS.hardlyAny, doubt: DOUBT.none }]
       : [],
@@ -59,8 +60,8 @@ export function commandTerms(trapped: PerCall<Command>, safe: readonly Command[]
 }
 
 /**
- * The subcommand to keep when a rule would otherwise rest on a letter or an absence: `-f` is another flag under each
- * subcommand, and most subcommands have no use for the flag that is missing.
+ * The subcommand to add to a rule that would otherwise test only a one-letter flag, or that something is absent. `-f`
+ * means something else under each subcommand, and most subcommands never take the missing flag.
  */
 export function owningSubcommand(trapped: PerCall<Command>, hints: Hints): string | undefined {
   const first = trapped[0]?.[0];
@@ -94,7 +95,7 @@ function subcommandsOf(command: Command): string[] {
   return unique(paths);
 }
 
-/** Shortest first. */
+/** The subcommands that all the trapped calls share, shortest first. */
 export function sharedSubcommands(trapped: PerCall<Command>): string[] {
   const [first = [], ...others] = trapped.map((commands) => commands.flatMap(subcommandsOf));
   return unique(first).filter((path) => others.every((paths) => paths.includes(path))).sort((a, b) =>
@@ -110,7 +111,10 @@ function subcommandTerms(trapped: PerCall<Command>, hints: Hints): Term[] {
   }));
 }
 
-/** With every known spelling. Of an unknown program, `-quit` may be one flag or four, and counts as both. */
+/**
+ * A command's flags, in every known spelling. For an unknown program, `-quit` may be one flag or four, and counts as
+ * both.
+ */
 function flagsOf(command: Command): string[] {
   const known = knowsFlags(command.description);
   const words = known
@@ -207,7 +211,8 @@ function flagValueTerms(trapped: PerCall<Command>, safe: Contrast<Command>, hint
     if (!isUsable(equals) || operands.includes(equals)) return [];
     const names = unique(own.map(({ name }) => name));
     const key = /^([\w.-]+)=/.exec(equals)?.[1];
-    // A setting, or a choice that the note spells out, is the remedy itself. Any other value is only an instance.
+    // A `key=value` setting, or a choice that the note spells out, is probably what makes the call safe. Any other
+    // value is probably incidental.
     const isChoice = isWord(equals) && names.some((name) => hints.says(`${name} ${equals}`)) &&
       safeUses.every(({ name, value }) => !names.includes(name) || value === equals);
     const doubt = key

@@ -7,7 +7,7 @@ import { hasFlag, spellingsOf } from "../../shell/arguments.ts";
 import type { Command } from "../../shell/command.ts";
 import { CocktailError } from "../../sys/errors.ts";
 import { listOf, recordOf } from "../../sys/values.ts";
-import { distinct, principals, scrubbed, verbOf } from "../calls.ts";
+import { distinct, mainCommands, scrubbed, verbOf } from "../calls.ts";
 import { sharedSubcommands } from "./command-terms.ts";
 import type { Labelled } from "./derive.ts";
 import { globsFor } from "./globs.ts";
@@ -45,20 +45,23 @@ export function oneOf(conditions: readonly Condition[]): Condition {
 function partsFor(trapped: readonly ToolCall[], safe: readonly ToolCall[], hints: Hints): Separation[] {
   try {
     const { when, ignoresReading } = separate(trapped, safe, { trapped: [], safe: [] }, hints);
-    const holds = (narrower: Condition) => fits(narrower, ignoresReading, trapped, safe);
+    const fitsCalls = (narrower: Condition) => fits(narrower, ignoresReading, trapped, safe);
     const meant = when.program
-      ? scopedCommand(when, trapped, safe, hints, holds)
+      ? scopedCommand(when, trapped, safe, hints, fitsCalls)
       : scopedTool(when, trapped, safe, hints);
     const operand = typeof meant.operand === "string" ? meant.operand : recordOf(meant.operand).equals;
     const choices = [...typeof operand === "string" ? widerThan(meant, operand) : [], ...inEachSpelling(meant), meant];
-    return [{ when: choices.find(holds) ?? when, ignoresReading }];
+    return [{ when: choices.find(fitsCalls) ?? when, ignoresReading }];
   } catch (error) {
     if (trapped.length === 1 || !(error instanceof CocktailError)) throw error;
     return trapped.flatMap((call) => partsFor([call], safe, hints));
   }
 }
 
-/** An address stands for its host. A push may change a branch without naming it, and the guard knows when. */
+/**
+ * Widens an operand: a URL to its host, and any other word to `pushes_to`, which also matches a push that does not name
+ * the branch.
+ */
 function widerThan(when: Condition, operand: string): Condition[] {
   return [HOST.test(operand) ? { ...when, operand: { matches: hostPattern(operand) } } : { pushes_to: operand }];
 }
@@ -71,7 +74,10 @@ function inEachSpelling(when: Condition): Condition[] {
 }
 
 const keysOf = (when: Condition) => [when, ...listOf(when.not)].flatMap(Object.keys);
-/** What a command waits for, or must follow, depends on all of its job: `npm run dev`, and not `npm run`. */
+/**
+ * Whether the condition tests `background` or `earlier`. Such a rule needs the whole subcommand: `npm run dev`, and not
+ * `npm run`.
+ */
 const isAboutJob = (when: Condition) => keysOf(when).some((key) => key === "background" || key === "earlier");
 
 function scopedTool(when: Condition, trapped: readonly ToolCall[], safe: readonly ToolCall[], hints: Hints): Condition {
@@ -90,14 +96,14 @@ function scopedCommand(
   trapped: readonly ToolCall[],
   safe: readonly ToolCall[],
   hints: Hints,
-  holds: (when: Condition) => boolean,
+  fitsCalls: (when: Condition) => boolean,
 ): Condition {
   const own = trapped.map((call) =>
     commandsIn(call).filter(({ program }) => listOf(weakest.program).includes(program))
   );
   const command = own[0]?.at(-1);
   if (!command) return weakest;
-  const others = safe.flatMap((call) => principals(commandsIn(call)));
+  const others = safe.flatMap((call) => mainCommands(commandsIn(call)));
   const isBare = Object.keys(weakest).length === 1;
   const paths = sharedSubcommands(own);
   const subcommand = isBare
@@ -105,7 +111,7 @@ function scopedCommand(
     : subcommandBeside(weakest, command, paths, hints);
   const { program, ...terms } = withOperandApart(weakest, command);
   const scoped = subcommand ? Object.assign({ program, subcommand }, terms, { subcommand }) : { program, ...terms };
-  let when = [scoped, weakest].find(holds) ?? weakest;
+  let when = [scoped, weakest].find(fitsCalls) ?? weakest;
 
   const address = command.args.find(({ value }) => HOST.test(value))?.value;
   const flags = unique(command.flags.map(({ name }) => name)).filter((name) =>
@@ -115,7 +121,8 @@ function scopedCommand(
     spellingsOf(command, name).some((spelling) => hints.doubtOfFlag(spelling) === DOUBT.none) ||
     !others.some((other) => hasFlag(other, name)) && hints.doubtOfFlag(name) <= DOUBT.moderate
   );
-  // With nothing else to go by, a program without subcommands is wrong for the first flag that the right call lacks.
+  // With no other clue, for a program without subcommands, guess that the fault is the first flag that the right call
+  // lacks.
   const guessed = isBare && !address && command.subcommandLength === 0 && !hints.says(command.program)
     ? flags[0]
     : undefined;
@@ -129,7 +136,7 @@ function scopedCommand(
     const isSaid = listOf(extra.flag).some((name) =>
       spellingsOf(command, String(name)).some((spelling) => JSON.stringify(when).includes(`"${spelling}"`))
     );
-    if (!isSaid && holds(conjunction([when, extra]))) when = conjunction([when, extra]);
+    if (!isSaid && fitsCalls(conjunction([when, extra]))) when = conjunction([when, extra]);
   }
   return when;
 }
@@ -137,14 +144,20 @@ function scopedCommand(
 const lastWord = (path: string) => path.replace(/.* /, "");
 const described = ({ subcommandLength }: Command, paths: readonly string[]) =>
   paths.find((path) => path.split(" ").length === subcommandLength);
-/** Words further on are operands, which a message may share by chance. */
+/**
+ * The longest subcommand whose last word the note mentions. The depth is limited, since later words are operands, which
+ * a note may mention by chance.
+ */
 const named = ({ subcommandLength }: Command, paths: readonly string[], hints: Hints) =>
   paths.findLast((path) =>
     VERB_PATH.test(path) && path.split(" ").length <= Math.max(subcommandLength + 1, USUAL_DEPTH) &&
     lastWord(path).length > 2 && hints.doubtOfWord(lastWord(path)) < DOUBT.unnamed
   );
 
-/** No right call uses the program. Either it is to be replaced as a whole, or one use of it is meant. */
+/**
+ * The subcommand for a rule that so far names only the program, since no safe call uses it. Undefined if the whole
+ * program is to be avoided, as when `pnpm install` replaces `npm install`.
+ */
 function subcommandOfBare(command: Command, paths: readonly string[], others: readonly Command[], hints: Hints) {
   const verb = verbOf(command);
   const spelt = paths.findLast((path) => hints.says(`${command.program} ${path}`));

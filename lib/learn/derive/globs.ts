@@ -1,4 +1,4 @@
-// Rules about files. They name no tool, so that they hold for every way of changing the file.
+// Derives globs for rules about files. Such a rule names no tool, so that it fires on every way of changing the file.
 import { commandLine, type ToolCall } from "../../event/call.ts";
 import { commandsIn } from "../../event/commands.ts";
 import { filesTouchedBy, type TouchedFile } from "../../event/files.ts";
@@ -32,7 +32,10 @@ export function globsFor(trapped: readonly ToolCall[], safe: readonly ToolCall[]
   return [...shared, oneOrMany(unique(each.flatMap((globs) => globs.slice(0, 1))))];
 }
 
-/** A command is about its file only if it plainly changes it, and is fine with another in its place. */
+/**
+ * A shell command counts as being about a file only if it clearly changes that file, and a safe call is the same
+ * command with another file.
+ */
 function isAboutFile(call: ToolCall, path: string, safe: readonly ToolCall[]): boolean {
   const line = commandLine(call);
   if (line === undefined) return true;
@@ -57,14 +60,15 @@ function guessedGlobs(path: string, fine: readonly string[], hints: Hints): stri
   const parts = path.split("/");
   const name = parts.pop() ?? "";
   const folders = parts.map((_, index) => parts.slice(0, index + 1).join("/"));
-  const holdsFine = (folder: string) => fine.some((other) => other.startsWith(`${folder}/`));
-  const own = folders.filter((folder) => folder !== "" && !holdsFine(folder));
+  const containsFine = (folder: string) => fine.some((other) => other.startsWith(`${folder}/`));
+  const own = folders.filter((folder) => folder !== "" && !containsFine(folder));
   const isNamed = (word: string) => hints.doubtOfWord(word) < DOUBT.unnamed;
   const endings = [/\.\w+$/, /\.\w+\.\w+$/].flatMap((ending) => ending.exec(name)?.[0] ?? [])
     .filter((ending) => ending !== name && !fine.some((other) => other.endsWith(ending)));
   const namedFolder = own.findLast((folder) => isNamed(folder.replace(/.*\//, "")));
-  // Where the path leaves the folders of the files that are fine, or else the file's own folder.
-  const likelyFolder = folders.some(holdsFine) ? own[0] : own.at(-1);
+  // The outermost folder that has no safe file in it. If the path shares no folder with a safe file, the file's own
+  // folder.
+  const likelyFolder = folders.some(containsFine) ? own[0] : own.at(-1);
   return [
     ...namedFolder ? [`${namedFolder}/**`] : [],
     ...endings.filter(isNamed).map((ending) => `*${ending}`),

@@ -1,4 +1,5 @@
-// When a rule about a whole program or server misfires on a call that only looks, every such look may pass.
+// When a rule about a whole program or server misfires on a read-only call, its whole subcommand or tool can be
+// exempted.
 import { commandLine } from "../../event/call.ts";
 import { commandsIn } from "../../event/commands.ts";
 import { onlyReads } from "../../event/fields.ts";

@@ -1,4 +1,5 @@
-// What a note names. It never adds a condition: it only chooses among those that the calls allow.
+// Finds the words, flags and numbers that a person's note mentions. They never add a condition, and only help to choose
+// among the conditions that fit the calls.
 import { wordsOfName } from "../../lessons/names.ts";
 import { withoutDashes } from "../../shell/typed.ts";
 import { DOUBT } from "./weights.ts";

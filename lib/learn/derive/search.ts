@@ -39,7 +39,10 @@ export function fits(
   return trapped.every(fires) && !safe.some(fires);
 }
 
-/** Which of the cases meet a condition, asked of the guard itself. */
+/**
+ * Which of the cases meet a condition. It uses the guard's own tester, so that a derived rule behaves the same in the
+ * hook.
+ */
 export function meets(when: Condition, cases: readonly Case[], ignoresReading: boolean): boolean[] {
   const test = compiled(when, ignoresReading).when;
   return cases.map(({ subject, command }) =>

@@ -9,7 +9,7 @@ import type { Command } from "../../shell/command.ts";
 import { effectOf, isRehearsal } from "../../shell/effects.ts";
 import { CocktailError } from "../../sys/errors.ts";
 import { clip } from "../../sys/text.ts";
-import { onlyLaunches, principals } from "../calls.ts";
+import { mainCommands, onlyLaunches } from "../calls.ts";
 import { commandTerms, owningSubcommand } from "./command-terms.ts";
 import type { Hints } from "./hints.ts";
 import { type Case, costOf, fits, meets, weakest } from "./search.ts";
@@ -87,7 +87,7 @@ function anchorsOf(trapped: readonly Subject[], hints: Hints): Term[] {
     return [{ when: { tool: oneOrMany(unique(trapped.map(({ call }) => call.tool))) }, bits: 0, doubt: 0 }];
   }
   const commands = trapped.flatMap(({ commands }) => commands);
-  const main = trapped.flatMap(({ commands }) => principals(commands));
+  const main = trapped.flatMap(({ commands }) => mainCommands(commands));
   const doubtOf = (program: string) => {
     const uses = commands.filter((command) => command.program === program);
     const aside = uses.every(onlyLaunches)

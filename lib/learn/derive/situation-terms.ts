@@ -1,8 +1,9 @@
-// What may tell a trapped command from a safe one with the very same words: how it is run, and what came before it.
+// Candidate conditions for a trapped command that has the same words as a safe one: whether it runs in the background,
+// and what ran before it.
 import type { Condition } from "../../rules/schema.ts";
 import type { Command } from "../../shell/command.ts";
 import { descriptionOf } from "../../shell/describe.ts";
-import { principals } from "../calls.ts";
+import { mainCommands } from "../calls.ts";
 import type { Hints } from "./hints.ts";
 import type { Case } from "./search.ts";
 import type { Term } from "./terms.ts";
@@ -14,7 +15,7 @@ const MAX_JOB_WORDS = 3;
 export function situationTerms(safe: readonly Case[], hints: Hints): Term[] {
   return safe.flatMap(({ subject: { commands }, command }): Term[] => {
     if (!command) return [];
-    const before = principals(commands).filter((other) =>
+    const before = mainCommands(commands).filter((other) =>
       commands.indexOf(other) < commands.indexOf(command) && !other.wraps && other.pipedTo.length === 0
     );
     return [

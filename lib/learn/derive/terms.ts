@@ -1,4 +1,5 @@
-// The conditions that a rule may be made of, and those that shell commands and tools have in common.
+// A term is a candidate condition for a rule, with two scores (see `weights.ts`). This file has the terms that shell
+// commands and tools share.
 import { bareSql, looksLikeSql } from "../../shell/code.ts";
 import { listed } from "../../shell/program.ts";
 import type { ValueTest } from "../../guard/conditions/values.ts";
@@ -13,7 +14,7 @@ export interface Term {
   doubt: number;
 }
 
-/** Something of each call, or of each of a call's commands. */
+/** A list of items for each call. */
 export type PerCall<T> = readonly (readonly T[])[];
 
 /** The safe calls. `near` are those that do the same job as the trapped ones. */
@@ -22,7 +23,10 @@ export interface Contrast<T> {
   near: readonly T[];
 }
 
-/** That a call for another job has some flag is little reason to think that the trapped calls needed it. */
+/**
+ * The doubt that is added when only an unrelated safe call has a flag or an argument. That is weak evidence that the
+ * trapped calls needed it.
+ */
 export const FAR = DOUBT.strong;
 
 const MAX_LIST = 4;
@@ -34,12 +38,12 @@ export const oneOrMany = <T>(items: readonly T[]): T | T[] => items.length === 1
 export const literal = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
 export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
 
-/** A value that can stand in a rule: a masked one would never be met in a real call. */
+/** Whether a value can be written into a rule. A masked one would never match a real call. */
 export function isUsable(value: string): boolean {
   return value.trim() !== "" && value.length <= 80 && !/\[redacted\]|^~|…|\n/.test(value);
 }
 
-/** The short lists of which every call has a member, single members first. */
+/** Short lists of items such that every call has at least one item of the list. The shortest come first. */
 export function coveringLists(calls: PerCall<string>): string[][] {
   const found = new Map<string, string[]>();
   let steps = 0;
@@ -58,7 +62,7 @@ export function coveringLists(calls: PerCall<string>): string[][] {
   return [...found.values()];
 }
 
-/** A list of things that the note does not name only learns the examples by heart. */
+/** Doubts add up over a list, since a long list of values that the note does not name only memorises the examples. */
 export function doubtOfList(doubts: readonly number[]): number {
   return doubts.reduce((sum, doubt) => sum + doubt, 0) + DOUBT.slight * (doubts.length - 1);
 }

@@ -1,4 +1,4 @@
-// What may tell the trapped uses of one tool from its safe ones.
+// Candidate conditions for telling the trapped uses of one tool from its safe ones.
 import type { Field } from "../../event/fields.ts";
 import { isWord } from "../calls.ts";
 import type { Hints } from "./hints.ts";

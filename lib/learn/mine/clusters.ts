@@ -24,7 +24,7 @@ export interface Cluster {
   fix: Example | null;
   pattern: Pattern | null;
   evidence: string | null;
-  /** Why this is no tool trap, if it is none. */
+  /** Set when the tool is not at fault, as with a failing test. It gives the reason. */
   excuse: string | null;
   cost: { calls: number; tokens: number; seconds: number };
   /** As `file:line`. */

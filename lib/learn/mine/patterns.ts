@@ -1,4 +1,4 @@
-// P1 to P5, each told from what several calls did. Where the calls leave room for doubt, there is no answer.
+// Recognises the failure patterns P1 to P5 by comparing several calls. When in doubt, it names no pattern.
 import { describeCall } from "../../event/call.ts";
 import { commandsIn } from "../../event/commands.ts";
 import { fieldsOf } from "../../event/fields.ts";
@@ -46,15 +46,17 @@ const ABSENT = /not found|no such|does not exist|doesn't exist/i;
 /** The names of settings that choose where a call goes, and not what it does there. */
 const SCOPE =
   /^(?:[CHdhnp]|host|port|url|server|context|cluster|namespace|project|profile|region|env|db|database|schema|repo|owner|branch|workspace|global|system)(?:_?(?:id|name))?$/i;
-/** A tool may put what such a word stands for in its place. */
+/** Placeholders that a tool may replace with the real value, as it does `me` with a user's name. */
 const STAND_INS = "me self auto default latest current now today none null all";
 const SWITCH = /^(?:(true|yes|on|enabled?|1)|false|no|off|disabled?|0)$/i;
 
 const quoted = (text: string, length: number) => clip(cleanExcerpt(text, length), length);
 const named = ({ call, past }: Step) => `\`${quoted(describeCall(call), 90)}\` (line ${past.line})`;
 
-/** Where a call is aimed, as far as it says. Calls that are aimed differently cannot contradict each other. */
-function aimOf({ call, command, commands }: Step): string {
+/**
+ * The host, project, folder and so on that a call targets. Calls with different targets cannot contradict each other.
+ */
+function targetOf({ call, command, commands }: Step): string {
   const parts = command
     ? [
       ...command.flags.filter(({ name }) => SCOPE.test(withoutDashes(name))).map((
@@ -103,7 +105,7 @@ export function falseGreenLight(failure: Step, earlier: readonly Step[]): Sighti
   if (check?.outcome !== "ok" || !ASKS_STATUS.test(check.action) || ASKS_STATUS.test(failure.action)) return;
   const answer = excerpt(check.result.output, 200);
   const undisturbed = earlier.slice(earlier.indexOf(check) + 1).every(({ commands }) => commands.length === 0);
-  if (!undisturbed || !GREEN.test(answer) || RED.test(answer) || aimOf(check) !== aimOf(failure)) return;
+  if (!undisturbed || !GREEN.test(answer) || RED.test(answer) || targetOf(check) !== targetOf(failure)) return;
   return {
     pattern: "P4",
     evidence: `${named(check)} answered "${quoted(check.result.output, 60)}", yet ${
@@ -123,7 +125,7 @@ export function contradiction(read: Step, earlier: readonly Step[]): Contradicti
   // A pipe or `|| true` can hide a failure's status, and then nothing reported success.
   if (culprit.reading.endingOf(culprit.command) !== "passed") return;
   if (culprit.commands.some(isRehearsal) || COMPLAINT.test(excerpt(culprit.result.output))) return;
-  if (aimOf(culprit) !== aimOf(read)) return;
+  if (targetOf(culprit) !== targetOf(read)) return;
   const { values, command, call } = read;
   const asked = command
     ? values.slice(values.findIndex((value) => READS.test(value)) + 1)
@@ -158,7 +160,10 @@ export function contradiction(read: Step, earlier: readonly Step[]): Contradicti
   }
 }
 
-/** Tools show a value in their own way: `2G` as 2048, or `yes` as true. Only two of a kind can be told apart. */
+/**
+ * Whether the value that was set clearly differs from the one that is shown. Tools reformat values (`2G` as 2048, `yes`
+ * as true), so only two booleans, two numbers or two words are compared.
+ */
 function plainlyDiffers(given: string, shown: string): boolean {
   const both = (kind: RegExp) => kind.test(given) && kind.test(shown);
   if (both(SWITCH)) return !SWITCH.exec(given)?.[1] !== !SWITCH.exec(shown)?.[1];

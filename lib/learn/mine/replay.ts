@@ -1,4 +1,4 @@
-// The one streaming reader: every source's calls, in order, each once.
+// Streams the calls of every transcript in order, and reports each call once.
 import { folderAskedFor } from "../../event/shell-tools.ts";
 import { withinLimits } from "../../guard/budget.ts";
 import { linesOf } from "../../harness/transcript-files.ts";
@@ -32,7 +32,7 @@ export type OnProgress = (done: { files: number; of: number; bytes: number }) =>
 const PAUSE_BYTES = 8 * 1024 * 1024;
 
 export async function replay(
-  { files, looked, since = 0, holds = () => true }: Sources,
+  { files, looked, since = 0, contains = () => true }: Sources,
   follow: (source: Source) => Follower,
   onProgress?: OnProgress,
 ): Promise<ReadSummary> {
@@ -44,12 +44,12 @@ export async function replay(
   const read = async (source: Source, follower: Follower) => {
     const here = new KeySet();
     // A session may move between projects. Tokens have no folder, so they go with the last call that had one.
-    let isInside = source.cwd === undefined || holds(source.cwd);
+    let isInside = source.cwd === undefined || contains(source.cwd);
     let wasInside = isInside;
     const sink: Sink = {
       call(past) {
         const { cwd, call } = past.event;
-        if (cwd !== undefined) isInside = holds(enter(cwd, call.mcp ? "." : folderAskedFor(call)));
+        if (cwd !== undefined) isInside = contains(enter(cwd, call.mcp ? "." : folderAskedFor(call)));
         wasInside ||= isInside;
         past.facts.harness = source.harness === "proxy" ? undefined : source.harness;
         if (isInside && (past.event.at ?? 0) >= since) follower.call(past);

@@ -23,7 +23,7 @@ export interface Sources {
   /** Calls before this time are left out. */
   since?: number;
   /** Whether a call that was made in this folder is wanted. Default: any is. */
-  holds?(folder: string): boolean;
+  contains?(folder: string): boolean;
 }
 
 export interface Scope {
@@ -57,17 +57,17 @@ function projectAt(root: string): Project {
     return nearest.found && isBelow(nearest.root) && stateDir(nearest.root) !== stateDir(root);
   };
   const answers = new Map<string, boolean>();
-  const holds = (folder: string) => {
+  const contains = (folder: string) => {
     if (!answers.has(folder)) answers.set(folder, isBelow(folder) && !(isSetUp && isAnother(folder)));
     return answers.get(folder) === true;
   };
   const isAbove = (folder: string) => folder !== "" && own.some((root) => root.startsWith(comparable(folder)));
-  return { roots, slugs: roots.map(slugOf), holds, isReachedFrom: (folder) => isBelow(folder) || isAbove(folder) };
+  return { roots, slugs: roots.map(slugOf), contains, isReachedFrom: (folder) => isBelow(folder) || isAbove(folder) };
 }
 
 function projectWithSlug(slug: string): Project {
-  const holds = (folder: string) => slugOf(folder) === slug;
-  return { roots: [], slugs: [slug], holds, isReachedFrom: holds };
+  const contains = (folder: string) => slugOf(folder) === slug;
+  return { roots: [], slugs: [slug], contains, isReachedFrom: contains };
 }
 
 export async function findSources(workspace: Workspace, { project: named, all, since }: Scope = {}): Promise<Sources> {
@@ -86,7 +86,7 @@ export async function findSources(workspace: Workspace, { project: named, all, s
     ...records.files.map(proxySource),
   ];
   const looked = [...known.map(({ format }) => format.folder()), records.looked];
-  return { files, looked, since, holds: all || isSlug ? undefined : project.holds };
+  return { files, looked, since, contains: all || isSlug ? undefined : project.contains };
 }
 
 function proxySource(path: string): Source {

@@ -8,7 +8,7 @@ import { identityOf } from "../../gate/outcomes.ts";
 import type { Recorded } from "../../harness/transcript.ts";
 import type { ArmNames } from "../../rules/compile.ts";
 import type { Command } from "../../shell/command.ts";
-import { principals, verbOf } from "../calls.ts";
+import { mainCommands, verbOf } from "../calls.ts";
 import { type Reading, readResult, type Vocabulary } from "../../result/read.ts";
 
 /** The exit status of a command that `timeout` ended. */
@@ -37,7 +37,7 @@ export class Step {
     this.reading = readResult(past.event, vocabulary);
     this.outcome = this.reading.outcome;
     this.commands = this.reading.commands.filter(({ program }) => program !== "");
-    const main = principals(this.commands);
+    const main = mainCommands(this.commands);
     const names = main.map(({ program }) => program);
     // A program that fails usually puts its name before its complaint.
     const blamed = this.outcome === "failed" && main.length > 1

@@ -32,7 +32,10 @@ interface Open extends Incident {
 
 /** How many calls later a success can still be a failure's fix. */
 const FIX_WINDOW = 12;
-/** How like the failed call a success must be to end the search for its recovery, and to be taken for one at all. */
+/**
+ * Thresholds for a success's likeness to the failed call. From `PLAUSIBLE` it counts as the recovery, and from `SURE`
+ * the search ends.
+ */
 const SURE = 0.75;
 const PLAUSIBLE = 0.4;
 const SAME_VERB = 0.3;

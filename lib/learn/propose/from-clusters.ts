@@ -10,7 +10,7 @@ import { exampleOf } from "../../rules/examples.ts";
 import type { Condition } from "../../rules/schema.ts";
 import type { Command } from "../../shell/command.ts";
 import { plural } from "../../sys/text.ts";
-import { principals, scrubbed } from "../calls.ts";
+import { mainCommands, scrubbed } from "../calls.ts";
 import { oneOrMany } from "../derive/terms.ts";
 import { readableId } from "../ids.ts";
 import type { Gathered } from "../mine/clusters.ts";
@@ -57,15 +57,20 @@ export function fromCluster({ cluster, call, fix }: Gathered): Proposal {
   return ruleFromCalls(proposal, [wrong], [right], adviceFor(change), { scope });
 }
 
-/** Of a chain, only the command that went wrong. The others are none of the rule's business, and may hold anything. */
+/**
+ * Cuts a command line down to the command that failed. The others do not belong in the rule, and may contain anything.
+ */
 function cutDown(call: ToolCall, tool: string): ToolCall {
-  const command = principals(commandsIn(withVariablesSealed(call))).findLast(({ program }) => program === tool);
+  const command = mainCommands(commandsIn(withVariablesSealed(call))).findLast(({ program }) => program === tool);
   if (!command) return call;
   const words = [...command.lead, command.name, ...command.args].map(({ typed }) => typed);
   return { ...shellCall(unsealed(words.join(" "))), tool: call.tool };
 }
 
-/** The switches that went and came, if nothing else changed: a command's flags, or a tool's true and false. */
+/**
+ * The switches that were removed and added, if nothing else changed. A switch is a command's flag, or a tool's boolean
+ * argument.
+ */
 function switchesChanged(wrong: ToolCall, right: ToolCall): Change | undefined {
   const [before, after] = [wrong, right].map(partsOf);
   if (!before || !after || wrong.tool !== right.tool || before.rest !== after.rest) return undefined;
@@ -85,7 +90,7 @@ function adviceFor({ removed, added }: Change): string {
  * flags are safe only in a subcommand that shows something, and whose output no other command acts on.
  */
 function safeScopeOf(wrong: ToolCall, { removed, added }: Change): Condition | undefined {
-  const command = principals(commandsIn(wrong)).at(-1);
+  const command = mainCommands(commandsIn(wrong)).at(-1);
   if (!command) return { tool: wrong.tool };
   const { program, subcommandLength } = command;
   const isRespelt = removed.length === added.length && removed.every((flag, at) => isRespelling(flag, added[at] ?? ""));
@@ -97,7 +102,7 @@ function safeScopeOf(wrong: ToolCall, { removed, added }: Change): Condition | u
 
 function partsOf(call: ToolCall): { switches: string[]; rest: string } | undefined {
   if (commandLine(call) !== undefined) {
-    const command = principals(commandsIn(call)).at(-1);
+    const command = mainCommands(commandsIn(call)).at(-1);
     return command && { switches: command.flags.map(({ name }) => name), rest: withoutFlags(command) };
   }
   // The harness itself refuses a wrong call of its own tools at once.

@@ -16,7 +16,10 @@ import type { OnProgress } from "../mine/replay.ts";
 import { type OnLesson, replayLessons } from "../past-lessons.ts";
 import { type Proposal, proposalOf } from "./proposal.ts";
 
-/** All that a replay has shown of one mistake. A lesson alone forgets when it expires or is disproved. */
+/**
+ * Everything that the history shows about one mistake. The lesson's own counts are not enough, since they are lost when
+ * it expires or is disproved.
+ */
 interface Case {
   lesson: Lesson;
   times: number;
@@ -87,7 +90,7 @@ const isMissingHere = ({ kind, via }: Blame) => kind === "program" && via.length
 
 const VERB = /^[a-z][\w:-]*$/;
 
-/** A fix without what belonged to that one occasion, such as a file, a number or a branch. */
+/** The part of a fix that applies to later calls too. Arguments such as a file, a number or a branch are left out. */
 function lastingPartOf(text: string, blame: Blame, had: readonly string[]): string[] | undefined {
   const fix = text.replace(/ # .*/, "").split(" ");
   const { kind, word, via, program, subcommand } = blame;
@@ -139,7 +142,10 @@ function fromBlame(blame: Blame, seen: string, fix: readonly string[] | undefine
   });
 }
 
-/** What worked has been cut down to the corrected words. By itself it is a command that never ran, and may do far more. */
+/**
+ * Words the fix as a correction, and not as a command to run. It has lost its other arguments, and by itself might do
+ * far more than the call that worked.
+ */
 function correctionFor(blame: Blame, worked: string): string {
   if (!isAboutShell(blame)) return `\`${worked}\` worked.`;
   if (blame.kind !== "flag") return `\`${worked} ${ELIDED}\` worked, with the same arguments.`;

@@ -6,7 +6,7 @@ import { conditionOf } from "../../lessons/rule.ts";
 import { type Project, SeenCall } from "../../lessons/seen-call.ts";
 import { exampleOf } from "../../rules/examples.ts";
 import { scrub } from "../../sys/secrets/mod.ts";
-import { distinct, principals, scrubbed } from "../calls.ts";
+import { distinct, mainCommands, scrubbed } from "../calls.ts";
 import { findingId, readableId } from "../ids.ts";
 import type { Note } from "../inbox.ts";
 import { ruleFromCalls } from "./from-calls.ts";
@@ -30,7 +30,7 @@ export function fromNotes(
     const minutes = same.reduce((sum, { minutes = 0 }) => sum + minutes, 0);
     const proposal = proposalOf({
       id: readableId(text),
-      aliases: [findingId(call ? principals(commandsIn(call)).at(-1)?.program ?? call.tool : "note", text)],
+      aliases: [findingId(call ? mainCommands(commandsIn(call)).at(-1)?.program ?? call.tool : "note", text)],
       source: "note",
       summary: scrub(text),
       seen: `Noted on ${same[0]?.at}${minutes ? `, at a cost of ${minutes} min` : ""}.`,

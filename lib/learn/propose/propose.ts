@@ -34,7 +34,7 @@ const MAX_FROM_HISTORY = 10;
 const MIN_FAILURES = 2;
 /** A pause costs a turn, as a failure does, and a needless one also costs trust. */
 const FAILURES_PER_GOOD_CALL = 3;
-/** A session's memory ends with it, so this is once for each agent. */
+/** A cooldown ends with its session, so one this long means that each agent is warned once. */
 const ONCE_SECONDS = 7 * 24 * 3600;
 
 export async function propose(workspace: Workspace, onProgress?: OnProgress): Promise<Proposals> {
@@ -60,8 +60,8 @@ export async function propose(workspace: Workspace, onProgress?: OnProgress): Pr
   const rejected = rejectedIds(workspace);
   const judged = found.map((proposal) => {
     const { caught, interrupted } = replayed.find(({ id }) => id === proposal.id) ?? proposal;
-    const tested = weighed({ ...proposal, caught, interrupted });
-    return rejected.has(proposal.id) ? { ...tested, status: "rejected" as const } : beside(live, tested);
+    const tested = withBacktest({ ...proposal, caught, interrupted });
+    return rejected.has(proposal.id) ? { ...tested, status: "rejected" as const } : withExistingRules(live, tested);
   }).sort(bestFirst);
 
   const beyond = judged.filter(({ source, status }) => source === "cluster" && status === "new").slice(
@@ -104,14 +104,17 @@ function withOwnIds(found: readonly Proposal[]): Proposal[] {
   });
 }
 
-/** The proposal in the light of its backtest. */
-function weighed(proposal: Proposal): Proposal {
+/**
+ * Applies the backtest: marks a proposal that the history does not support, and turns a note's noisy rule into a
+ * warning.
+ */
+function withBacktest(proposal: Proposal): Proposal {
   const { source, rule, caught, interrupted } = proposal;
   if (source !== "note") {
     const reason = doubtAbout(proposal);
     return reason ? { ...proposal, status: "unsupported", reason } : proposal;
   }
-  // Many traps exit 0, so a person's word stands even where such calls seem to have succeeded.
+  // Many traps exit 0, so a person's note is still proposed even where such calls seem to have succeeded.
   if (!rule || !isNoisy(interrupted.count, caught.count)) return proposal;
   const reason = "Calls like it often succeed, so it warns once and does not pause.";
   return { ...proposal, reason, rule: { ...rule, action: "warn", cooldown_seconds: ONCE_SECONDS } };
@@ -125,8 +128,8 @@ function doubtAbout({ rule, reason, pattern, times, caught, interrupted }: Propo
   if (interrupted.count * FAILURES_PER_GOOD_CALL > caught.count) return "Such calls work too often.";
 }
 
-/** The proposal in the light of the rules that there are. */
-function beside(live: LoadedRules, proposal: Proposal): Proposal {
+/** Marks a proposal that is a saved rule already, or whose call another rule fires on. */
+function withExistingRules(live: LoadedRules, proposal: Proposal): Proposal {
   const { id, aliases, call, status } = proposal;
   const own = live.entries.find(({ definition }) => [id, ...aliases].includes(definition.id));
   if (own) return { ...proposal, status: "accepted", rule: own.definition, reason: null };

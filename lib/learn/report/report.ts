@@ -1,4 +1,4 @@
-// Is cocktail worth keeping here? Only what the journal has seen is counted, and no saving is estimated.
+// Builds the data for `cocktail report`. It counts only what the journal recorded, and does not estimate savings.
 import { type ListedLesson, listedLesson } from "../../lessons/lesson.ts";
 import { lessonsOf } from "../../lessons/store.ts";
 import { softenedRules } from "../../gate/overrides.ts";

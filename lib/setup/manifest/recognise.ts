@@ -48,7 +48,7 @@ export function fitToServers(arm: ArmEntry, servers: readonly ServerEntry[]): Re
   if (arm.type !== "mcp") return {};
   const [server, ...others] = servers.filter((server) => isServerOf(arm, server));
   if (!server) {
-    // Its rules must not fire on a stranger that has its usual name.
+    // An unrelated server may have the arm's usual name, and the preset's rules must not fire on that one.
     const taken = servers.some(({ name }) => name.toLowerCase() === (arm.mcp_server ?? arm.id).toLowerCase());
     return taken && (arm.server_match ?? arm.command) ? { mcp_server: `${arm.id}-unset`, tool_prefix: undefined } : {};
   }

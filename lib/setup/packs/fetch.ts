@@ -39,7 +39,9 @@ export interface FetchedPack {
 }
 
 const FETCH_MS = 60_000;
-/** What a rule needs to know of an arm. How to start it stays behind. */
+/**
+ * The fields that rules need in order to recognise an arm's calls. Its arguments, variables and probes are not copied.
+ */
 const ARM_NAMES = ["id", "aliases", "type", "command", "mcp_server", "mcp_aliases", "tool_prefix"];
 
 /** `domain` picks a folder in a source that holds several packs. */
@@ -69,7 +71,8 @@ export async function fetchPack(workspace: Workspace, given: PackSource, domain?
       refuse("It extends a path outside itself");
     }
     const entries = loaded.entries.filter(({ origin }) => !origin.builtIn || origin.changedIn);
-    // A slip in a rule that still holds is pinned with it, and the hook names it. It must not keep all updates out.
+    // A flaw that leaves its rule in force does not block the update. The rule is pinned as it is, and the hook reports
+    // the flaw.
     const problems = loaded.problems.filter(({ rule_holds }) => !rule_holds);
     return {
       source: source.kind === "path"

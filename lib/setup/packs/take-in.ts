@@ -1,4 +1,5 @@
-// Adds to a plan the files that take packs in. It says which rules that loosens, and keeps the team's denies as they are.
+// Plans the file changes that add or update packs. It reports which rules they loosen, and keeps the team's denies as
+// they are.
 import { withFields, writerFor } from "../../rules/edit.ts";
 import { Inputs } from "../../rules/inputs.ts";
 import { type LoadedRules, loadRules, ruleFileOf } from "../../rules/load.ts";

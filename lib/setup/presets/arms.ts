@@ -14,7 +14,7 @@ export interface MergedArms {
   bound: { arm: string; server: string }[];
 }
 
-/** They say which server an arm is, and the user's own arm has settled that. */
+/** The fields that identify an arm's server. They are never copied from a preset to the user's own arm. */
 const IDENTITY = ["id", "command", "args", "cwd", "env", "headers", "mcp_server", "mcp_aliases", "tool_prefix"];
 
 export function mergePresetArms(
@@ -60,7 +60,7 @@ export function mergePresetArms(
 
 /** What the user's arm gains from the preset's: the fields that it lacks, and its id, which the preset's rules name. */
 function inheritance({ id, aliases, capabilities, written }: Arm, preset: NewArm, tags: string[]): ArmEdit["fields"] {
-  // This is so once the arm has been through here, and what the user has removed since must stay away.
+  // The arm has been merged with the preset before. Fields that the user has removed since must not come back.
   if (written.server_match || aliases.includes(preset.id)) return {};
   const isProbed = written.health_check || written.target_check || written.capability_check;
   const skipped = [

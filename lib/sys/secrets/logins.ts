@@ -1,4 +1,4 @@
-// Takes people's login names out of text. On the hook's path: no `node:` imports here.
+// Takes people's login names out of text.
 import { homeDir } from "../home.ts";
 import { MASK } from "./values.ts";
 

@@ -10,17 +10,17 @@ export const YES_FLAG = {
   help: "Run the probes that the project's own files give, without asking",
 } as const;
 
-export interface Leave {
+export interface Consent {
   /** For the command's JSON. */
   own_probes: OwnProbe[];
   own_probes_allowed: boolean;
 }
 
-export async function askLeave(
+export async function askConsent(
   probes: OwnProbe[],
   { yes, json, "dry-run": dryRun }: { yes: boolean; json: boolean; "dry-run"?: boolean },
   io: Io,
-): Promise<Leave> {
+): Promise<Consent> {
   const isShown = !json && probes.length > 0;
   if (isShown) {
     io.out("\nThis project's own files give these probes:");
@@ -35,6 +35,6 @@ export async function askLeave(
   return { own_probes: probes, own_probes_allowed: allowed };
 }
 
-export function mayProbe({ own_probes, own_probes_allowed }: Leave, { id }: { id: string }): boolean {
+export function mayProbe({ own_probes, own_probes_allowed }: Consent, { id }: { id: string }): boolean {
   return own_probes_allowed || !own_probes.some(({ arm }) => arm === id);
 }
