@@ -1,4 +1,4 @@
-import { recordOf } from "../sys/values.ts";
+import { canonicalJson, recordOf } from "../sys/values.ts";
 
 /** One use of a tool. A hook payload, a proxied request and a transcript row all become this. */
 export interface ToolCall {
@@ -51,4 +51,10 @@ export function commandLine(call: ToolCall): string | undefined {
 /** The call on one line, for people: the command, or the tool and its arguments. */
 export function describeCall(call: ToolCall): string {
   return commandLine(call) ?? `${call.tool} ${JSON.stringify(call.input)}`;
+}
+
+/** Equal for two calls that do the same. An agent that repeats a call may reword its description and reorder its keys. */
+export function identityOf(call: ToolCall): string {
+  const { description: _, instruction: __, ...essential } = call.input;
+  return commandLine(call)?.trim() ?? call.tool + canonicalJson(call.mcp ? call.input : essential);
 }

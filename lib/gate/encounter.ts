@@ -1,5 +1,4 @@
 // One event at the gate, with all that bears on it: the rules, the facts, the lessons and the user's switches.
-// On the hook's path: no `node:` imports here.
 import type { ToolCall } from "../event/call.ts";
 import type { FinishedEvent, Outcome, ToolEvent } from "../event/event.ts";
 import type { Facts } from "../guard/facts.ts";

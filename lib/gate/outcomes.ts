@@ -1,10 +1,9 @@
 // What is done about the rules that a call matches, given what the agent has been told.
-import { commandLine, type ToolCall } from "../event/call.ts";
+import { identityOf, type ToolCall } from "../event/call.ts";
 import type { Rule } from "../guard/rule.ts";
 import type { FiringOutcome } from "../store/journal.ts";
 import type { SessionState } from "../store/session.ts";
 import { fingerprint } from "../sys/text.ts";
-import { canonicalJson } from "../sys/values.ts";
 
 /** Something that can be said about a call: a rule, a lesson, or an arm that is down. */
 export type Match = Pick<Rule, "id" | "action" | "lesson" | "cooldownSeconds">;
@@ -74,12 +73,6 @@ export function settle(
 
 export function refuses({ outcome }: Pick<Verdict, "outcome">): boolean {
   return outcome === "paused" || outcome === "denied";
-}
-
-/** Equal for two calls that do the same. An agent that repeats a call may reword its description and reorder its keys. */
-export function identityOf(call: ToolCall): string {
-  const { description: _, instruction: __, ...essential } = call.input;
-  return commandLine(call)?.trim() ?? call.tool + canonicalJson(call.mcp ? call.input : essential);
 }
 
 export const callFingerprint = (call: ToolCall) => fingerprint(identityOf(call));

@@ -1,6 +1,5 @@
 // Finds the main commands of a call, and makes calls safe to write into committed files.
-import { commandLine, type ToolCall } from "../event/call.ts";
-import { identityOf } from "../gate/outcomes.ts";
+import { commandLine, identityOf, type ToolCall } from "../event/call.ts";
 import type { Command } from "../shell/command.ts";
 import { effectOf } from "../shell/effects.ts";
 import { listed } from "../shell/program.ts";

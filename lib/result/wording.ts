@@ -3,6 +3,7 @@
 import { fromPython } from "../compat/python-regex.ts";
 import { folded } from "../event/names.ts";
 import { hasNeedles, type Needles } from "../event/needles.ts";
+import { composed } from "../sys/text.ts";
 
 /**
  * What a rejected word was to the call.
@@ -123,7 +124,7 @@ export function signsIn(output: string, wordings: readonly Wording[]): Signs {
   const ends = output.length > 2 * READ_FROM_EACH_END
     ? `${output.slice(0, READ_FROM_EACH_END)}\n${output.slice(-READ_FROM_EACH_END)}`
     : output;
-  const text = ends.replace(MARKUP, "");
+  const text = composed(ends.replace(MARKUP, ""));
   if (text === "") return { lines: [], found: [] };
   const hasNeedle = anyNeedle.getOrInsertComputed(
     wordings,

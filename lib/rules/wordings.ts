@@ -4,6 +4,7 @@ import builtIn from "../../presets/errors.json" with { type: "json" };
 import { BLAME_KINDS, MEANINGS, regexOf, withoutPieces, type Wording } from "../result/wording.ts";
 import { messageOf, type Problem } from "../sys/errors.ts";
 import type { JsonDocument } from "../sys/jsonc.ts";
+import { composed } from "../sys/text.ts";
 import { listOf } from "../sys/values.ts";
 import { oneOrMore, problemOf } from "../workspace/fields.ts";
 import { shellCall, toolCall } from "../event/call.ts";
@@ -17,7 +18,9 @@ const output = z.string().describe("What the call printed.");
 const wordingSchema = z.strictObject({
   blames: oneOrMore(z.enum(BLAME_KINDS)).optional().describe("What the rejected word is to the call."),
   means: z.enum(MEANINGS).optional().describe("What the line says, if it rejects no word."),
-  matches: z.string().describe("A regular expression for one line of output. Its group (?<word>...) holds the word."),
+  matches: z.string().overwrite(composed).describe(
+    "A regular expression for one line of output. Its group (?<word>...) holds the word.",
+  ),
   word: z.string().optional().describe("The word, where the error does not repeat it."),
   word_above: z.boolean().optional().describe("The word stands alone on the line above."),
   program: oneOrMore(z.string()).optional().describe("The programs that speak this way."),

@@ -100,6 +100,8 @@ Deno.test("a rule file's own wording tells how its checker ended", () => {
   const { value } = parseWordings(own, String);
   assert.equal(read("audit | tail", "ok", "audit: 3 findings").outcome, "ok");
   assert.equal(read("audit | tail", "ok", "audit: 3 findings", value).outcome, "failed");
+  const accented = parseWordings([{ means: "check failed", matches: "^échec".normalize("NFD") }], String).value;
+  assert.equal(read("audit | tail", "ok", "échec", accented).outcome, "failed");
   const unfit = parseWordings([{ ...own[0], matches: "^audit: clean" }, { matches: "a" }], String).problems;
   assert.match(unfit.map(({ message }) => message).join(), /does not fit its example.*"blames" or "means"/);
 });

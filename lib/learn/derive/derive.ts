@@ -1,5 +1,4 @@
-import type { ToolCall } from "../../event/call.ts";
-import { identityOf } from "../../gate/outcomes.ts";
+import { identityOf, type ToolCall } from "../../event/call.ts";
 import { exampleOf } from "../../rules/examples.ts";
 import { CocktailError } from "../../sys/errors.ts";
 import { scrub } from "../../sys/secrets/mod.ts";

@@ -1,8 +1,7 @@
 // From trapped and safe calls to the condition that tells them apart.
-import { describeCall, type ToolCall } from "../../event/call.ts";
+import { describeCall, identityOf, type ToolCall } from "../../event/call.ts";
 import { onlyReads } from "../../event/fields.ts";
 import { type Subject, subjectOf } from "../../event/subject.ts";
-import { identityOf } from "../../gate/outcomes.ts";
 import type { Condition } from "../../rules/schema.ts";
 import { spellingsOf } from "../../shell/arguments.ts";
 import type { Command } from "../../shell/command.ts";

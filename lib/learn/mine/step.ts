@@ -1,10 +1,9 @@
 // A past call, with what mining needs to know about it.
 import { usesArm } from "../../arms/usage.ts";
-import type { ToolCall } from "../../event/call.ts";
+import { identityOf, type ToolCall } from "../../event/call.ts";
 import type { Outcome, ToolResult } from "../../event/event.ts";
 import { fieldsOf } from "../../event/fields.ts";
 import { namesOf } from "../../event/names.ts";
-import { identityOf } from "../../gate/outcomes.ts";
 import type { Recorded } from "../../harness/transcript.ts";
 import type { ArmNames } from "../../rules/compile.ts";
 import type { Command } from "../../shell/command.ts";
