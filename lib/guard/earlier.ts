@@ -2,39 +2,67 @@
 import type { FinishedEvent } from "../event/event.ts";
 import { programsWithout } from "../event/program-sources.ts";
 import { subjectsOf } from "../event/subject.ts";
-import { readResult } from "../result/read.ts";
+import type { Ending } from "../result/authors.ts";
+import { readResult, type Vocabulary } from "../result/read.ts";
+import type { Wording } from "../result/wording.ts";
 import { withinLimits } from "./budget.ts";
-import { type Facts, unsureKey } from "./facts.ts";
+import { type Facts, failedKey, unsureKey } from "./facts.ts";
 import { commandsMeeting, type Known } from "./judge.ts";
 import type { Rule } from "./rule.ts";
 
 /**
- * The marks to set (true) and to clear (false), which `Facts.earlier` then answers from. A pass is remembered, and a later
- * failure undoes it. A run whose end is not known leaves a pass as it is, and a run in the background changes nothing.
+ * The marks to set (true) and to clear (false), which `Facts.earlier` then answers from. A pass or a failure stands until
+ * the other is seen. A run whose end is not known counts only while there is neither, and one in the background not at all.
  */
 export function earlierMarks(
-  rules: readonly Pick<Rule, "earlier" | "base" | "foreignSources">[],
+  rules: readonly Rule[],
   event: FinishedEvent,
   facts: Facts,
   known: Known,
 ): Map<string, boolean> {
   const marks = new Map<string, boolean>();
-  for (const { earlier, base, foreignSources } of rules) {
-    if (!earlier) continue;
-    // Descriptions from files that may not loosen a deny cannot make a call meet its condition either.
-    const programs = programsWithout(known, foreignSources);
-    for (const subject of withinLimits(() => subjectsOf(event, programs)) ?? []) {
-      const reading = readResult(event, { wordings: known.wordings ?? [] }, subject.commands);
-      for (const { key, test } of earlier) {
-        for (const command of commandsMeeting({ when: test, ignoresReading: true, base }, subject, facts)) {
-          const ending = reading.hasWorked(command) ? "passed" : reading.endingOf(command);
-          if (ending === "unknown") marks.set(unsureKey(key), true);
-          else if (ending) marks.set(key, ending === "passed").set(unsureKey(key), false);
-        }
+  const uses = rules.flatMap((rule) => rule.earlier?.map((condition) => ({ ...condition, rule })) ?? []);
+  for (const [key, same] of Map.groupBy(uses, ({ key }) => key)) {
+    // A file that may not loosen a deny cannot make a call meet the deny's condition either.
+    const foreign = same.flatMap(({ rule }) => rule.foreignSources ?? []);
+    const endings = same.filter(({ rule }, at) => same.findIndex((other) => other.rule.base === rule.base) === at)
+      .flatMap(({ test, rule }) =>
+        endingsOfRuns({ when: test, ignoresReading: true, base: rule.base }, event, facts, without(foreign, known))
+      );
+    if (endings.includes("failed")) marks.set(key, false).set(failedKey(key), true);
+    else if (endings.includes("passed")) marks.set(key, true).set(failedKey(key), false);
+    else if (endings.length > 0) marks.set(unsureKey(key), true);
+  }
+  return marks;
+}
+
+/** How each command that meets the rule ended. Of a command that the call repeats, the last run counts. */
+function endingsOfRuns(
+  rule: Parameters<typeof commandsMeeting>[0],
+  event: FinishedEvent,
+  facts: Facts,
+  { programs, wordings }: Vocabulary,
+): Ending[] {
+  const endings = new Map<string, Ending>();
+  for (const subject of withinLimits(() => subjectsOf(event, programs)) ?? []) {
+    const reading = readResult(event, { wordings }, subject.commands);
+    for (const command of commandsMeeting(rule, subject, facts)) {
+      const ending = reading.hasWorked(command) ? "passed" : reading.endingOf(command);
+      if (ending) {
+        endings.set(command ? [command.program, ...command.args.map(({ value }) => value)].join(" ") : "", ending);
       }
     }
   }
-  return marks;
+  return [...endings.values()];
+}
+
+function without(sources: readonly number[], known: Known): Vocabulary {
+  const { wordings = [] } = known;
+  const isForeign = ({ source = -1 }: Wording) => sources.includes(source);
+  return {
+    programs: programsWithout(known, sources),
+    wordings: wordings.some(isForeign) ? wordings.filter((wording) => !isForeign(wording)) : wordings,
+  };
 }
 
 /** Applies the marks to a session that is kept in memory. */

@@ -39,6 +39,11 @@ export function unsureKey(key: string): string {
   return `${key}?`;
 }
 
+/** The mark that is set while the command's last known end is a failure. */
+export function failedKey(key: string): string {
+  return `${key}!`;
+}
+
 /** Whether a condition holds. Undefined when that turns on a fact that is not known. */
 export type Truth = boolean | undefined;
 

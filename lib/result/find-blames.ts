@@ -7,7 +7,8 @@ import { runsAsUsual } from "../shell/precautions.ts";
 import { flagCarrying, sideOf, verbsOf, viaOf } from "../shell/typed.ts";
 import { type Blame, blamedWords, blameKey, isPlain } from "./blame.ts";
 import { isFullPath, placed, wordsToCode } from "./package.ts";
-import { type Evidence, isProvenByStatus, runsTests, showsText } from "./endings.ts";
+import { type Evidence, runsTests, showsText } from "./authors.ts";
+import { isProvenByStatus } from "./endings.ts";
 import { type BlameKind, meaning, type Wording } from "./wording.ts";
 
 /** Only this many lines that reject a word are looked into. */
@@ -84,7 +85,7 @@ function isQuoted({ at, usage }: Complaint, command: Command, evidence: Evidence
   const isInMiddle = at > NEAR_AN_END && usage.length === 0 && !isClosing;
   if (isProvenByStatus(command, evidence)) return isInMiddle || isKnownToShow || commands.some(showsText);
   const isOnlySource = commands.every((other) => other === command || other.joiner === "|" || other.description.moves);
-  return isInMiddle && isKnownToShow && isOnlySource;
+  return at > 0 && usage.length === 0 && isKnownToShow && isOnlySource;
 }
 
 function usageBeside(lines: readonly string[], at: number): Pick<Complaint, "usage" | "usageIsGeneral"> {

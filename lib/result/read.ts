@@ -4,9 +4,10 @@ import { commandsOf } from "../event/commands.ts";
 import type { FinishedEvent, Outcome, ToolResult } from "../event/event.ts";
 import { asShellCall, runsInBackground } from "../event/shell-tools.ts";
 import type { Command } from "../shell/command.ts";
-import type { Programs } from "../shell/program.ts";
+import { listed, type Programs } from "../shell/program.ts";
 import type { Blame } from "./blame.ts";
-import { type Ending, endingsOf, type Evidence } from "./endings.ts";
+import type { Ending, Evidence } from "./authors.ts";
+import { type Endings, endingsOf } from "./endings.ts";
 import { type BlamedCommand, findBlames } from "./find-blames.ts";
 import { type Meaning, meaning, type Signs, signsIn, type Wording } from "./wording.ts";
 
@@ -37,7 +38,7 @@ class Reading {
   readonly result: ToolResult;
   #commands: readonly Command[] | undefined;
   #blamed: BlamedCommand[] | undefined;
-  #endings: ReturnType<typeof endingsOf> | undefined;
+  #endings: Endings | undefined;
 
   constructor(private event: FinishedEvent, private vocabulary: Vocabulary, commands: readonly Command[] | undefined) {
     this.call = asShellCall(event.call) ?? event.call;
@@ -84,13 +85,19 @@ class Reading {
   }
 
   /**
-   * Whether the command may be taken to have worked. Some harnesses never report an exit status, and there it is enough
-   * that nothing speaks against it.
+   * Whether the command may be taken to have worked. That is so if it passed, and in two cases where nothing could show a
+   * pass: the harness never reports an exit status, or the command printed nothing at all, as `tsc | head` does.
    */
   hasWorked(command?: Command): boolean {
     const ending = this.endingOf(command);
-    return ending === "passed" || ending === "unknown" && this.#status === "unknown" && this.outcome !== "failed" &&
-        (command?.passesWithCall ?? true);
+    if (ending !== "unknown" || this.outcome === "failed") return ending === "passed";
+    if (this.#status === "unknown" && (command?.passesWithCall ?? true)) return true;
+    const viewers = command?.pipedTo ?? [];
+    const wouldBeSeen = viewers.length > 0 && !commandLine(this.call)?.includes("/dev/null") &&
+      viewers.every(({ program, pipedTo, writes }) =>
+        listed("head tail", program) && pipedTo.length + writes.length === 0
+      );
+    return wouldBeSeen && this.result.output.trim() === "";
   }
 
   /** Whether the command, or the tool, failed because what is behind it cannot be reached. */
@@ -155,7 +162,7 @@ class Reading {
     return this.#blamed ??= hasNone ? [] : findBlames(this.event.call, this.#evidence);
   }
 
-  get #allEndings(): ReturnType<typeof endingsOf> {
+  get #allEndings(): Endings {
     return this.#endings ??= endingsOf(this.#evidence, this.#blamedCommands.flatMap(({ command }) => command ?? []));
   }
 

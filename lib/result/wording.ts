@@ -63,6 +63,10 @@ export interface Wording {
   depth?: number;
   /** The error is about one package, and these files of it could define the word later. `*` stands for the word. */
   definedIn?: readonly string[];
+  /** Of a rule file's wording: a search takes at most about `length ** exponent` steps. */
+  exponent?: number;
+  /** Of a rule file's wording: that file's position in `programSources`. */
+  source?: number;
 }
 
 /**
@@ -113,8 +117,10 @@ export interface Signs {
 /** A tool reports on itself at the start or the end of a long output. */
 const READ_FROM_EACH_END = 16_000;
 const MAX_LINE = 240;
+/** The rule files' wordings stop being tried on an output once their worst cases add up to this, about half a second. */
+const MAX_STEPS = 1e10;
 // deno-lint-ignore no-control-regex -- colour codes start with the escape character
-const MARKUP = /\x1b\[[\d;]*m|<\/?tool_use_error>/g;
+const MARKUP = /\x1b\[[\d;?]*[A-Za-z]|<\/?tool_use_error>/g;
 
 const regexes = new WeakMap<Wording, RegExp>();
 /** For each list of wordings, one search for any of their needles. Most outputs have none. */
@@ -134,11 +140,13 @@ export function signsIn(output: string, wordings: readonly Wording[]): Signs {
   if (!hasNeedle.test(folded(text))) return { lines: [], found: [] };
 
   const lines = text.split(/\r\n?|\n/).map((line) => line.slice(0, MAX_LINE).trimEnd());
+  let steps = 0;
   const found = lines.flatMap((line, at) => {
     const haystack = folded(line);
     if (!hasNeedle.test(haystack)) return [];
     return wordings.flatMap((wording): Sign[] => {
       if (!hasNeedles(haystack, wording.needles)) return [];
+      if (wording.exponent && (steps += line.length ** wording.exponent) > MAX_STEPS) return [];
       const match = regexes.getOrInsertComputed(wording, regexOf).exec(line);
       const word = wording.wordAbove ? lines[at - 1] : wording.word ?? match?.groups?.word;
       return match ? [{ wording, at, word, speaker: match.groups?.program }] : [];

@@ -134,16 +134,20 @@ function summaryOf(stack: Stack, ownFile: string, inputs: Inputs, hasUnread = fa
   const { files, problems, skipped } = stack;
   // Two layers may extend one pack.
   const distinct = [...Map.groupBy(files, ({ key }) => key).values()].flatMap((same) => same.slice(0, 1));
-  const errors = distinct.map(({ file: { head, locate } }) => parseWordings(head.errors, locate));
   const described = distinct.map(({ key, pack, file: { head, locate } }) => (
-    { key, builtIn: pack?.builtIn ?? false, ...parsePrograms(head.programs, locate) }
+    {
+      key,
+      builtIn: pack?.builtIn ?? false,
+      errors: parseWordings(head.errors, locate),
+      ...parsePrograms(head.programs, locate),
+    }
   ));
-  const sources = described.filter(({ value }) => Object.keys(value).length > 0);
+  const sources = described.filter(({ value, errors }) => Object.keys(value).length + errors.value.length > 0);
   const entries = stack.rules.map((entry) => withForeignSources(entry, sources));
   const enabled = entries.filter(({ definition }) => definition.enabled);
   const all = [
     ...problems,
-    ...[...described, ...errors].flatMap(({ problems }) => problems),
+    ...described.flatMap(({ problems, errors }) => [...problems, ...errors.problems]),
     ...deadIn(enabled, inputs),
   ];
   return {
@@ -157,7 +161,10 @@ function summaryOf(stack: Stack, ownFile: string, inputs: Inputs, hasUnread = fa
     arms: stack.arms,
     programs: mergePrograms(...sources.map(({ value }) => value)),
     programSources: sources.map(({ value, builtIn }) => ({ programs: value, builtIn })),
-    wordings: [...errors.flatMap(({ value }) => value), ...builtInWordings()],
+    wordings: [
+      ...sources.flatMap(({ errors }, source) => errors.value.map((wording) => ({ ...wording, source }))),
+      ...builtInWordings(),
+    ],
     problems: [...new Map(all.map((problem) => [problem.at + problem.message, problem])).values()],
     files,
     skipped,
@@ -165,8 +172,8 @@ function summaryOf(stack: Stack, ownFile: string, inputs: Inputs, hasUnread = fa
 }
 
 /**
- * A program's description can silence a rule, as when it calls `git push` a dry run. So each deny records which
- * descriptions come from files that may not loosen it, and is also judged without those.
+ * A program's description can silence a rule, as when it calls `git push` a dry run, and so can a wording that calls a
+ * failure a pass. So each deny records which of them come from files that may not loosen it, and is also judged without those.
  */
 function withForeignSources(entry: StackedRule, sources: readonly { key: string; builtIn: boolean }[]): StackedRule {
   if (entry.rule.action !== "deny") return entry;

@@ -18,7 +18,7 @@ const output = z.string().describe("What the call printed.");
 const wordingSchema = z.strictObject({
   blames: oneOrMore(z.enum(BLAME_KINDS)).optional().describe("What the rejected word is to the call."),
   means: z.enum(MEANINGS).optional().describe("What the line says, if it rejects no word."),
-  matches: z.string().overwrite(composed).describe(
+  matches: z.string().min(1).overwrite(composed).describe(
     "A regular expression for one line of output. Its group (?<word>...) holds the word.",
   ),
   word: z.string().optional().describe("The word, where the error does not repeat it."),
@@ -47,7 +47,8 @@ export function parseWordings(
   const problems: Problem[] = [];
   listOf(given).forEach((entry, index) => {
     const parsed = wordingSchema.safeParse(entry);
-    const report = ({ at, message }: Problem) => problems.push({ at, message: `An error format is off. ${message}` });
+    const report = ({ at, message }: Problem) =>
+      problems.push({ at, message: `A wording under "errors" is off. ${message}` });
     if (!parsed.success) {
       return report(problemOf(parsed.error, { locate }, ["errors", index], wordingSchema.keyof().options));
     }
@@ -86,7 +87,7 @@ function checkedWording(definition: WordingDefinition): Wording {
     });
     if (!(means ? reading.says(means) : reading.blames.length > 0)) throw new Error("It does not fit its example");
   }
-  return wording;
+  return { ...wording, exponent };
 }
 
 function compileWording(

@@ -176,7 +176,8 @@ Deno.test("`earlier` counts the call's own commands, and those of the session th
   );
   const { rules } = ruleSet({ when });
   const met = (outcome) => earlierMet(rules, { call: shellCall("make migrate"), result: { outcome, output: "" } });
-  assert.deepEqual([met("ok").length, met("failed").length, met("refused").length], [1, 0, 0]);
+  const [{ key }] = rules[0].earlier;
+  assert.deepEqual(["ok", "failed", "refused"].map((outcome) => met(outcome).includes(key)), [true, false, false]);
   assert.deepEqual(judge(rules, { call: shellCall("pytest") }).fired, []);
 });
 

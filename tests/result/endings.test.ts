@@ -28,7 +28,7 @@ Deno.test("every built-in wording is sound, has an example, and fits it", () => 
   assert.deepEqual(pack.errors.filter(({ example }) => !example), []);
   const { value, problems } = parseWordings(pack.errors, (path) => pack.errors[path[1]].matches);
   assert.deepEqual(problems, []);
-  assert.deepEqual(value, builtInWordings());
+  assert.deepEqual(value.map(({ exponent: _, ...wording }) => wording), builtInWordings());
   assert.deepEqual(value.filter(({ needles }) => needles.length === 0), [], "it would be tried on every line");
 });
 
@@ -76,8 +76,36 @@ Deno.test("each command of a call has passed, has failed, or is not known to hav
       ["npm test > log; tail log", "ok", JEST_RED, "failed", "npm failed", "tail passed"],
       ["ls a/*.x | head", "ok", "zsh: no matches found: a/*.x", "failed", "ls failed", "head passed"],
       ["git push 2>&1 | tail", "ok", "error: failed to push", "failed", "git failed", "tail passed"],
+      ["sed -i s/a/b/ f && make test | tail", "ok", RED, "failed", "sed passed", "make failed", "tail passed"],
+      ["npm test | tail; cat package.json", "ok", JEST_RED, "failed", "npm failed", "tail unknown", "cat passed"],
+      [
+        "go test | tail; npm test; date",
+        "ok",
+        `ok  \ta\t1s\n${JEST_RED}`,
+        "failed",
+        "go passed",
+        "tail unknown",
+        "npm failed",
+        "date passed",
+      ],
+      [
+        "yarn test | tail",
+        "ok",
+        "12 passed\nerror Command failed with exit code 1.",
+        "failed",
+        "yarn failed",
+        "tail passed",
+      ],
+      ["jest | tail", "ok", `\x1b[2K\x1b[G${JEST_RED}`, "failed", "jest failed", "tail passed"],
+      ["git show x | head", "ok", "fatal: bad revision 'x'", "failed", "git failed", "head passed"],
       // What is only shown or logged is no failure.
       ["bun test | tail", "ok", "error: no database\n 3 pass\n 0 fail", "ok", "bun passed", "tail passed"],
+      ["pytest | tail", "ok", `AssertionError: boom\n${GREEN}`, "ok", "pytest passed", "tail passed"],
+      ["go test -v | tail", "ok", "main.go:3:4: undefined: x\nok  \ta\t1s", "ok", "go passed", "tail passed"],
+      ["npm test | head -50", "ok", "Error: connect failed (mock)", "ok", "npm unknown", "head passed"],
+      ["pytest | tail; cat ci.log", "ok", `${GREEN}\n${RED}`, "ok", "pytest unknown", "tail unknown", "cat passed"],
+      ["gh issue view 3 | head", "ok", "title: a\nerror: linking failed", "ok", "gh unknown", "head passed"],
+      ["jq -r .log a.json | tail", "ok", "Traceback (most recent call last):", "ok", "jq unknown", "tail passed"],
       ["cat ci.log | tail", "ok", `${RED}\nerror: x\nzsh: no matches found: *.x`, "ok", "cat unknown", "tail passed"],
       ["gh run view 1 --log | tail", "ok", RED, "ok", "gh unknown", "tail passed"],
       ["git log | head", "ok", `    ${JEST_RED}`, "ok", "git unknown", "head passed"],
@@ -131,6 +159,10 @@ Deno.test("tests before a commit: only a run that passed counts, and a later fai
       [true, ["pytest", GREEN], ["pytest", `!${RED}`]],
       [true, ["pytest", GREEN], ["pytest -q 2>&1 | tail", RED]],
       [false, ["pytest", `!${RED}`], ["pytest", GREEN]],
+      [true, ["pytest", `!${RED}`], ['pytest >/dev/null; echo "exit=$?"', "exit=1"]],
+      [false, ["pytest", `!${RED}`], ["pytest -qq 2>&1 | tail", ""]],
+      [true, ["pytest a; pytest b", `${RED}\n${GREEN}`]],
+      [false, ["pytest; ./mend; pytest", `${RED}\n${GREEN}`]],
       [true, ["pytest &", ""]],
       [true, ["pytest", "Started", { tool_input: { command: "pytest", run_in_background: true } }]],
       [true, ["pytest --cow | tail", "pytest: error: unrecognized arguments: --cow"]],
@@ -141,4 +173,24 @@ Deno.test("tests before a commit: only a run that passed counts, and a later fai
     for (const run of runs) await agent.run(...run);
     assert.equal(await agent.refusal("git commit -m x") !== undefined, stopped, JSON.stringify(runs));
   }
+  const stops = async (before: string) => await agent.refusal(`${before} git commit -m x`) !== undefined;
+  await agent.start("one call");
+  for (const before of ["pytest | tail &&", "pytest ||", "pytest &"]) assert.ok(await stops(before), before);
+  assert.ok(!await stops("pytest;"));
+  await agent.run("pytest", `!${RED}`);
+  assert.ok(await stops("pytest;"), "after a failure, coming first is not enough");
+  for (const before of ["uv run pytest && git add . &&", "set -e; pytest;", "set -o pipefail; pytest | tail &&"]) {
+    assert.ok(!await stops(before), before);
+  }
+});
+
+Deno.test("a project's wording cannot turn a failure into a pass for the user's own deny", async () => {
+  const when = { program: "git", subcommand: "commit", not: { earlier: { program: "pytest" } } };
+  using box = sandbox({
+    "traps.json": { errors: [{ means: "tests passed", matches: "Traceback" }], rules: [rule("shared", { when })] },
+  });
+  box.write(`${box.home}/.config/cocktail/traps.json`, { rules: [rule("mine", { action: "deny", when })] });
+  await using agent = await agentIn(box);
+  await agent.run("pytest 2>&1 | tail", "Traceback (most recent call last):");
+  assert.match(await agent.refusal("git commit -m x"), /blocked.*mine/);
 });

@@ -173,7 +173,7 @@ Deno.test("layers", async (t) => {
     "pack.json": { programs: { launch: { runs: [{ from: "operands" }] } }, errors: [{ blames: "flag", matches: "(" }] },
   }, async ({ ask }) => {
     const { verdict, notice } = await ask("launch team");
-    assert.deepEqual([verdict, /error format is off.*pack\.json/.test(notice)], ["blocked team", true]);
+    assert.deepEqual([verdict, /"errors" is off.*pack\.json/.test(notice)], ["blocked team", true]);
   });
 
   await step("a preset that several layers extend fires once, as the team has set it", {

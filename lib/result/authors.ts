@@ -1,0 +1,106 @@
+// Which command of a shell call printed a line. All of them write to one output, so the line's wording and the commands'
+// names have to tell.
+import { type Command, programName } from "../shell/command.ts";
+import { effectOf } from "../shell/effects.ts";
+import { listed } from "../shell/program.ts";
+import { verbsOf } from "../shell/typed.ts";
+import { meaning, type Sign } from "./wording.ts";
+
+export type Ending = "passed" | "failed" | "unknown";
+
+/** All that is known of a finished shell call. */
+export interface Evidence {
+  line: string;
+  commands: readonly Command[];
+  /** What the harness says of the whole call. */
+  status: Ending;
+  /** The output's lines, and those of them that have a wording. */
+  lines: readonly string[];
+  signs: readonly Sign[];
+}
+
+const TEST_RUNNER = /test|spec|jest|mocha|bats|phpunit/;
+const OTHER_CHECK = /lint|check|build|verify|^(?:vet|ci)$/;
+/** These keep the end of their input, where a tool sums up. */
+const KEEPS_THE_END = "tail tee cat";
+/** A command that only shows something, and fails, prints no more than this many lines. */
+const SHORT_OUTPUT = 3;
+
+const isAboutTests = meaning("tests failed", "test run failed", "tests passed");
+
+/** The commands that most likely printed a checker's verdict. A script or a task may have run any checker. */
+export function authorsOfCheck(sign: Sign, suspects: readonly Command[], { commands, signs }: Evidence): Command[] {
+  const named = suspects.filter((command) => speaksAs(command, sign));
+  // In `npm test > log; tail log`, the text that is shown is the command's own.
+  const isLikelier = (command: Command) =>
+    command.writes.length > 0 || runsTests(command) || isNamedLike(OTHER_CHECK, command) || !commands.some(showsText);
+  const acting = suspects.filter((command) =>
+    effectOf(command) === "acts" && !isScaffolding(command) && !showsText(command) && isLikelier(command)
+  );
+  let authors = named.length > 0 ? named : acting;
+  if (!meaning("task failed")(sign)) {
+    authors = narrowed(authors, (command) => runsTests(command) === isAboutTests(sign));
+  }
+  // A runner that speaks in its own words elsewhere in the output did not print another's.
+  authors = narrowed(authors, (command) => !signs.some((other) => speaksAs(command, other)));
+  // `mkdir` and the like say nothing about code.
+  return narrowed(authors, ({ pipedTo, writes }) => pipedTo.length + writes.length > 0);
+}
+
+export function authorsOfError(sign: Sign, suspects: readonly Command[], evidence: Evidence): Command[] {
+  const { commands, lines, line } = evidence;
+  const { speaker, wording, at } = sign;
+  const named = suspects.filter(({ program }) => program === programName(speaker ?? ""));
+  if (speaker && named.length > 0) return named;
+  // A shell's own complaint ends in the word of the call that it is about.
+  const lastWord = lines[at]?.split(" ").at(-1) ?? "";
+  const having = suspects.filter(({ args }) => args.some(({ value }) => value === lastWord));
+  if (wording.means === "shell error" && (having.length > 0 || line.includes(lastWord))) {
+    return having.length > 0 ? having : [...suspects];
+  }
+  // `cat` would name itself in a complaint. `git show` and the like do not, but then print little else.
+  const isAllThereIs = at === 0 && lines.filter(Boolean).length <= SHORT_OUTPUT;
+  if (commands.some((command) => showsText(command) && !(isAllThereIs && command.subcommandLength > 0))) return [];
+  return suspects.filter((command) =>
+    !isScaffolding(command) && (command.joiner !== "|" || effectOf(command) === "acts") &&
+    // Tests log errors as they pass, and their verdict may have been cut off.
+    (!runsTests(command) || showsItsEnd(command, commands))
+  );
+}
+
+export const speaksAs = ({ program }: Command, { wording }: Sign) => wording.programs?.includes(program) ?? false;
+
+export const runsTests = (command: Command) => isNamedLike(TEST_RUNNER, command);
+
+function isNamedLike(name: RegExp, command: Command): boolean {
+  const words = [command.program, ...verbsOf(command).slice(0, 2)];
+  return effectOf(command) === "acts" && words.some((word) => !/[/.]/.test(word) && name.test(word));
+}
+
+/** Whether it prints a file, a page or a log, which may quote any error. A list of names cannot. */
+export function showsText(command: Command): boolean {
+  const { program, joiner, args, writes, description } = command;
+  if (joiner === "|" || writes.length > 0 || isScaffolding(command)) return false;
+  if (listed("curl ssh", program) || args.some(({ value }) => /^(?:logs|--log)\b/.test(value))) return true;
+  const listsNames = description.prints === "paths" || description.prints === "name" ||
+    listed("status branch rev-parse", verbsOf(command)[0] ?? "") || listed("test [ pwd date wc shellcheck", program);
+  return !listsNames && ["reads", "inspects"].includes(effectOf(command));
+}
+
+/** `cd`, `echo` and the like all but never fail. */
+export function isScaffolding({ program, description }: Command): boolean {
+  return description.moves !== undefined || description.carries === "arguments" ||
+    program === "" || listed("export set unset sleep true", program);
+}
+
+/** Whether nothing after the command may have cut off or filtered out a failure. */
+export function showsItsEnd(command: Command, all: readonly Command[]): boolean {
+  const viewers = command.writes.length > 0 ? all.filter(showsText) : command.pipedTo;
+  return viewers.every((viewer) =>
+    listed(KEEPS_THE_END, viewer.program) && showsItsEnd({ ...viewer, writes: [] }, all)
+  );
+}
+
+function narrowed(commands: Command[], wanted: (command: Command) => boolean): Command[] {
+  return commands.some(wanted) ? commands.filter(wanted) : commands;
+}
