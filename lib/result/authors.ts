@@ -77,12 +77,13 @@ function isNamedLike(name: RegExp, command: Command): boolean {
   return effectOf(command) === "acts" && words.some((word) => !/[/.]/.test(word) && name.test(word));
 }
 
-/** Whether it prints a file, a page or a log, which may quote any error. A list of names cannot. */
+/** Whether it prints a file, a page or a log, which may quote any error. A list of names, a summary or JSON cannot. */
 export function showsText(command: Command): boolean {
   const { program, joiner, args, writes, description } = command;
   if (joiner === "|" || writes.length > 0 || isScaffolding(command)) return false;
   if (listed("curl ssh", program) || args.some(({ value }) => /^(?:logs|--log)\b/.test(value))) return true;
   const listsNames = description.prints === "paths" || description.prints === "name" ||
+    command.flags.some(({ name }) => listed("--json --stat --check --name-only --name-status --oneline", name)) ||
     listed("status branch rev-parse", verbsOf(command)[0] ?? "") || listed("test [ pwd date wc shellcheck", program);
   return !listsNames && ["reads", "inspects"].includes(effectOf(command));
 }
