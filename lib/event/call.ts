@@ -1,4 +1,4 @@
-import { canonicalJson, recordOf } from "../sys/values.ts";
+import { canonicalJson, recordOf, textOf } from "../sys/values.ts";
 
 /** One use of a tool. A hook payload, a proxied request and a transcript row all become this. */
 export interface ToolCall {
@@ -15,10 +15,19 @@ export interface ToolCall {
   aliases?: readonly string[];
 }
 
-/** A call from a name and arguments in Claude Code's spelling, which rule examples share. */
+/** A call from a name and arguments in Claude Code's spelling, which rule examples share, or from any patch tool's. */
 export function toolCall(tool: string, input: unknown): ToolCall {
   const [, server, name] = /^mcp__(.+?)__(.+)$/.exec(tool) ?? [];
-  return name ? mcpCall(server, name, input) : { tool, input: recordOf(input) };
+  if (name) return mcpCall(server, name, input);
+  const given = recordOf(input);
+  return tool === "apply_patch" || tool === "ApplyPatch" || tool === "patch" && "patchText" in given
+    ? patchCall(textOf(given.command ?? given.input ?? given.patch ?? given.patchText ?? input) ?? "")
+    : { tool, input: given };
+}
+
+/** A patch is an Edit, and a rule for Write holds for it too, since it may make files. */
+export function patchCall(patch: string): ToolCall {
+  return { tool: "Edit", input: { patch }, aliases: ["Write", "apply_patch"] };
 }
 
 export function mcpCall(server: string | undefined, tool: string, input: unknown): ToolCall {

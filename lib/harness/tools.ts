@@ -48,12 +48,12 @@ export function callIn(tools: Tools, tool: string, given: unknown): ToolCall {
   if (tools.backgroundShells?.includes(tool) && textOf(input.command)) {
     return { tool: "Bash", input: { ...input, run_in_background: true }, aliases: [tool] };
   }
-  if (tool === "apply_patch" || tool === "ApplyPatch" || tool === "patch" && "patchText" in input) {
-    return patchCall(textOf(input.command ?? input.input ?? input.patch ?? input.patchText ?? given) ?? "");
-  }
+  // A patch may come as bare text.
+  const plain = toolCall(tool, Object.keys(input).length > 0 ? input : given);
+  if (plain.tool !== tool) return plain;
   const [name, ...others] = Object.hasOwn(tools.names, tool) ? listOf(tools.names[tool]) : [];
   if (name) return { tool: name, input: withRuleArguments(tools, name, input), aliases: [...others, tool] };
-  return joinedMcpCall(tools, tool, input) ?? toolCall(tool, input);
+  return joinedMcpCall(tools, tool, input) ?? plain;
 }
 
 /** The arguments, with the names that rules know added beside the harness's own. */
@@ -67,11 +67,6 @@ function withRuleArguments({ background = {} }: Tools, name: string, given: Tool
 /** The command line for a tool that takes a program and its arguments apart. */
 export function lineOf(program: unknown, args: unknown): string {
   return [program, ...listOf(args).map(String).map(shellQuote)].join(" ");
-}
-
-/** A patch is an Edit, and a rule for Write holds for it too, since it may make files. */
-export function patchCall(patch: string): ToolCall {
-  return { tool: "Edit", input: { patch }, aliases: ["Write", "apply_patch"] };
 }
 
 /**

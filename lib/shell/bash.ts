@@ -213,7 +213,8 @@ export function readBash(source: string, session: ShellState, around: Setting, p
     const result = { ...setting, writes: [...setting.writes], operators };
     for (const redirect of redirects) {
       if (redirect.type === "HereDoc") {
-        result.stdin = redirect.body.parts ? redirect.body.parts.map(partValue).join("") : redirect.body.text;
+        const body = redirect.body.parts ? redirect.body.parts.map(partValue).join("") : redirect.body.text;
+        result.stdin = redirect.operator === "<<-" ? body.replace(/^\t+/gm, "") : body;
         continue;
       }
       const target = redirect.target ? valueOf(redirect.target) : "";

@@ -111,3 +111,27 @@ function inTranscript(box): void {
     began: Date.now() - 3_600_000,
   });
 }
+
+Deno.test("a patch is the same call to the hook, to explain and as a rule's example", async () => {
+  const patch = "*** Begin Patch\n*** Update File: gen/a.ts\n@@\n-b\n+B\n*** End Patch";
+  const fire = [
+    { tool_name: "apply_patch", tool_input: { command: patch } },
+    { tool_name: "patch", tool_input: { patchText: patch } },
+  ];
+  using box = sandbox({
+    "traps.json": { rules: [rule("gen", { action: "deny", when: { path: "gen/**" }, examples: { fire } })] },
+  });
+  assert.equal((await box.run(["rules", "test"])).code, 0);
+  for (const call of fire) {
+    assert.ok((await hook(box, payload("", call))).refusal);
+    const { stdout } = await box.run([
+      "rules",
+      "explain",
+      "--json",
+      "--tool",
+      call.tool_name,
+      JSON.stringify(call.tool_input),
+    ]);
+    assert.deepEqual(JSON.parse(stdout).fired.map(({ id }) => id), ["gen"]);
+  }
+});

@@ -1,13 +1,12 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { mcpCall, shellCall, toolCall } from "../../lib/event/call.ts";
+import { mcpCall, patchCall, shellCall, toolCall } from "../../lib/event/call.ts";
 import { commandsOf } from "../../lib/event/commands.ts";
 import { describeFiles } from "../../lib/event/describe-files.ts";
 import { filesTouchedBy } from "../../lib/event/files.ts";
 import { readItem } from "../../lib/harness/codex/transcript-calls.ts";
 import { readPayload } from "../../lib/harness/dialect.ts";
 import { WITH_HOOKS } from "../../lib/harness/table.ts";
-import { patchCall } from "../../lib/harness/tools.ts";
 import { readPatch } from "../../lib/shell/patch.ts";
 import { linesOfSedScript } from "../../lib/shell/sed.ts";
 import { SEEDED } from "../support/property.ts";
@@ -128,6 +127,8 @@ Deno.test("a shell command says what it reads and changes", () => {
     ["printf '%s=%s\\n' k v l w >> a", edit("a", ["k=v", "l=w"], [])],
     [`printf '${"x".repeat(9000)}%s' ${"v ".repeat(9000)} | wc; rm a`, deletion("a")],
     ["echo x | sudo tee -a a", edit("a", ["x"], [])],
+    ["cat >a <<-E\n\t\tx\ty\n\t z\n\tE", write("a", ["x\ty", " z"])],
+    ["cat >a <<E\n\tx\nE", write("a", ["\tx"])],
     ["tee a <<< x", write("a", ["x"])],
     ["date | tee a", write("a")],
     ["bash -c 'echo x > a'", write("a", ["x"])],

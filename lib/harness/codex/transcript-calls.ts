@@ -1,11 +1,11 @@
 // How Codex's transcripts spell a call, and its result.
-import { inShell, mcpCall, shellCall, type ToolCall } from "../../event/call.ts";
+import { inShell, mcpCall, patchCall, shellCall, type ToolCall } from "../../event/call.ts";
 import type { ToolResult } from "../../event/event.ts";
 import { linesOf } from "../../shell/change.ts";
 import { shellQuote } from "../../sys/text.ts";
 import { listOf, recordOf, textOf, tryParseJson } from "../../sys/values.ts";
 import { contentText, mcpResult } from "../result.ts";
-import { argumentsOf, callIn, patchCall } from "../tools.ts";
+import { argumentsOf, callIn } from "../tools.ts";
 import { type Row } from "../transcript.ts";
 
 const SHELL_TOOLS = new Set(["exec_command", "shell_command", "shell"]);
