@@ -5,12 +5,14 @@ import { nearest } from "../sys/nearest.ts";
 import { permissionError } from "../sys/permissions.ts";
 import { printable } from "../sys/printable.ts";
 import { watchChildren } from "../sys/process.ts";
+import { recordOf } from "../sys/values.ts";
 import { VERSION } from "../sys/version.ts";
 import { errorAsJson, errorAsText } from "../terminal/error-text.ts";
 import { parseInput } from "../terminal/flags.ts";
 import { commandHelp, fullOverview, groupOverview, overview } from "../terminal/help.ts";
 import { type Io, terminalIo } from "../terminal/io.ts";
 import { wrap } from "../terminal/layout.ts";
+import { stateUse } from "../workspace/state-dir.ts";
 import { COMMANDS, SECTIONS } from "./table.ts";
 
 const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
@@ -50,6 +52,9 @@ async function dispatch(argv: string[], io: Io, interrupt: AbortController): Pro
     return 0;
   }
   if (impliesJson(argv, io.env)) Object.assign(input.flags, { json: true });
+  // The dry run of an API's call is still a call, which the guard judges and remembers.
+  stateUse.isDryRun = name !== "api call" && Boolean(recordOf(input.flags)["dry-run"]);
+  stateUse.isServer = ["serve", "proxy", "api serve"].includes(name);
   handleSignals(command.interruptible ? interrupt : undefined);
   return await command.run(input, io, COMMANDS);
 }

@@ -40,9 +40,18 @@ function upgradeOldLessons(store: Store): void {
   changeLessonRows<Lesson>(store, (known) => {
     const rows = old.all();
     rows.keys().forEach(old.delete);
-    const added = [...rows.values()].filter(isLesson).filter(({ id }) => !known.some((other) => other.id === id));
-    return [...known, ...added.map(upgraded)];
+    return [...rows.values()].filter(isLesson).map(upgraded).reduce(withOldLesson, known.filter(isLesson));
   });
+}
+
+/** Version 0.2.0 counts from nothing after each import, so what it has seen since then is added. */
+function withOldLesson(lessons: Lesson[], old: Lesson): Lesson[] {
+  const known = lessons.find(({ id }) => id === old.id);
+  if (!known) return [...lessons, old];
+  if (old.failedAt <= known.failedAt) return lessons;
+  const { fix, fixOnlyForReading } = old.fix ? old : known;
+  const counts = { failures: known.failures + old.failures, pauses: known.pauses + old.pauses };
+  return lessons.with(lessons.indexOf(known), { ...old, ...counts, fix, fixOnlyForReading });
 }
 
 /** The lessons that have not expired, the costliest first. */

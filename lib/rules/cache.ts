@@ -4,7 +4,7 @@ import { fingerprint } from "../sys/text.ts";
 import { VERSION } from "../sys/version.ts";
 import { remove, writeAtomic } from "../sys/write.ts";
 import type { Workspace } from "../workspace/locate.ts";
-import { stateDir } from "../workspace/state-dir.ts";
+import { stateDir, stateUse } from "../workspace/state-dir.ts";
 import { answersStand, Inputs, type Question } from "./inputs.ts";
 import { layersOf } from "./layers.ts";
 import type { ActiveRules } from "./load.ts";
@@ -51,6 +51,7 @@ export async function activeRules(workspace: Workspace, places: readonly string[
   if (!inputs.complete) return active;
   const { questions, answers } = inputs;
   inMemory.set(key, { key, active, questions, answers });
+  if (stateUse.isDryRun) return active;
   try {
     if (IS_NAMED_BY_CONTENT) writeCache(file, [asciiJson({ key, active, questions }), ...answers]);
     forgetOldest(folder);

@@ -5,7 +5,9 @@
 import { DatabaseSync, type StatementSync } from "node:sqlite";
 import { messageOf } from "../sys/errors.ts";
 import { statOf } from "../sys/read.ts";
-import { openToWrite, rename } from "../sys/write.ts";
+import { openToWrite, remove, rename } from "../sys/write.ts";
+import { stateUse } from "../workspace/state-dir.ts";
+import { BEGUN } from "./schema.ts";
 
 /** How long SQLite waits for another process before it gives up on one try of a statement. */
 export const TRY_MS = 10;
@@ -21,22 +23,28 @@ export class Connection {
   readonly #inode: number | null | undefined;
   readonly #statements = new Map<string, StatementSync>();
 
-  /** The connection to the file that is at this path now. The file is made if there is none. */
+  /** The connection to the file that is at this path now. If there is none, it is made: in a dry run, in memory. */
   static to(file: string): Connection {
     const [info, known] = [statOf(file), open.get(file)];
-    if (info && known && info.ino === known.#inode) return known;
+    if (known && info?.ino === known.#inode) return known;
     known?.close();
-    // SQLite would let everyone read a file that it made. Its journal gets the mode of the file.
-    if (!info) openToWrite(file, { mode: 0o600 }).close();
+    if (!info && !stateUse.isDryRun) {
+      remove(file + BEGUN);
+      // SQLite would let everyone read a file that it made. Its journal gets the mode of the file.
+      openToWrite(file, { mode: 0o600 }).close();
+    }
     return new Connection(file);
   }
 
   private constructor(readonly file: string) {
     const info = statOf(file);
+    const { isDryRun, isServer } = stateUse;
+    // Even single tries add up in a server, where calls queue.
+    const timeout = isServer ? TRY_MS / 10 : TRY_MS;
     // Opening a pipe would wait for ever.
-    if (!info?.isFile) throw new Error("it is not a regular file");
-    this.#inode = info.ino;
-    this.database = new DatabaseSync(file, { timeout: TRY_MS });
+    if (info ? !info.isFile : !isDryRun) throw new Error("it is not a regular file");
+    this.#inode = info?.ino;
+    this.database = new DatabaseSync(info ? file : ":memory:", { timeout, readOnly: isDryRun && !!info });
     open.set(file, this);
   }
 
@@ -54,7 +62,7 @@ export class Connection {
   /** Renames the file, and gives its new path. Undefined if another process found the damage first. */
   setAside(): string | undefined {
     this.close();
-    using file = openToWrite(this.file, { mode: 0o600 });
+    using file = openToWrite(this.file, { create: false });
     // Without the lock, the second of two processes could rename the fresh store that the first had just begun.
     if (file.statSync().ino !== this.#inode || !file.tryLockSync(true)) return undefined;
     if (statOf(this.file)?.ino !== this.#inode) return undefined;

@@ -14,9 +14,10 @@ interface Contents {
 
 export interface Importable {
   path: string;
-  /** The same as long as the file is, so that it is imported once. */
+  /** The same as long as the file is, so that it is imported once. That of the folder of sessions never changes. */
   stamp: string;
-  read(): Contents;
+  /** What it holds that was not there at its last import. */
+  read(importedAt?: number): Contents;
 }
 
 export const WAITING_EVENT = "waiting-event-";
@@ -64,12 +65,24 @@ export function filesToImport(folders: readonly string[]): Importable[] {
     const names = namesIn(folder).sort((a, b) => b.length - a.length || (a < b ? -1 : 1));
     const files = READERS.flatMap(([pattern, read]) =>
       names.filter((name) => pattern.test(name)).map((name) => `${folder}/${name}`).filter(isReadable)
-        .map((path): Importable => ({ path, stamp: `${path} ${fileStamp(path)}`, read: () => read(path) }))
+        .map((path): Importable => ({ path, stamp: `${path} ${fileStamp(path)}`, read: (at) => at ? {} : read(path) }))
     );
     const path = `${folder}/${SESSIONS}`;
     const hasSessions = names.includes(SESSIONS) && (files.length > 0 || index === 0 && !names.includes(STORE_NAME));
-    return hasSessions ? [...files, { path, stamp: path, read: () => ({ records: marksIn(path) }) }] : files;
+    return hasSessions ? [...files, { path, stamp: path, read: (at) => ({ records: marksIn(path, at) }) }] : files;
   });
+}
+
+/**
+ * What is kept when an older version has written a record that the store has too. Every process imports before it
+ * writes, so the older version's is the later one. But that version began again from nothing after the last import.
+ */
+export function merged(kind: RecordKind, known: unknown, imported: unknown): unknown {
+  if (!isRecord(known)) return imported;
+  if (kind === "health" || kind === "overrides") return known;
+  if (kind !== "lessonSettings") return imported;
+  const { off = known.off, readUntil = known.readUntil } = recordOf(imported);
+  return { off, readUntil };
 }
 
 /** The sessions stay until they expire: without its own, a server of the old version would pause a call for ever. */
@@ -128,13 +141,15 @@ function fromJournalRow(row: Fields): Fields {
 }
 
 /** A session's file is named by its fingerprint. Each key in it is a kind of mark, a space, and the mark's own key. */
-function* marksIn(folder: string): Iterable<NewRecord> {
+function* marksIn(folder: string, since = 0): Iterable<NewRecord> {
   const oldest = Date.now() - DAYS_KEPT.told * DAY_MS;
   for (const name of namesIn(folder)) {
     if ((statOf(`${folder}/${name}`)?.mtime?.getTime() ?? 0) < oldest) continue;
     for (const [key, mark] of Object.entries(jsonIn(`${folder}/${name}`))) {
       const kind = MARK_KINDS.find((kind) => key.startsWith(`${kind} `));
-      if (kind && isRecord(mark)) yield [kind, name.replace(/\.json$/, "") + key.slice(kind.length), mark];
+      if (kind && isRecord(mark) && Number(mark.at) > since) {
+        yield [kind, name.replace(/\.json$/, "") + key.slice(kind.length), mark];
+      }
     }
   }
 }

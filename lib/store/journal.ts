@@ -110,6 +110,18 @@ export function readFirings(store: Store): (Firing & Visit)[] {
   );
 }
 
+/** A lesson's id holds its words. Its rows get a name that says nothing, so that they still count, and its marks go. */
+export function eraseLessonId(store: Store, id: string): void {
+  const whole = new RegExp(`(?<![\\w-])${RegExp.escape(id)}(?![\\w-])`, "g");
+  const blank = `forgotten-${crypto.randomUUID().slice(0, 8)}`;
+  store.transaction(() => {
+    for (const row of store.query("SELECT id, json FROM events WHERE instr(json, ?)", id)) {
+      store.run("UPDATE events SET json = ? WHERE id = ?", String(row.json).replace(whole, blank), Number(row.id));
+    }
+    store.run("DELETE FROM records WHERE kind IN ('told', 'paused') AND instr(key || ' ', ?)", ` ${id} `);
+  });
+}
+
 /** Notes that a harness has really run the hook. This outlasts the journal's rows. */
 export function recordRun(store: Store, source: string): void {
   const [runs, now] = [store.records<number>("lastRun"), Date.now()];

@@ -1,6 +1,8 @@
 // What the store holds, and for how long.
 
 export const STORE_NAME = "store.db";
+/** Ends the name of an empty file that is made once the store has its tables. Without them, it has then been cut short. */
+export const BEGUN = "-begun";
 
 /** The file's `user_version`. A file with a higher one belongs to a newer cocktail, and is left alone. */
 export const FORMAT = 1;
@@ -41,7 +43,7 @@ export const DAYS_KEPT = {
   overrides: null,
   shownProposals: 90,
   rejectedProposal: null,
-  /** The files that have been imported, in case one could not be removed afterwards. */
+  /** When each file was imported, in case one could not be removed afterwards. */
   imported: 90,
 } as const;
 

@@ -1,13 +1,14 @@
 // All that cocktail remembers for one user about one project: a SQLite file in the project's state folder.
 import type { SQLInputValue, SQLOutputValue } from "node:sqlite";
 import { CocktailError, isSystemError, messageOf } from "../sys/errors.ts";
-import { exists } from "../sys/read.ts";
+import { exists, isAbsent } from "../sys/read.ts";
 import { listOf, tryParseJson } from "../sys/values.ts";
+import { openToWrite } from "../sys/write.ts";
 import type { Workspace } from "../workspace/locate.ts";
-import { firstReleaseDir, stateDir } from "../workspace/state-dir.ts";
+import { firstReleaseDir, stateDir, stateUse } from "../workspace/state-dir.ts";
 import { Connection, isBusy, isDamage, isFromSqlite, TRY_MS } from "./connection.ts";
-import { filesToImport, type Importable, removeImported } from "./import.ts";
-import { DAY_MS, DAYS_KEPT, FORMAT, type RecordKind, SCHEMA, STORE_NAME } from "./schema.ts";
+import { filesToImport, type Importable, merged, removeImported } from "./import.ts";
+import { BEGUN, DAY_MS, DAYS_KEPT, FORMAT, type RecordKind, SCHEMA, STORE_NAME } from "./schema.ts";
 
 /** The records of one kind. Reading never fails: while the store cannot be read, there are none. */
 export interface Records<T> {
@@ -23,6 +24,15 @@ type Row = Record<string, SQLOutputValue>;
 /** Deleted rows are overwritten. No write waits for the disk: a process that is killed still harms nothing. */
 const SETTINGS = "PRAGMA secure_delete = ON; PRAGMA synchronous = OFF";
 const ADD_EVENT = "INSERT INTO events (session, stored_at, json) VALUES (?, ?, ?)";
+
+/** A wait blocks the thread, and so a deny. Over all its calls, a server waits only this long in each period. */
+const SERVER_WAIT = { ms: 250, periodMs: 2000 };
+let period = { began: -Infinity, waited: 0 };
+
+function serverMayWaitOn(waited: number): boolean {
+  if (performance.now() - period.began > SERVER_WAIT.periodMs) period = { began: performance.now(), waited: 0 };
+  return (period.waited += waited) < SERVER_WAIT.ms;
+}
 
 const news = new Set<string>();
 
@@ -171,20 +181,27 @@ export class Store {
 
     const connection = this.#connection = Connection.to(this.file);
     if (connection.dataVersion === undefined) this.#retrying(() => connection.database.exec(SETTINGS));
-    const isNew = this.#retrying(() => this.#formatOf(connection)) === 0;
+    const isNew = this.#retrying(() => this.#formatOf(connection)) === 0 && !this.#hasBegun();
     if (isNew || files.length > 0) this.#prepare(connection, isNew, files);
     return connection;
+  }
+
+  /** A store that has begun gets no tables again. If it lacks them, the first statement finds it damaged. */
+  #hasBegun(): boolean {
+    return exists(this.file + BEGUN) && exists(this.file);
   }
 
   /** Makes the tables of a new store, and imports the files, all in one transaction. */
   #prepare(connection: Connection, isNew: boolean, files: readonly Importable[]): void {
     const prepare = () =>
       this.#inTransaction(connection, () => {
-        if (this.#formatOf(connection) === 0) connection.database.exec(SCHEMA);
+        if (isNew && this.#formatOf(connection) === 0) connection.database.exec(SCHEMA);
         for (const file of files) this.#import(file);
       });
     try {
       isNew ? prepare() : this.withoutWaiting(prepare);
+      if (stateUse.isDryRun) return;
+      if (isNew) openToWrite(this.file + BEGUN, { mode: 0o600 }).close();
       removeImported(files);
     } catch (error) {
       // A store that has its tables is of use without the files, which the next process can import.
@@ -195,18 +212,16 @@ export class Store {
   }
 
   #import({ stamp, read }: Importable): void {
-    const imported = this.records<true>("imported");
-    if (imported.get(stamp)) return;
-    const { events = [], records = [] } = read();
-    const insert = this.#connection?.statement(ADD_EVENT);
+    const imported = this.records<number>("imported");
     const now = Date.now();
+    const { events = [], records = [] } = read(imported.get(stamp));
+    const insert = this.#connection?.statement(ADD_EVENT);
     for (const [session, json] of events) insert?.run(session, now, json);
     for (const [kind, key, value] of records) {
-      // A server of the old version may write on. What it adds counts, but it does not overwrite what is known here.
       const known = this.records(kind);
-      if (kind === "switch" || kind === "lastRun" || known.get(key) === undefined) known.set(key, value);
+      known.set(key, merged(kind, known.get(key), value));
     }
-    imported.set(stamp, true);
+    imported.set(stamp, now);
   }
 
   /** Also drops what was parsed, if another process has written since. */
@@ -242,14 +257,16 @@ export class Store {
         return statement();
       } catch (error) {
         if (!isBusy(error)) throw error;
-        this.waitMs -= Math.max(performance.now() - began, TRY_MS / 10);
-        if (this.waitMs <= 0) throw error;
+        const waited = Math.max(performance.now() - began, TRY_MS / 10);
+        this.waitMs -= waited;
+        if (this.waitMs <= 0 || stateUse.isServer && !serverMayWaitOn(waited)) throw error;
       }
     }
   }
 
   /** False if the damaged file cannot be moved, as in a read-only home. */
   #setAside(connection: Connection): boolean {
+    if (stateUse.isDryRun) return false;
     try {
       const path = connection.setAside();
       if (path) {
@@ -259,7 +276,8 @@ export class Store {
       }
       return true;
     } catch (error) {
-      if (isSystemError(error)) return false;
+      // If it is gone, another process has just set it aside.
+      if (isSystemError(error)) return isAbsent(error);
       throw error;
     }
   }

@@ -5,7 +5,7 @@ import { namesIn, statOf } from "../sys/read.ts";
 import { remove } from "../sys/write.ts";
 import { attemptStateDir, PROJECT_FILE, projectIsGone } from "../workspace/state-dir.ts";
 import { isImportable } from "./import.ts";
-import { DAY_MS, STORE_NAME } from "./schema.ts";
+import { BEGUN, DAY_MS, STORE_NAME } from "./schema.ts";
 import { ifStoreAllows, type Store } from "./store.ts";
 
 /** Tidy after this many events. They add far fewer rows than one run can delete. */
@@ -56,7 +56,7 @@ function isUnchangedFor(days: number, path: string): boolean {
 /** Caches, stores that were set aside, and what older versions left, such as their sessions. */
 function oldFilesIn(folder: string): string[] {
   const isInUse = (name: string) =>
-    [STORE_NAME, `${STORE_NAME}-journal`, PROJECT_FILE].includes(name) || isImportable(name) ||
+    [STORE_NAME, `${STORE_NAME}-journal`, STORE_NAME + BEGUN, PROJECT_FILE].includes(name) || isImportable(name) ||
     Number(/\.damaged-(\d+)$/.exec(name)?.[1]) > daysAgo(DAYS.otherFile);
   return namesIn(folder).filter((name) => !isInUse(name)).map((name) => `${folder}/${name}`)
     .filter((path) => isUnchangedFor(DAYS.otherFile, path));

@@ -2,7 +2,7 @@
 // moved, and another project that takes its path does not get it. Nothing is written in the project.
 import { isSystemError } from "../sys/errors.ts";
 import { userStateDir } from "../sys/home.ts";
-import { splitPath } from "../sys/paths.ts";
+import { isWithin, splitPath } from "../sys/paths.ts";
 import { namesIn } from "../sys/read.ts";
 import { fingerprint } from "../sys/text.ts";
 import { isRecord, tryParseJson } from "../sys/values.ts";
@@ -28,6 +28,14 @@ interface Project {
    */
   traits: string[];
 }
+
+/** How this process may use the state. */
+export const stateUse = {
+  /** It reads the state, and changes none of it. */
+  isDryRun: false,
+  /** It answers many calls on one thread, so a wait for the store holds up all of them. */
+  isServer: false,
+};
 
 export function attemptStateDir(): string | undefined {
   return Deno.env.get(STATE_VARIABLE) || undefined;
@@ -64,7 +72,7 @@ function ownStateDir(root: string): string {
   const isMarked = (folder: string) => textOrNothing(`${folder}/${PROJECT_FILE}`) === text;
   const folder = [last?.folder ?? folderNamedAfter(project.path)].find(isMarked) ?? search(project);
   if (isMarked(folder)) confirmed.set(root, { folder, project, at: performance.now() });
-  else if (project.inode !== undefined && infoOf(folder)) {
+  else if (project.inode !== undefined && infoOf(folder) && !stateUse.isDryRun) {
     try {
       writeAtomic(`${folder}/${PROJECT_FILE}`, text, { volatile: true, mode: 0o600 });
     } catch (error) {
@@ -86,7 +94,17 @@ function search(project: Project): string {
     // It has moved here. A snapshot or a second mount leaves the folder at its old path as well.
     known.find(({ owner }) => isSameFolder(owner, project) && !isSameFolder(owner, projectAt(owner.path))) ??
     // It was mounted, restored or cloned again at its old path.
-    here.find(({ owner }) => isSameProject(owner, project) && !wasRenamed(owner));
+    here.find(({ owner }) => isSameProject(owner, project) && !wasRenamed(owner)) ??
+    // It was a workspace inside this one, before this one had rules or a manifest.
+    known.find(({ folder, owner }) =>
+      isWithin(project.path, owner.path) && owner.path !== project.path && !projectIsGone(folder) &&
+      projectPathOf(owner.path) === project.path
+    ) ??
+    // The workspace around it, which took its state over in that way, has lost those files again.
+    known.find(({ folder, owner }) =>
+      folder === folderNamedAfter(project.path) && isWithin(owner.path, project.path) && owner.path !== project.path &&
+      !projectIsGone(folder) && !isWorkspace(siteAt(owner.path))
+    );
   if (found) return found.folder;
   for (let taken = 0;; taken++) {
     const folder = folderNamedAfter(project.path) + (taken ? `-${taken}` : "");
@@ -139,9 +157,15 @@ function projectAt(path: string): Project {
   const origin = git && /\[remote "origin"\][^[]*?\burl *= *(.+)/.exec(textOrNothing(`${git}/config`))?.[1];
   // git writes `description` when it makes a repository, and never again.
   const traits = git
-    ? [...timeOf("init", `${git}/description`), ...origin ? [`origin ${fingerprint(origin.trim())}`] : []]
+    ? [...timeOf("init", `${git}/description`), ...origin ? [`origin ${fingerprint(plainOrigin(origin))}`] : []]
     : [...timeOf("rules", siteAt(path).rules), ...timeOf("manifest", siteAt(path).manifest)];
   return { ...folder, traits };
+}
+
+/** `host/owner/name`, which is the same over ssh and https, with any login, and with or without `.git`. */
+function plainOrigin(url: string): string {
+  return url.trim().toLowerCase().replace(/^\w+:\/\/([^/]*?)(?::\d+)?\//, "$1/").replace(/^[^/]*@/, "")
+    .replace(/:\/?/, "/").replace(/(?:\/?\.git)?\/*$/, "");
 }
 
 function projectPathOf(root: string): string {

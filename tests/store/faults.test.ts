@@ -6,6 +6,7 @@ import { eventsOfSession } from "../../lib/store/journal.ts";
 import { Store } from "../../lib/store/store.ts";
 import { namesIn } from "../../lib/sys/read.ts";
 import { findWorkspace } from "../../lib/workspace/locate.ts";
+import { stateUse } from "../../lib/workspace/state-dir.ts";
 import { hook, payload, rule } from "../support/hook.ts";
 import { posixTest, testsThatNeed } from "../support/platform.ts";
 import { eventually, killIfRunning } from "../support/processes.ts";
@@ -68,7 +69,7 @@ for (const lock of ["IMMEDIATE", "EXCLUSIVE"]) {
     }
     const { calls, pauses } = await json(box, ["report"]);
     assert.deepEqual([calls, pauses.length], [2, 1]);
-    assert.deepEqual(namesIn(stateFolder(box)).sort(), ["project.json", "rules", "store.db"]);
+    assert.deepEqual(namesIn(stateFolder(box)).sort(), ["project.json", "rules", "store.db", "store.db-begun"]);
   });
 }
 
@@ -103,6 +104,8 @@ Deno.test("where no store can be made, rules hold and the user is told", async (
 const DAMAGE: Record<string, (bytes: Uint8Array, box: Sandbox) => Uint8Array> = {
   "garbage": () => new TextEncoder().encode("not a database\n".repeat(500)),
   "cut short": (bytes) => bytes.subarray(0, 6000),
+  "emptied": () => new Uint8Array(),
+  "cut to one byte": (bytes) => bytes.subarray(0, 1),
   "a corrupt page": (bytes, box) => {
     const [{ rootpage }] = sql(box, "SELECT rootpage FROM sqlite_schema WHERE name = 'events'");
     return bytes.fill(0xff, (Number(rootpage) - 1) * 4096, Number(rootpage) * 4096);
@@ -140,6 +143,43 @@ Deno.test("of hooks that find the damage together, one sets the store aside", as
   assert.equal(replies.filter(({ refusal }) => refusal).length, 8);
   assert.equal(replies.filter(({ notice }) => /was damaged/.test(notice)).length, 1);
   assert.equal(setAside(box).length, 1);
+});
+
+Deno.test("hooks that begin a store together, or after it was deleted, report no damage", async () => {
+  using box = project();
+  for (const _ of ["new", "deleted"]) {
+    const replies = await Promise.all(Array.from({ length: 8 }, () => hook(box, payload("wipe"))));
+    assert.deepEqual([replies.flatMap(({ notice }) => notice ?? []), setAside(box)], [[], []]);
+    Deno.removeSync(storeFile(box));
+  }
+});
+
+Deno.test("a forgotten lesson's id is nowhere in the state, and the report still counts it", async () => {
+  using box = project();
+  for (const [program, which] of [["zebra", "zebra-fails"], ["okapi", "--all"]]) {
+    await teach(box, program);
+    assert.ok((await hook(box, payload(program))).refusal);
+    await json(box, ["lessons", "forget", which]);
+    assert.ok(!stateText(box).includes(program), program);
+  }
+  const { lessons, pauses } = await json(box, ["report"]);
+  assert.deepEqual([lessons.learned, pauses.length], [2, 2]);
+});
+
+Deno.test("a server soon gives up on a store that is held, however long its event may wait", async () => {
+  using box = project();
+  await teach(box, "frob");
+  using holder = openStore(box);
+  holder.exec("BEGIN IMMEDIATE");
+  const store = Object.assign(new Store(stateFolder(box)), { waitMs: 60_000 });
+  stateUse.isServer = true;
+  try {
+    assert.throws(() => store.addEvent("s", "{}"), { code: "store_busy" });
+    assert.ok(store.waitMs > 0);
+  } finally {
+    stateUse.isServer = false;
+    store.close();
+  }
 });
 
 Deno.test("a newer version's store is left as it is", async () => {

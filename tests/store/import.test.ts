@@ -7,7 +7,7 @@ import { restore, VERSIONS } from "../releases/release.ts";
 import { hook, payload } from "../support/hook.ts";
 import type { Sandbox } from "../support/sandbox.ts";
 import { journalOf, sql, stateFolder } from "../support/state.ts";
-import { json, makeOld, project } from "./support.ts";
+import { json, makeOld, project, teach } from "./support.ts";
 
 const row = (id: string | number, more: object = {}) =>
   `\n${JSON.stringify({ kind: "call", at: Date.now(), source: "claude", session: "s", tool: "Bash", id, ...more })}`;
@@ -94,4 +94,22 @@ Deno.test("a full journal is imported whole, and 5,000 expired sessions are pass
   assert.ok((await hook(box, payload("wipe"))).refusal);
   assert.equal(sql(box, "SELECT count(*) AS n FROM events")[0].n, 100_001);
   assert.equal(sql(box, "SELECT count(*) AS n FROM records WHERE kind = 'told'")[0].n, 1);
+});
+
+Deno.test("when the versions run by turns, the old one's later lesson, setting and pause count", async () => {
+  using box = project();
+  const session = `sessions/${fingerprint("s1")}.json`;
+  writeOld(box, session, {});
+  await teach(box, "python");
+  await box.run(["lessons", "on"]);
+  const known = JSON.parse(String(sql(box, "SELECT json FROM records WHERE kind = 'lesson'")[0].json));
+  writeOld(box, "lessons.json", { lessons: [{ ...known, failures: 2, failedAt: Date.now(), fix: "python3" }] });
+  writeOld(box, session, { [`paused  hang ${fingerprint("hang")}`]: { at: Date.now() } });
+  assert.equal((await hook(box, payload("hang"))).refusal, undefined);
+  const { lessons } = await json(box, ["lessons"]);
+  assert.deepEqual(lessons.map(({ failures, fix }) => [failures, fix]), [[3, "python3"]]);
+  for (const off of [true, undefined]) {
+    writeOld(box, "lessons.json", { lessons: [], off });
+    assert.match((await box.run(["lessons"])).stdout, /\boff\b/);
+  }
 });

@@ -83,3 +83,24 @@ posixTest("a folder keeps its state when it becomes a repository, or its record 
   box.write(join(stateRoot(box), namesIn(stateRoot(box))[0], "project.json"), '{"pa');
   assert.deepEqual(await holders(box, "a"), ["a"]);
 });
+
+posixTest("a workspace keeps its state when the repository's root gains rules, and loses them again", async () => {
+  using box = sandbox({ "a/web/traps.json": RULES });
+  await sh(box, "git -C a init -q");
+  await teach(box, "frob", { cwd: "a/web" });
+  box.write("a/traps.json", { rules: [] });
+  for (const cwd of ["a/web", "a"]) assert.deepEqual(await lessonIds(box, { cwd }), ["frob-fails"]);
+  Deno.removeSync(box.path("a/traps.json"));
+  assert.deepEqual(await lessonIds(box, { cwd: "a/web" }), ["frob-fails"]);
+});
+
+posixTest("a repository is known by its origin, however that is spelt", async () => {
+  const clone = (url: string) => `rm -rf a; ${repository("a")}; git -C a remote add origin ${url}`;
+  using box = await withState(clone("https://x.test/a/b"));
+  for (const url of ["https://me@x.test/a/b.git", "git@x.test:a/b.git", "ssh://git@X.test:22/a/b/"]) {
+    await sh(box, clone(url));
+    assert.deepEqual(await holders(box, "a"), ["a"], url);
+  }
+  await sh(box, clone("https://x.test/a/c"));
+  assert.deepEqual(await holders(box, "a"), []);
+});

@@ -1,4 +1,6 @@
 import { changeLessons, changeLessonSettings, lessonNamed, lessonsOf } from "../../lessons/store.ts";
+import { loadRules } from "../../rules/load.ts";
+import { eraseLessonId, readJournal } from "../../store/journal.ts";
 import { storeOf } from "../../store/store.ts";
 import { usageError } from "../../sys/errors.ts";
 import { plural } from "../../sys/text.ts";
@@ -21,6 +23,12 @@ export default defineCommand({
     const store = storeOf(workspace);
     changeLessonSettings(store, { readUntil: Date.now() });
     changeLessons(store, (lessons) => flags.all ? [] : lessons.filter(({ id }) => !forgotten.includes(id)));
+    // The journal also names lessons that have expired. One that was accepted lives on as a rule.
+    const past = flags.all
+      ? readJournal(store, '"lesson"').flatMap((row) => row.kind === "lesson" ? row.lesson : [])
+      : [];
+    const rules = new Set(loadRules(workspace).rules.map(({ id }) => id));
+    for (const id of new Set([...forgotten, ...past]).difference(rules)) eraseLessonId(store, id);
     if (flags.json) io.json({ forgotten });
     else io.out(`Forgot ${plural(forgotten.length, "lesson")}.`);
     return 0;
