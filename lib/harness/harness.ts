@@ -21,8 +21,8 @@ export interface InstallOptions {
 /** What an install or a removal does to one file. */
 export interface FileEdit {
   file: string;
-  /** Gives the text as it should be. Undefined means no file. */
-  change(before?: string): string | undefined;
+  /** Gives the text as it should be. Undefined means no file. Settings that another path also leads to are never deleted. */
+  change(before?: string, isShared?: boolean): string | undefined;
   /** It holds cocktail's MCP server, and not the hook. */
   isServer?: boolean;
   /** It is only cleared of old entries, and is worth naming only if it had any. */

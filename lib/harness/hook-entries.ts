@@ -27,6 +27,8 @@ export interface EventList {
 export interface Wanted {
   /** Empty for every tool, and for an event that is about no tool. */
   matcher: string;
+  /** An entry keeps its own matcher, if that takes in every tool that this one does. */
+  mayBeWider?: boolean;
   handler: Handler;
   flat?: boolean;
   /** Whether an existing entry of cocktail's must be kept beside the new one, as when it names another rule file. */
@@ -42,6 +44,7 @@ export interface HookEntry {
   isOurs: boolean;
 }
 
+export const EVERY_TOOL = ["", "*", ".*"];
 /** The fields that hold a command for one system or shell, beside `command`. */
 const OTHER_COMMANDS = ["commandWindows", "windows", "linux", "osx", "bash", "powershell"];
 /** The fields that cocktail decides. Any other, such as a longer timeout, stays as the user set it. */
@@ -86,6 +89,8 @@ export function hookCount(text: string, list: EventList): number | undefined {
 /** Leaves exactly `wanted` as cocktail's entry for the event, or none. Everything else in the text stays. */
 export function withEntry(text: string, list: EventList, wanted?: Wanted): string {
   const ours = entriesIn(text, list).filter((entry) => entry.isOurs && !wanted?.spares(entry));
+  const wider = ours.find(({ matcher }) => wanted?.mayBeWider && covers(matcher, wanted.matcher));
+  if (wanted && wider) wanted = { ...wanted, matcher: wider.matcher };
   // An entry is renewed where it stands, since Codex keeps its approval of each hook by position.
   // One that is nested in a flat file, or flat in a nested one, would never run there.
   const inShape = ours.filter(({ place }) => (place.length === 1) === Boolean(wanted?.flat));
@@ -111,6 +116,12 @@ export function withEntry(text: string, list: EventList, wanted?: Wanted): strin
   const group = groupsIn(text, list).findIndex((group) => group.hooks && (group.matcher ?? "") === matcher);
   if (!flat && group >= 0) return editJsonc(text, [...pathOf(list), group, "hooks", -1], handler);
   return editJsonc(text, [...pathOf(list), -1], flat ? { ...handler, ...scope } : { ...scope, hooks: [handler] });
+}
+
+/** Whether a matcher is for every tool, or has each alternative of another. */
+function covers(matcher: string, other: string): boolean {
+  const alternatives = (pattern: string) => new Set(pattern.replace(/\(\?:|[$()^]/g, "").split("|"));
+  return EVERY_TOOL.includes(matcher) || alternatives(matcher).isSupersetOf(alternatives(other));
 }
 
 /** Whether no other hook shares the entry's matcher. */

@@ -16,7 +16,7 @@ import {
   type Traps,
   trapsPath,
 } from "./hook-command.ts";
-import { commandOf, type Handler, type HookEntry, type Wanted, withEntry } from "./hook-entries.ts";
+import { commandOf, EVERY_TOOL, type Handler, type HookEntry, type Wanted, withEntry } from "./hook-entries.ts";
 import { otherProgramIn, trapsIn } from "./read-command.ts";
 import {
   bothFiles,
@@ -66,7 +66,6 @@ interface Resident {
   register(workspace: Workspace, options: InstallOptions): FileEdit;
 }
 
-const EVERY_TOOL = ["", "*", ".*"];
 const RESIDENT_FIELDS = ["hook_event_name", "session_id", "cwd", "tool_name", "tool_input", "tool_use_id"];
 
 export function hookFile(description: HookFile): HookConfig {
@@ -211,14 +210,20 @@ function wantedFor(
   const tools = events.after.includes(event) && followed || chosen;
   const isAboutCall = event === events.before || events.after.includes(event);
   const matcher = !isAboutCall || flat && tools === "*" ? "" : tools;
+  const mayBeWider = events.after.includes(event) && (followed !== undefined || options.matcher === undefined);
   const fields = options.resident && resident?.fields[event];
   // A path such as `~/traps.json` needs a shell to expand it, so such an entry stays a command.
   if (!fields || typeof traps === "object") {
-    return { matcher, flat, spares, handler: handlerFor(description, event, traps) };
+    return { matcher, mayBeWider, flat, spares, handler: handlerFor(description, event, traps) };
   }
   const sent = Object.fromEntries([...RESIDENT_FIELDS, ...fields].map((field) => [field, `\${${field}}`]));
   const [server, input] = [resident.serverName(workspace, options), { harness, ...sent, ...(traps && { traps }) }];
-  return { matcher, spares, handler: { type: "mcp_tool", server, tool: "hook", input, timeout: HOOK_TIMEOUT_SECONDS } };
+  return {
+    matcher,
+    mayBeWider,
+    spares,
+    handler: { type: "mcp_tool", server, tool: "hook", input, timeout: HOOK_TIMEOUT_SECONDS },
+  };
 }
 
 /** Why an entry does not guard every call, wherever the session starts. */

@@ -51,15 +51,20 @@ export async function planHooks(
     throw usageError(`${configs[0]?.title} has no resident hook`, "--resident goes with --harness claude or codex");
   }
   const writer = options.global ? USERS_FILES : new ProjectFiles(workspace.root, options.settings);
-  const files = configs.flatMap(({ name: harness, title, edits }) =>
-    edits(workspace, options).flatMap(({ file, change, edited, isServer, onlyTidies }): InstalledFile[] => {
+  const edits = configs.flatMap(({ name: harness, title, edits }) =>
+    edits(workspace, options).map((edit) => ({ ...edit, harness, title, place: realPath(edit.file) }))
+  );
+  const files = edits.flatMap(
+    ({ harness, title, file, place, change, edited, isServer, onlyTidies }): InstalledFile[] => {
+      const isShared = edits.some((other) => other.place === place && other.file !== file);
       const before = plan.text(file);
-      const changed = plan.edit(file, isServer ? "cocktail's MCP server" : `${title}'s hook`, change, { writer });
+      const what = isServer ? "cocktail's MCP server" : `${title}'s hook`;
+      const changed = plan.edit(file, what, (text) => change(text, isShared), { writer });
       if (!changed && (onlyTidies || before === undefined)) return [];
       const deleted = !plan.has(file);
       const added = newLines(before, plan.text(file));
       return [{ harness, file, changed, ...edited && { edited }, ...deleted && { deleted }, added }];
-    })
+    },
   );
   const nothing = { guarded: [], inactive: [], unguarded: [] };
   if (options.uninstall) return { files, steps: [], ...nothing };

@@ -12,7 +12,7 @@ import type { Workspace } from "../workspace/locate.ts";
 import type { FileEdit, InstallOptions } from "./harness.ts";
 import { inHome } from "./home.ts";
 
-const EMPTY_SETTINGS = /^\s*\{\s*(?:"version":\s*1\s*)?\}\s*$/;
+const EMPTY_SETTINGS = /^\s*\{\s*(?:"version":\s*1\s*|"mcpServers":\s*\{\s*\}\s*)?\}\s*$/;
 
 /** Where a harness keeps one kind of settings: for the project, and for the user. */
 export interface SettingsPaths {
@@ -47,12 +47,12 @@ export function checkedSettings<T extends z.ZodObject>(text: string, file: strin
 
 /** Applies `edit` to a settings file's text. One that is absent or empty starts as `{}`, and one that the edit leaves empty goes. */
 export function changeSettings(file: string, edit: (text: string) => string): FileEdit {
-  const change = (before?: string) => {
+  const change = (before?: string, isShared = false) => {
     const text = before ?? "";
     const start = parseJsonc(text, file).value === undefined ? `${text}\n{}\n`.trimStart() : text;
     const after = edit(start);
     if (after === start) return before;
-    return EMPTY_SETTINGS.test(after) && !Deno.lstatSync(file).isSymlink ? undefined : after;
+    return EMPTY_SETTINGS.test(after) && !isShared && !Deno.lstatSync(file).isSymlink ? undefined : after;
   };
   return { file, change };
 }

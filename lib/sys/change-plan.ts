@@ -1,9 +1,11 @@
 // A command that sets things up first plans every change to a file, and only then makes them. So a dry run is the real
 // run without its last step, and a file that cannot be read or written stops the command before anything has changed.
 import { basename, dirname, join } from "node:path";
+import { CocktailError, isSystemError, messageOf } from "./errors.ts";
+import { foldersUp } from "./folders.ts";
 import { isWithin, realPath } from "./paths.ts";
 import { ProjectFiles } from "./project-files.ts";
-import { exists, namesIn, readText } from "./read.ts";
+import { exists, namesIn, readText, statOf } from "./read.ts";
 
 /** What becomes of one file. */
 export interface Change {
@@ -86,11 +88,40 @@ export async function changeFiles<Report>(
     const plan = new ChangePlan();
     const report = await build(plan);
     for (const { file, writer = project } of plan.steps) writer.confine(file);
+    plan.steps.forEach(checkWritable);
     const changes = changesOf(plan);
     if (!dryRun) apply(plan, root, project);
     return { report, changes };
   };
   return await (dryRun ? run() : project.exclusively(run));
+}
+
+/** A file is replaced or removed through its folder, which is made if it is missing. */
+function checkWritable({ file, place, data }: Step): void {
+  const folder = foldersUp(dirname(place)).find(exists) ?? place;
+  const info = statOf(folder);
+  if (!info?.isDirectory) throw cannotChange(file, `${folder} is not a folder`);
+  if (data !== undefined && statOf(place)?.isDirectory) throw cannotChange(file, "it is a folder");
+  // Deno's `access` knows neither root nor groups. This refuses only what is sure to fail.
+  const user = Deno.uid();
+  if (user && !((info.mode ?? 0) & (info.uid === user ? 0o200 : 0o022))) {
+    throw cannotChange(file, `${folder} is not writable`);
+  }
+}
+
+function cannotChange(file: string, why: string, done: readonly Step[] = []): CocktailError {
+  const changed = [...new Set(done.map(realFileOf))];
+  const state = changed.length > 0 ? `Already changed: ${changed.join(", ")}` : "No file was changed";
+  return new CocktailError("system_error", `Cannot change the file: ${why}`, {
+    at: file,
+    hint: `${state}. Check the path, its permissions and the free space on its disk, and run the command again`,
+    detail: { changed },
+  });
+}
+
+/** A write to a link changes the file that it leads to. */
+function realFileOf({ file, place }: Step): string {
+  return placeOfName(file) === place ? file : place;
 }
 
 function changesOf({ steps }: ChangePlan): Change[] {
@@ -99,7 +130,7 @@ function changesOf({ steps }: ChangePlan): Change[] {
     // A later step may undo an earlier one, as where two harnesses share a file.
     if (!first || data !== undefined && data === first.before) return [];
     const action = data === undefined ? "delete" : exists(first.file) ? "edit" : "create";
-    return { file: first.file, action, what: [...new Set(onOneFile.map(({ what }) => what))].join(", ") };
+    return { file: realFileOf(first), action, what: [...new Set(onOneFile.map(({ what }) => what))].join(", ") };
   });
 }
 
@@ -107,15 +138,21 @@ function changesOf({ steps }: ChangePlan): Change[] {
 function apply({ steps }: ChangePlan, root: string, project: ProjectFiles): void {
   const isEmptyFolder = (path: string) =>
     path !== root && isWithin(root, path) && realPath(path) === placeOfName(path) && namesIn(path).length === 0;
-  for (const { file, data, mode, writer = project } of steps) {
-    if (data !== undefined) {
-      writer.write(file, data, { mode });
-      continue;
+  for (const [index, { file, data, mode, writer = project }] of steps.entries()) {
+    try {
+      if (data === undefined) writer.remove(file);
+      else writer.write(file, data, { mode });
+    } catch (error) {
+      throw isSystemError(error) ? cannotChange(file, messageOf(error), steps.slice(0, index)) : error;
     }
-    writer.remove(file);
-    // The project's folders that this leaves empty go too.
-    if (!(writer instanceof ProjectFiles)) continue;
-    for (let folder = dirname(file); isEmptyFolder(folder); folder = dirname(folder)) writer.remove(folder);
+    // The project's folders that a removal leaves empty go too.
+    if (data !== undefined || !(writer instanceof ProjectFiles)) continue;
+    try {
+      for (let folder = dirname(file); isEmptyFolder(folder); folder = dirname(folder)) writer.remove(folder);
+    } catch (error) {
+      // An empty folder that stays does no harm.
+      if (!isSystemError(error)) throw error;
+    }
   }
 }
 

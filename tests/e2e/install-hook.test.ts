@@ -344,3 +344,17 @@ Deno.test("Gemini CLI's extension guards only where it is enabled", async () => 
     assert.equal((await statusOf(box, "gemini")).state, state);
   }
 });
+
+Deno.test("a matcher for results that covers cocktail's is kept, and a narrower one is renewed", async () => {
+  using box = sandbox();
+  const install = () => box.run(["install-hook", "--harness", "claude"]);
+  await install();
+  const ours = box.read(SETTINGS);
+  for (const text of ["^(Read|Edit|Bash|", "Read|Edit|^(Bash|", "^("].map((start) => ours.replace("^(Bash|", start))) {
+    const isWider = text.includes("Read|");
+    box.write(SETTINGS, text);
+    assert.equal((await box.run(["check", "--selftest", "--json"])).stdout.includes("renew_with"), !isWider);
+    await install();
+    assert.equal(box.read(SETTINGS), isWider ? text : ours);
+  }
+});

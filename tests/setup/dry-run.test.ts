@@ -1,9 +1,10 @@
 // A dry run writes nothing, and lists exactly what the real run then does.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { changeFiles } from "../../lib/sys/change-plan.ts";
 import { filesIn, restore } from "../releases/release.ts";
 import { rule } from "../support/hook.ts";
-import { posixTest } from "../support/platform.ts";
+import { posixTest, testsThatNeed } from "../support/platform.ts";
 import { type Sandbox, sandbox } from "../support/sandbox.ts";
 
 const HARNESSES = ["claude", "codex", "gemini", "droid", "pi", "mcp"].flatMap((name) => ["--harness", name]);
@@ -108,4 +109,67 @@ Deno.test("setups that run at once each keep the others' presets", async () => {
   const presets = ["git", "node", "python"];
   const runs = await Promise.all(presets.map((name) => box.run(["setup", "--preset", name])));
   assert.deepEqual([runs.map(({ code }) => code), box.readJson("traps.json").extends.sort()], [[0, 0, 0], presets]);
+});
+
+Deno.test("no dry run imports the state of 0.2.0, or writes a cache", async () => {
+  await using old = restore("0.2.0");
+  const before = snapshot(old.box);
+  const add = ["rules", "add", "no-frob", "--message", "Use knob", "--fire", "frob x"];
+  for (const args of [["uninstall"], ["setup"], ["install-hook"], ["sync", "--domain", "git"], add]) {
+    const { code, stderr } = await old.box.run([...args, "--dry-run"]);
+    assert.equal(code, 0, stderr);
+    assert.deepEqual(snapshot(old.box), before, args.join(" "));
+  }
+});
+
+async function expectRefusal(box: Sandbox, why: RegExp, prefix: string[] = []) {
+  const before = snapshot(box);
+  for (const flags of [["--dry-run"], []]) {
+    const { code, stderr } = await box.exec([...prefix, "cocktail", "setup", "--harness", "codex", ...flags]);
+    assert.deepEqual([code, snapshot(box)], [1, before]);
+    assert.match(stderr, why);
+  }
+}
+
+posixTest("a file in a folder's place stops both runs before anything changes", async () => {
+  using box = sandbox({ ".codex": "x" });
+  await expectRefusal(box, /\.codex is not a folder/);
+});
+
+// Root may write anywhere, but not from a user namespace of its own.
+const AS_USER = Deno.uid() === 0 ? ["unshare", "-U"] : [];
+const canBeUser = Deno.build.os !== "windows" &&
+  new Deno.Command("env", { args: [...AS_USER, "true"], stderr: "null" }).outputSync().success;
+
+testsThatNeed("a user other than root", canBeUser)("so does a read-only folder", async () => {
+  using box = sandbox();
+  Deno.mkdirSync(box.path(".codex"), { mode: 0o555 });
+  await expectRefusal(box, /\.codex is not writable/, AS_USER);
+});
+
+posixTest("a change that fails all the same names its file, and those that were changed", async () => {
+  using box = sandbox();
+  const [first, second] = [box.path("a"), box.path("b")];
+  const writer = { confine: String, remove: () => false, write: () => Deno.writeTextFileSync(box.project, "") };
+  const failing = changeFiles(box.project, (plan) => {
+    plan.write(first, "", "a");
+    plan.write(second, "", "b", { writer });
+  });
+  await assert.rejects(failing, { at: second, hint: /^Already changed: .*\/a\. /, detail: { changed: [first] } });
+});
+
+posixTest("settings that another harness's link leads to are kept, and listed by their real name", async () => {
+  for (const harnesses of [["claude", "gemini"], ["claude"], ["gemini"]]) {
+    using box = sandbox({ ".claude/settings.json": {}, ".gemini/mine": "" });
+    Deno.symlinkSync("../.claude/settings.json", box.path(".gemini/settings.json"));
+    await box.run(["install-hook", ...harnesses.flatMap((name) => ["--harness", name])]);
+    assert.deepEqual(await rehearseAndRun(box, "uninstall"), ["edit .claude/settings.json"]);
+    assert.deepEqual(box.readJson(".gemini/settings.json"), {});
+  }
+});
+
+Deno.test("uninstall removes the file that held only the resident hook's server", async () => {
+  using box = sandbox();
+  await box.run(["install-hook", "--harness", "claude", "--resident"]);
+  assert.ok((await rehearseAndRun(box, "uninstall")).includes("delete .mcp.json"));
 });
