@@ -13,4 +13,5 @@ import { runAsHook } from "./lib/cli/hook.ts";
 import { runIfPermitted } from "./lib/cli/permitted.ts";
 
 const runCommand = async () => (await import("./lib/cli/main.ts")).main(Deno.args);
-Deno.exit(await runAsHook(Deno.args) ? 0 : await runIfPermitted(Deno.args, runCommand));
+// The hook ends by itself. `Deno.exit` would come before Deno has saved its compiled code, and so slow every later run.
+if (!await runAsHook(Deno.args)) Deno.exit(await runIfPermitted(Deno.args, runCommand));

@@ -174,3 +174,13 @@ linuxTest("/proc")("the project's rules hold when the agent is in a folder that 
   using box = sandbox({ "traps.json": { rules: [rule("x")] } });
   assert.equal((await hook(box, payload("x", { cwd: "/proc/self" }))).advice, "LESSON x");
 });
+
+Deno.test("a hook whose rules are cached already still leaves its compiled code in Deno's cache", async () => {
+  using box = sandbox({ "traps.json": { rules: [rule("unused")] } });
+  await hook(box, payload("ls"));
+  const DENO_DIR = box.path("../deno");
+  await hook(box, payload("ls"), { env: { DENO_DIR } });
+  const files = [...Deno.readDirSync(DENO_DIR)].filter(({ name }) => name.startsWith("v8_code_cache"));
+  const bytes = files.reduce((sum, { name }) => sum + Deno.statSync(`${DENO_DIR}/${name}`).size, 0);
+  assert.ok(bytes > 500_000 || Deno.env.has("COCKTAIL_BIN"), `${bytes} bytes`);
+});
