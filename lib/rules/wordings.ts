@@ -8,6 +8,7 @@ import { composed } from "../sys/text.ts";
 import { listOf } from "../sys/values.ts";
 import { oneOrMore, problemOf } from "../workspace/fields.ts";
 import { shellCall, toolCall } from "../event/call.ts";
+import type { Needles } from "../event/needles.ts";
 import { readResult } from "../result/read.ts";
 import { compileRegex } from "./regex.ts";
 
@@ -93,9 +94,13 @@ function checkedWording(definition: WordingDefinition): Wording {
 function compileWording(
   { blames, means, matches, word, word_above, program, depth, defined_in }: WordingDefinition,
 ): Wording {
+  let needles: Needles | undefined;
   return {
     matches,
-    needles: compileRegex(withoutPieces(matches)).needles ?? [],
+    // Most commands load the rules and read no result, so this waits until it is needed.
+    get needles() {
+      return needles ??= compileRegex(withoutPieces(matches)).needles ?? [];
+    },
     blames: blames && listOf(blames),
     means,
     programs: program ? listOf(program) : undefined,
