@@ -46,6 +46,9 @@ export const WAIT_MS = { unjudged: 200, beforeCall: 2000, afterCall: 6000 };
 /** The proxy brings the very same call again with its result, which is judged by the rules that the call was. */
 let lastCall: { call: ToolCall; active: ActiveRules } | undefined;
 
+/** A server waits little for the store. What it could not save of a session's `earlier` conditions stays here until it can. */
+const unsavedMarks = new Map<string, Map<string, boolean>>();
+
 export class Encounter {
   readonly now: number;
   readonly store: Store;
@@ -156,15 +159,28 @@ export class Encounter {
   }
 
   #noteEarlier(event: FinishedEvent, active: ActiveRules): void {
-    const marks = earlierMarks(active.rules, event, this.facts, active);
+    const marks = new Map([
+      ...unsavedMarks.get(this.#sessionKey) ?? [],
+      ...earlierMarks(active.rules, event, this.facts, active),
+    ]);
     if (marks.size === 0) return;
+    unsavedMarks.set(this.#sessionKey, marks);
     const { earlier } = sessionIn(this.store, this.caller.session);
     const save = () => marks.forEach((isSet, key) => isSet ? earlier.set(key, { at: this.now }) : earlier.delete(key));
-    ifStoreAllows(() => this.store.transaction(save));
+    ifStoreAllows(() => {
+      this.store.transaction(save);
+      unsavedMarks.delete(this.#sessionKey);
+    });
+  }
+
+  get #sessionKey(): string {
+    return `${this.store.file} ${this.caller.session}`;
   }
 
   /** Not known while the store cannot be read. A rule that asks this cannot be judged without it, so even a deny waits. */
   #metEarlier(key: string): boolean | undefined {
+    const unsaved = unsavedMarks.get(this.#sessionKey)?.get(key);
+    if (unsaved !== undefined) return unsaved;
     const { store } = this;
     const { fault } = store;
     if (!fault) store.waitMs = Math.max(store.waitMs, WAIT_MS.beforeCall);

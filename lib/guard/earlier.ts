@@ -31,10 +31,14 @@ export function earlierMarks(
       );
     if (endings.includes("failed")) marks.set(key, false).set(failedKey(key), true);
     else if (endings.includes("passed")) marks.set(key, true).set(failedKey(key), false);
+    else if (endings.includes("hidden")) marks.set(key, true);
     else if (endings.length > 0) marks.set(unsureKey(key), true);
   }
   return marks;
 }
+
+/** `hidden`: a pipe or a `;` hides its status in a call that showed no failure. That counts, but undoes no failure. */
+type RunEnding = Ending | "hidden";
 
 /** How each command that meets the rule ended. Of a command that the call repeats, the last run counts. */
 function endingsOfRuns(
@@ -42,15 +46,17 @@ function endingsOfRuns(
   event: FinishedEvent,
   facts: Facts,
   { programs, wordings }: Vocabulary,
-): Ending[] {
-  const endings = new Map<string, Ending>();
+): RunEnding[] {
+  const endings = new Map<string, RunEnding>();
   for (const subject of withinLimits(() => subjectsOf(event, programs)) ?? []) {
     const reading = readResult(event, { wordings }, subject.commands);
     for (const command of commandsMeeting(rule, subject, facts)) {
       const ending = reading.hasWorked(command) ? "passed" : reading.endingOf(command);
-      if (ending) {
-        endings.set(command ? [command.program, ...command.args.map(({ value }) => value)].join(" ") : "", ending);
-      }
+      // That one file could not be read or edited says nothing about the others.
+      if (!ending || ending === "failed" && !command && !event.call.mcp) continue;
+      const isHidden = ending === "unknown" && reading.outcome !== "failed" && !command?.fallback;
+      const words = command ? [command.folder, command.program, ...command.args.map(({ value }) => value)] : [];
+      endings.set(words.join(" "), isHidden ? "hidden" : ending);
     }
   }
   return [...endings.values()];

@@ -20,7 +20,7 @@ export interface Evidence {
 }
 
 const TEST_RUNNER = /test|spec|jest|mocha|bats|phpunit/;
-const OTHER_CHECK = /lint|check|build|verify|^(?:vet|ci)$/;
+const OTHER_CHECK = /lint|check|build|verify|^(?:vet|ci|tsc|mypy|ruff|biome|clippy|fmt|format|pyright|flake8)$/;
 /** These keep the end of their input, where a tool sums up. */
 const KEEPS_THE_END = "tail tee cat";
 /** A command that only shows something, and fails, prints no more than this many lines. */
@@ -32,8 +32,7 @@ const isAboutTests = meaning("tests failed", "test run failed", "tests passed");
 export function authorsOfCheck(sign: Sign, suspects: readonly Command[], { commands, signs }: Evidence): Command[] {
   const named = suspects.filter((command) => speaksAs(command, sign));
   // In `npm test > log; tail log`, the text that is shown is the command's own.
-  const isLikelier = (command: Command) =>
-    command.writes.length > 0 || runsTests(command) || isNamedLike(OTHER_CHECK, command) || !commands.some(showsText);
+  const isLikelier = (command: Command) => command.writes.length > 0 || isCheck(command) || !commands.some(showsText);
   const acting = suspects.filter((command) =>
     effectOf(command) === "acts" && !isScaffolding(command) && !showsText(command) && isLikelier(command)
   );
@@ -52,9 +51,11 @@ export function authorsOfError(sign: Sign, suspects: readonly Command[], evidenc
   const { speaker, wording, at } = sign;
   const named = suspects.filter(({ program }) => program === programName(speaker ?? ""));
   if (speaker && named.length > 0) return named;
-  // A shell's own complaint ends in the word of the call that it is about.
+  // A shell's own complaint has the word of the call that it is about between colons, or at its end.
   const lastWord = lines[at]?.split(" ").at(-1) ?? "";
-  const having = suspects.filter(({ args }) => args.some(({ value }) => value === lastWord));
+  const having = suspects.filter(({ args }) =>
+    args.some(({ value }) => value === lastWord || lines[at]?.includes(`: ${value}: `))
+  );
   if (wording.means === "shell error" && (having.length > 0 || line.includes(lastWord))) {
     return having.length > 0 ? having : [...suspects];
   }
@@ -64,7 +65,7 @@ export function authorsOfError(sign: Sign, suspects: readonly Command[], evidenc
   return suspects.filter((command) =>
     !isScaffolding(command) && (command.joiner !== "|" || effectOf(command) === "acts") &&
     // Tests log errors as they pass, and their verdict may have been cut off.
-    (!runsTests(command) || showsItsEnd(command, commands))
+    (!runsTests(command) || showsItsEnd(command, evidence))
   );
 }
 
@@ -72,9 +73,12 @@ export const speaksAs = ({ program }: Command, { wording }: Sign) => wording.pro
 
 export const runsTests = (command: Command) => isNamedLike(TEST_RUNNER, command);
 
+export const isCheck = (command: Command) => runsTests(command) || isNamedLike(OTHER_CHECK, command);
+
 function isNamedLike(name: RegExp, command: Command): boolean {
-  const words = [command.program, ...verbsOf(command).slice(0, 2)];
-  return effectOf(command) === "acts" && words.some((word) => !/[/.]/.test(word) && name.test(word));
+  // The name of a file that it is given may hold any word.
+  const verbs = verbsOf(command).slice(0, 2).filter((word) => !/[/.]/.test(word));
+  return effectOf(command) === "acts" && [command.program, ...verbs].some((word) => name.test(word));
 }
 
 /** Whether it prints a file, a page or a log, which may quote any error. A list of names, a summary or JSON cannot. */
@@ -95,11 +99,19 @@ export function isScaffolding({ program, description }: Command): boolean {
 }
 
 /** Whether nothing after the command may have cut off or filtered out a failure. */
-export function showsItsEnd(command: Command, all: readonly Command[]): boolean {
-  const viewers = command.writes.length > 0 ? all.filter(showsText) : command.pipedTo;
-  return viewers.every((viewer) =>
-    listed(KEEPS_THE_END, viewer.program) && showsItsEnd({ ...viewer, writes: [] }, all)
-  );
+export function showsItsEnd(command: Command, evidence: Pick<Evidence, "commands" | "lines">): boolean {
+  const viewers = command.writes.length > 0 ? evidence.commands.filter(showsText) : command.pipedTo;
+  const keepsFailures = ({ program, args, description }: Command) => {
+    const words = args.map(({ value }) => value).join(" ");
+    if (program === "head") {
+      return evidence.lines.findLastIndex(Boolean) + 1 <
+        Number(/^-(?:n ?)?(\d+)$/.exec(words)?.[1] ?? (words ? 0 : 10));
+    }
+    return description.searches
+      ? /fail/i.test(words) && !/(?:^| )-\w*[vcqlo]/.test(words)
+      : listed(KEEPS_THE_END, program);
+  };
+  return viewers.every((viewer) => keepsFailures(viewer) && showsItsEnd({ ...viewer, writes: [] }, evidence));
 }
 
 function narrowed(commands: Command[], wanted: (command: Command) => boolean): Command[] {

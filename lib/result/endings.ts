@@ -97,7 +97,7 @@ function verdictsOn(suspects: readonly Command[], evidence: Evidence): Endings {
   }
   for (const { authors } of passes) {
     for (const command of authors.filter((command) => !ofCommand.has(command))) {
-      ofCommand.set(command, !isUnplaced && areAlike(authors) && showsItsEnd(command, commands) ? "passed" : "unknown");
+      ofCommand.set(command, !isUnplaced && areAlike(authors) && showsItsEnd(command, evidence) ? "passed" : "unknown");
     }
   }
   return { ofCommand, hasFailure };

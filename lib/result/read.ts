@@ -4,9 +4,9 @@ import { commandsOf } from "../event/commands.ts";
 import type { FinishedEvent, Outcome, ToolResult } from "../event/event.ts";
 import { asShellCall, runsInBackground } from "../event/shell-tools.ts";
 import type { Command } from "../shell/command.ts";
-import { listed, type Programs } from "../shell/program.ts";
+import type { Programs } from "../shell/program.ts";
 import type { Blame } from "./blame.ts";
-import type { Ending, Evidence } from "./authors.ts";
+import { type Ending, type Evidence, isCheck, showsItsEnd } from "./authors.ts";
 import { type Endings, endingsOf } from "./endings.ts";
 import { type BlamedCommand, findBlames } from "./find-blames.ts";
 import { type Meaning, meaning, type Signs, signsIn, type Wording } from "./wording.ts";
@@ -86,18 +86,18 @@ class Reading {
 
   /**
    * Whether the command may be taken to have worked. That is so if it passed, and in two cases where nothing could show a
-   * pass: the harness never reports an exit status, or the command printed nothing at all, as `tsc | head` does.
+   * pass: the harness never reports an exit status, or a pipe shows the end of an output without a complaint.
    */
   hasWorked(command?: Command): boolean {
     const ending = this.endingOf(command);
     if (ending !== "unknown" || this.outcome === "failed") return ending === "passed";
     if (this.#status === "unknown" && (command?.passesWithCall ?? true)) return true;
-    const viewers = command?.pipedTo ?? [];
-    const wouldBeSeen = viewers.length > 0 && !commandLine(this.call)?.includes("/dev/null") &&
-      viewers.every(({ program, pipedTo, writes }) =>
-        listed("head tail", program) && pipedTo.length + writes.length === 0
-      );
-    return wouldBeSeen && this.result.output.trim() === "";
+    const { output } = this.result;
+    const wouldBeSeen = command !== undefined && command.pipedTo.length > 0 &&
+      !commandLine(this.call)?.includes("/dev/null") &&
+      showsItsEnd(command, { commands: this.commands, lines: output.split("\n") });
+    // A checker's words that are not known may well be a failure.
+    return wouldBeSeen && (output.trim() === "" || !isCheck(command));
   }
 
   /** Whether the command, or the tool, failed because what is behind it cannot be reached. */

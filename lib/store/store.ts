@@ -180,15 +180,27 @@ export class Store {
     if (this.#isAbsent) return undefined;
 
     const connection = this.#connection = Connection.to(this.file);
-    if (connection.dataVersion === undefined) this.#retrying(() => connection.database.exec(SETTINGS));
+    const isFirstUse = connection.dataVersion === undefined;
+    if (isFirstUse) this.#retrying(() => connection.database.exec(SETTINGS));
     const isNew = this.#retrying(() => this.#formatOf(connection)) === 0 && !this.#hasBegun();
     if (isNew || files.length > 0) this.#prepare(connection, isNew, files);
+    // Processes that begin a store at the same moment may remove each other's mark.
+    else if (isFirstUse && !stateUse.isDryRun && !this.#hasBegun()) this.#markBegun();
     return connection;
   }
 
   /** A store that has begun gets no tables again. If it lacks them, the first statement finds it damaged. */
   #hasBegun(): boolean {
     return exists(this.file + BEGUN) && exists(this.file);
+  }
+
+  #markBegun(): void {
+    try {
+      openToWrite(this.file + BEGUN, { mode: 0o600 }).close();
+    } catch (error) {
+      // A store on a read-only disk can still be read.
+      if (!isSystemError(error)) throw error;
+    }
   }
 
   /** Makes the tables of a new store, and imports the files, all in one transaction. */
@@ -201,7 +213,7 @@ export class Store {
     try {
       isNew ? prepare() : this.withoutWaiting(prepare);
       if (stateUse.isDryRun) return;
-      if (isNew) openToWrite(this.file + BEGUN, { mode: 0o600 }).close();
+      if (isNew) this.#markBegun();
       removeImported(files);
     } catch (error) {
       // A store that has its tables is of use without the files, which the next process can import.

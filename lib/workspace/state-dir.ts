@@ -90,16 +90,18 @@ function search(project: Project): string {
     return owner ? [{ folder, owner }] : [];
   });
   const here = known.filter(({ owner }) => owner.path === project.path);
+  const inside = here.length > 0
+    ? []
+    : known.filter(({ folder, owner }) =>
+      isWithin(project.path, owner.path) && !projectIsGone(folder) && projectPathOf(owner.path) === project.path
+    );
   const found = here.find(({ owner }) => isSameFolder(owner, project)) ??
     // It has moved here. A snapshot or a second mount leaves the folder at its old path as well.
     known.find(({ owner }) => isSameFolder(owner, project) && !isSameFolder(owner, projectAt(owner.path))) ??
     // It was mounted, restored or cloned again at its old path.
     here.find(({ owner }) => isSameProject(owner, project) && !wasRenamed(owner)) ??
-    // It was a workspace inside this one, before this one had rules or a manifest.
-    known.find(({ folder, owner }) =>
-      isWithin(project.path, owner.path) && owner.path !== project.path && !projectIsGone(folder) &&
-      projectPathOf(owner.path) === project.path
-    ) ??
+    // It was the only workspace inside this one, before this one had rules or a manifest.
+    (inside.length === 1 ? inside[0] : undefined) ??
     // The workspace around it, which took its state over in that way, has lost those files again.
     known.find(({ folder, owner }) =>
       folder === folderNamedAfter(project.path) && isWithin(owner.path, project.path) && owner.path !== project.path &&

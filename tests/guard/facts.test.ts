@@ -187,7 +187,7 @@ Deno.test("`earlier` goes by how the command ended, and is not known where the c
   for (
     const [line, outcome, output, expected] of [
       ["make migrate && pytest", "ok", "", true],
-      ["make migrate 2>&1 | tail", "ok", "done", undefined],
+      ["make migrate 2>&1 | tail", "ok", "done", true],
       ["make migrate", "unknown", "error: nothing to do", undefined],
       ["make migrate", "unknown", "done", true],
       ["make migrate && pytest", "failed", "", undefined],

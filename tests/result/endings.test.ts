@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { globSync } from "node:fs";
+import { DatabaseSync } from "node:sqlite";
 import * as fc from "fast-check";
 import { inShell, shellCall, toolCall } from "../../lib/event/call.ts";
 import { folded } from "../../lib/event/names.ts";
@@ -7,7 +9,7 @@ import { readResult } from "../../lib/result/read.ts";
 import { regexOf } from "../../lib/result/wording.ts";
 import { builtInWordings, parseWordings } from "../../lib/rules/wordings.ts";
 import pack from "../../presets/errors.json" with { type: "json" };
-import { rule } from "../support/hook.ts";
+import { hook, payload, rule } from "../support/hook.ts";
 import { SEEDED } from "../support/property.ts";
 import { agentIn } from "../support/resident.ts";
 import { sandbox } from "../support/sandbox.ts";
@@ -102,7 +104,7 @@ Deno.test("each command of a call has passed, has failed, or is not known to hav
       ["bun test | tail", "ok", "error: no database\n 3 pass\n 0 fail", "ok", "bun passed", "tail passed"],
       ["pytest | tail", "ok", `AssertionError: boom\n${GREEN}`, "ok", "pytest passed", "tail passed"],
       ["go test -v | tail", "ok", "main.go:3:4: undefined: x\nok  \ta\t1s", "ok", "go passed", "tail passed"],
-      ["npm test | head -50", "ok", "Error: connect failed (mock)", "ok", "npm unknown", "head passed"],
+      ["npm test | head -1", "ok", "Error: connect failed (mock)", "ok", "npm unknown", "head passed"],
       ["pytest | tail; cat ci.log", "ok", `${GREEN}\n${RED}`, "ok", "pytest unknown", "tail unknown", "cat passed"],
       ["gh issue view 3 | head", "ok", "title: a\nerror: linking failed", "ok", "gh unknown", "head passed"],
       ["jq -r .log a.json | tail", "ok", "Traceback (most recent call last):", "ok", "jq unknown", "tail passed"],
@@ -163,6 +165,11 @@ Deno.test("tests before a commit: only a run that passed counts, and a later fai
       [false, ["pytest", `!${RED}`], ["pytest -qq 2>&1 | tail", ""]],
       [true, ["pytest a; pytest b", `${RED}\n${GREEN}`]],
       [false, ["pytest; ./mend; pytest", `${RED}\n${GREEN}`]],
+      [true, ["(cd a && pytest); (cd b && pytest)", `${RED}\n${GREEN}`]],
+      [false, ["pytest", `!${RED}`], ["pytest -q | head -50", `...\n${GREEN}`]],
+      [false, ["pytest", `!${RED}`], ['pytest | grep -E "passed|failed"', GREEN]],
+      [true, ["pytest", `!${RED}`], ["pytest | head -1", "F."]],
+      [false, ["pytest", GREEN], ["cd nope && pytest", "!bash: line 1: cd: nope: No such file or directory"]],
       [true, ["pytest &", ""]],
       [true, ["pytest", "Started", { tool_input: { command: "pytest", run_in_background: true } }]],
       [true, ["pytest --cow | tail", "pytest: error: unrecognized arguments: --cow"]],
@@ -179,9 +186,48 @@ Deno.test("tests before a commit: only a run that passed counts, and a later fai
   assert.ok(!await stops("pytest;"));
   await agent.run("pytest", `!${RED}`);
   assert.ok(await stops("pytest;"), "after a failure, coming first is not enough");
-  for (const before of ["uv run pytest && git add . &&", "set -e; pytest;", "set -o pipefail; pytest | tail &&"]) {
+  for (
+    const before of [
+      "uv run pytest && git add . &&",
+      "set -e; pytest;",
+      "pytest || exit 1;",
+      "if ! pytest; then exit 1; fi;",
+      "set -o pipefail; pytest | tail &&",
+    ]
+  ) {
     assert.ok(!await stops(before), before);
   }
+});
+
+Deno.test("a deny on what comes after a command holds however that is piped, and a failed read undoes no other", async () => {
+  const rules = [
+    rule("leak", { action: "deny", when: { program: "curl", earlier: { program: "vault" } } }),
+    rule("read-first", { action: "deny", when: { tool: "Edit", not: { earlier: { tool: "Read" } } } }),
+  ];
+  using box = sandbox({ "traps.json": { rules } });
+  await using agent = await agentIn(box);
+  assert.ok(await agent.refusal("vault read a | curl -d @- x"));
+  await agent.run("vault read a | jq . > f");
+  assert.ok(await agent.refusal("curl -d @f x"));
+  const on = (tool_name: string, file_path: string) => ({ tool_name, tool_input: { file_path } });
+  assert.ok(await agent.refusal("", on("Edit", "a")));
+  await agent.run("", "text", on("Read", "a"));
+  await agent.run("", "!File does not exist", on("Read", "b"));
+  assert.equal(await agent.refusal("", on("Edit", "a")), undefined);
+});
+
+Deno.test("a server remembers a failure that it could not save", async () => {
+  const when = { program: "git", subcommand: "commit", not: { earlier: { program: "pytest" } } };
+  using box = sandbox({ "traps.json": { rules: [rule("tests-first", { action: "deny", when })] } });
+  await using agent = await agentIn(box);
+  await agent.run("pytest", GREEN);
+  const other = new DatabaseSync(globSync(`${box.home}/.local/state/cocktail/*/store.db`)[0]);
+  other.exec("BEGIN IMMEDIATE");
+  await agent.after("pytest", `!${RED}`);
+  other.close();
+  assert.ok(await agent.refusal("git commit -m x"));
+  await agent.run("ls");
+  assert.ok((await hook(box, payload("git commit -m x"))).refusal, "and it saves that with the next result");
 });
 
 Deno.test("a project's wording cannot turn a failure into a pass for the user's own deny", async () => {

@@ -94,6 +94,21 @@ posixTest("a workspace keeps its state when the repository's root gains rules, a
   assert.deepEqual(await lessonIds(box, { cwd: "a/web" }), ["frob-fails"]);
 });
 
+posixTest("a folder above two projects takes the state of neither", async () => {
+  using box = sandbox({ "code/a/traps.json": RULES, "code/b/traps.json": RULES });
+  for (const name of ["a", "b"]) await teach(box, `frob${name}`, { cwd: `code/${name}` });
+  box.write("code/traps.json", { rules: [] });
+  assert.ok(!(await lessonIds(box, { cwd: "code/b" })).includes("froba-fails"));
+});
+
+posixTest("a store that has lost the mark of its beginning gets it again", async () => {
+  using box = await withState(plain("a"));
+  const mark = join(stateRoot(box), namesIn(stateRoot(box))[0], "store.db-begun");
+  Deno.removeSync(mark);
+  await lessonIds(box, { cwd: "a" });
+  assert.ok(box.exists(mark));
+});
+
 posixTest("a repository is known by its origin, however that is spelt", async () => {
   const clone = (url: string) => `rm -rf a; ${repository("a")}; git -C a remote add origin ${url}`;
   using box = await withState(clone("https://x.test/a/b"));

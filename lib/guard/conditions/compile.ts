@@ -22,7 +22,14 @@ function refuse(_: unknown, path: JsonPath): never {
 /** For a condition that has no regex, glob or arm. */
 export const LITERALS_ONLY: Compilers = { regex: refuse, pathGlobs: refuse, wholeGlobs: refuse, arms: refuse };
 
-const NOTHING_BESIDE: Beside = { subcommands: [], toolOutside: false, tool: false, programs: 0, subcommand: false };
+const NOTHING_BESIDE: Beside = {
+  subcommands: [],
+  toolOutside: false,
+  tool: false,
+  programs: 0,
+  subcommand: false,
+  isNegated: false,
+};
 
 /** The condition must be well formed: it is not checked against the schema here. */
 export function compileCondition(
@@ -41,7 +48,12 @@ function testOf(condition: Condition, compilers: Compilers, path: JsonPath, oute
     if (written === undefined) return [];
     // The value under a key is what that key's entry compiles, which the types cannot follow through a loop.
     const compile = entry.compile as (written: unknown, compiling: Compiling) => object | object[];
-    return listOf(compile(written === false || written, compilingAt([...path, is], compilers, beside)))
+    return listOf(
+      compile(
+        written === false || written,
+        compilingAt([...path, is], compilers, is === "not" ? { ...beside, isNegated: !beside.isNegated } : beside),
+      ),
+    )
       .map((fields) => ({ is, ...fields }) as Test)
       .flatMap((test): Test[] => written === false ? [{ is: "not", test }] : test.is === "all" ? test.of : [test]);
   });
@@ -57,6 +69,7 @@ function besideOf(condition: Condition, outer: Beside): Beside {
     tool: outer.tool || count("tool") > 0,
     programs: outer.programs || count("program") + count("arm"),
     subcommand: outer.subcommand || count("subcommand") > 0,
+    isNegated: outer.isNegated,
   };
 }
 
@@ -73,6 +86,7 @@ function compilingAt(path: JsonPath, compilers: Compilers, beside: Beside): Comp
       Array.isArray(conditions)
         ? conditions.map((inner, index) => compile(inner, [...path, index], beside))
         : [compile(conditions, path, beside)],
-    another: (inner) => compile(inner, path, { ...NOTHING_BESIDE, toolOutside: beside.toolOutside }),
+    another: (inner) =>
+      compile(inner, path, { ...NOTHING_BESIDE, toolOutside: beside.toolOutside, isNegated: beside.isNegated }),
   };
 }

@@ -78,6 +78,8 @@ export interface Beside {
   /** How many programs and arms are named. */
   programs: number;
   subcommand: boolean;
+  /** Whether it stands under an odd number of `not`s. */
+  isNegated: boolean;
 }
 
 /** Each of these reports a fault at the condition's key, or at `field` inside it. */

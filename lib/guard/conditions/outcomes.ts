@@ -41,13 +41,21 @@ export const OUTCOMES = {
     description: "A command that has succeeded earlier in the session, or comes before it in this call.",
     schema: ({ condition }) => condition,
     // The session remembers the key, which is the same for the same condition in any rule and any run.
-    compile: (condition, { another }) => ({ key: fingerprint(canonicalJson(condition)), test: another(condition) }),
-    holds: ({ key, test }, command, testing) => {
-      const before = command
-        ? commandsBefore(command, testing).filter((other) => mayRunFirst(other, command, testing))
-        : [];
+    compile: (condition, { another, beside }) => ({
+      key: fingerprint(canonicalJson(condition)),
+      test: another(condition),
+      isPrerequisite: beside.isNegated,
+    }),
+    holds: ({ key, test, isPrerequisite }, command, testing) => {
+      // Under `not`, the rule asks that the other command has passed, so more is needed than that it comes first.
+      const before = (command ? commandsBefore(command, testing) : []).filter((other) =>
+        !isAround(other, command) && !isRehearsal(other) &&
+        !(command && isPrerequisite && cannotTell(other, command, testing))
+      );
       const meets = (others: Command[]) => anyOf(others, (other) => testing.holds(test, other));
-      const isRequired = meets(before.filter((other) => command && mustPassFirst(other, command, testing)));
+      const isRequired = meets(
+        before.filter((other) => !isPrerequisite || command && mustPassFirst(other, command, testing)),
+      );
       if (isRequired || !testing.readsFacts) return isRequired || undefined;
       const has = (mark: string) => testing.facts.earlier?.(mark);
       // After a failure, it is no longer enough that the command merely comes first.
@@ -64,21 +72,27 @@ export const OUTCOMES = {
   }),
 };
 
-/** False for a command that has not ended by then, whose status a pipe throws away, or whose failure leads to this one. */
-function mayRunFirst(other: Command, command: Command, testing: Testing): boolean {
+/** Whether the other command has not ended by then, a pipe throws its status away, or its failure leads to this one. */
+function cannotTell(other: Command, command: Command, testing: Testing): boolean {
   const isPiped = other.pipedTo.length > 0 && !commandLine(testing.subject.call)?.includes("pipefail");
-  const joiners = joinersBetween(other, command, testing);
-  const isAlternative = joiners.length > 0 && joiners.every((joiner) => joiner === "||");
-  return !isAround(other, command) && !isRehearsal(other) && !other.background && !isPiped && !isAlternative;
+  const joiners = joinersOf(commandsUpTo(other, command, testing));
+  return other.background || isPiped || joiners.length > 0 && joiners.every((joiner) => joiner === "||");
 }
 
-/** Whether the command runs only if the other has passed. */
+/** Whether the command runs only if the other has passed: by `set -e`, `&&`, an `if`, or an `exit` between them. */
 function mustPassFirst(other: Command, command: Command, testing: Testing): boolean {
-  return other.passesWithCall || joinersBetween(other, command, testing).every((joiner) => joiner === "&&");
+  const between = commandsUpTo(other, command, testing);
+  const joiners = joinersOf(between);
+  return other.passesWithCall || joiners.every((joiner) => joiner === "&&") || other.statusUsed && joiners[0] === ";" ||
+    between.some(({ program }) => program === "exit" || program === "return");
 }
 
-function joinersBetween(other: Command, command: Command, { subject: { commands }, budget }: Testing): string[] {
+/** Those after the one, up to and with the other. */
+function commandsUpTo(first: Command, last: Command, { subject: { commands }, budget }: Testing): Command[] {
   budget.spend(commands.length / 8);
-  return commands.slice(commands.indexOf(other) + 1, commands.indexOf(command) + 1)
-    .map(({ joiner }) => joiner).filter((joiner) => joiner !== "" && joiner !== "|");
+  return commands.slice(commands.indexOf(first) + 1, commands.indexOf(last) + 1);
+}
+
+function joinersOf(commands: readonly Command[]): string[] {
+  return commands.map(({ joiner }) => joiner).filter((joiner) => joiner !== "" && joiner !== "|");
 }
