@@ -54,8 +54,7 @@ class Reading {
   /** How the whole call ended. It has failed if any of its commands has, whatever its exit status was. */
   get outcome(): Outcome {
     if (!this.ran) return this.result.outcome;
-    const status = this.#status;
-    if (status === "failed" || this.#signs.found.length > 0 && this.#showsFailure()) return "failed";
+    if (this.#status === "failed" || this.#showsFailure()) return "failed";
     return runsInBackground(this.call) ? "unknown" : this.result.outcome;
   }
 
@@ -168,7 +167,7 @@ class Reading {
 
   #showsFailure(): boolean {
     if (this.blames.length > 0) return true;
-    if (this.#isShell) return this.#allEndings.hasFailure;
+    if (this.#isShell) return this.#signs.found.length > 0 && this.#allEndings.hasFailure;
     return this.call.mcp !== undefined && isErrorAnswer(this.result.output, this.vocabulary.wordings);
   }
 }

@@ -116,6 +116,13 @@ Deno.test("each command of a call has passed, has failed, or is not known to hav
   ) assert.deepEqual(endings(read(line, status, output)), expected, `${line}: ${output}`);
 });
 
+Deno.test("an MCP answer is a failure by its opening words, however it is laid out and however long it is", () => {
+  const outcome = (answer: string) => read(toolCall("mcp__db__query", {}), "ok", answer).outcome;
+  assert.equal(outcome('{\n  "error": "bad password"\n}'), "failed");
+  assert.equal(outcome(`Error: no table\n${"    at query (db.js:1)\n".repeat(100)}`), "failed");
+  assert.equal(outcome("Title: a crash\nError: no table"), "ok");
+});
+
 Deno.test("PowerShell's exit status is that of its last statement", () => {
   const reading = read(inShell(shellCall("make a; make b"), "pwsh"), "ok", "");
   assert.deepEqual(endings(reading), ["ok", "make unknown", "make passed"]);
