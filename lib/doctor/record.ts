@@ -29,12 +29,14 @@ export function recordFindings(
   servers: readonly ServerEntry[],
 ): void {
   const ids = new Set(loadManifest(workspace).arms.map(({ id }) => id));
+  // The briefing names the newest outages first. One time for all keeps these in the order of the manifest.
+  const now = Date.now();
   updateHealth(storeOf(workspace), ({ arms }) => {
     const byId = new Map(arms.filter(({ id }) => ids.has(id)).map((arm) => [arm.id, arm]));
     for (const finding of findings) {
       const { id, unverified } = finding.arm;
       if (unverified) byId.delete(id);
-      else byId.set(id, healthOf(finding, servers, byId.get(id)?.seen));
+      else byId.set(id, healthOf(finding, servers, byId.get(id)?.seen, now));
     }
     return { arms: [...byId.values()] };
   });
@@ -65,7 +67,12 @@ async function probeAndRecord(arm: Arm, workspace: Workspace): Promise<Evidence>
   return evidence;
 }
 
-function healthOf(finding: ProbedArm, servers: readonly ServerEntry[], before: HealthReading | undefined): ArmHealth {
+function healthOf(
+  finding: ProbedArm,
+  servers: readonly ServerEntry[],
+  before: HealthReading | undefined,
+  now: number,
+): ArmHealth {
   const { arm, evidence, lastCall } = finding;
   const entries = entriesFor(arm, servers).filter(({ unusable }) => !unusable?.off);
   // Most of a preset's arms are never installed, and an agent has no need to hear of those.
@@ -85,7 +92,7 @@ function healthOf(finding: ProbedArm, servers: readonly ServerEntry[], before: H
     tasks,
     proves: proves.length ? proves : tasks,
     harnesses: [...new Set(entries.map(({ harness }) => harness))],
-    seen: state ? { state, by: "doctor", at: Date.now() } : byCall,
+    seen: state ? { state, by: "doctor", at: now } : byCall,
   };
 }
 
