@@ -6,7 +6,7 @@ import { hook, payload } from "../support/hook.ts";
 import { posixTest } from "../support/platform.ts";
 import { type Sandbox, sandbox } from "../support/sandbox.ts";
 import { stateRoot } from "../support/state.ts";
-import { lessonIds, RULES, sh, teach } from "./support.ts";
+import { lessonIds, RULES, sh, teach } from "../store/support.ts";
 
 const GIT = "git -c user.name=a -c user.email=a@example.com";
 const plain = (name: string) => `mkdir ${name}; echo '${JSON.stringify(RULES)}' > ${name}/traps.json`;

@@ -13,7 +13,7 @@ import { eventually, killIfRunning } from "../support/processes.ts";
 import { agentIn } from "../support/resident.ts";
 import { type Sandbox, sandbox } from "../support/sandbox.ts";
 import { journalOf, openStore, sql, stateFiles, stateFolder, stateText, storeFile } from "../support/state.ts";
-import { json, lessonIds, notFound, project, START, teach } from "./support.ts";
+import { json, lessonIds, notFound, project, START, teach } from "../store/support.ts";
 
 const setAside = (box: Sandbox) => namesIn(stateFolder(box)).filter((name) => name.includes("damaged"));
 
