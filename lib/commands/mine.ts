@@ -37,9 +37,7 @@ export default defineCommand({
       ? await findSources(workspace, scope)
       : { ...await findSession(workspace, name), since: scope.since };
     const known = { ...await activeRules(workspace), root: workspace.root };
-    const { report } = await sweep(sources, loadManifest(workspace).arms, known, {
-      onProgress: progressOn(io),
-    });
+    const { report } = await sweep(sources, loadManifest(workspace).arms, known, progressOn(io));
     flags.json ? io.json(report) : printSweep(report, flags.top, io);
     return mode === "stats" && report.transcripts === 0 ? 1 : 0;
   },

@@ -2,6 +2,7 @@
 // names have to tell.
 import { type Command, programName } from "../shell/command.ts";
 import { effectOf } from "../shell/effects.ts";
+import type { Line } from "../shell/precautions.ts";
 import { listed } from "../shell/program.ts";
 import { verbsOf } from "../shell/typed.ts";
 import { meaning, type Sign } from "./wording.ts";
@@ -9,9 +10,7 @@ import { meaning, type Sign } from "./wording.ts";
 export type Ending = "passed" | "failed" | "unknown";
 
 /** All that is known of a finished shell call. */
-export interface Evidence {
-  line: string;
-  commands: readonly Command[];
+export interface Evidence extends Line {
   /** What the harness says of the whole call. */
   status: Ending;
   /** The output's lines, and those of them that have a wording. */
@@ -89,8 +88,11 @@ export function showsText(command: Command): boolean {
   const listsNames = description.prints === "paths" || description.prints === "name" ||
     command.flags.some(({ name }) => listed("--json --stat --check --name-only --name-status --oneline", name)) ||
     listed("status branch rev-parse", verbsOf(command)[0] ?? "") || listed("test [ pwd date wc shellcheck", program);
-  return !listsNames && ["reads", "inspects"].includes(effectOf(command));
+  return !listsNames && onlyLooks(command);
 }
+
+/** Whether its program's description says that it changes nothing. */
+export const onlyLooks = (command: Command) => ["reads", "inspects"].includes(effectOf(command));
 
 /** `cd`, `echo` and the like all but never fail. */
 export function isScaffolding({ program, description }: Command): boolean {

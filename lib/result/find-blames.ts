@@ -7,7 +7,7 @@ import { runsAsUsual } from "../shell/precautions.ts";
 import { flagCarrying, sideOf, verbsOf, viaOf } from "../shell/typed.ts";
 import { type Blame, blamedWords, blameKey, isPlain } from "./blame.ts";
 import { isFullPath, placed, wordsToCode } from "./package.ts";
-import { type Evidence, runsTests, showsText } from "./authors.ts";
+import { type Evidence, onlyLooks, runsTests, showsText } from "./authors.ts";
 import { isProvenByStatus } from "./endings.ts";
 import { type BlameKind, meaning, type Wording } from "./wording.ts";
 
@@ -78,7 +78,7 @@ function complaintsIn({ signs, lines }: Evidence): Complaint[] {
  */
 function isQuoted({ at, usage }: Complaint, command: Command, evidence: Evidence): boolean {
   const { commands, lines } = evidence;
-  const isKnownToShow = ["reads", "inspects"].includes(effectOf(command));
+  const isKnownToShow = onlyLooks(command);
   const shows = isKnownToShow || verbsOf(command).slice(0, 2).some(onlyShows);
   // A command that does work may report its progress first, and the refusal then ends its output.
   const isClosing = !shows && at >= lines.findLastIndex(Boolean) - NEAR_AN_END;

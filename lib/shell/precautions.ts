@@ -62,7 +62,7 @@ function mayProvide(word: string, command: Command, whole: Line): boolean {
   // An earlier command may have rebuilt `./bin/x`, so the old error may no longer hold.
   const mayBeBuilt = command.name.value.includes("/");
   const mayDefine = (other: Command) =>
-    other.program !== command.program || isInstall(other) ||
+    other.program !== command.program ||
     writesWord(other) && !other.args.some(({ value }) => value === word);
   const earlier = commandsBefore(command, whole).filter((other) =>
     !other.wraps && !other.description.moves && (other.writes.length > 0 || effectOf(other) === "acts")

@@ -3,7 +3,7 @@ import type { ArmNames } from "../../rules/compile.ts";
 import type { KnownRules } from "../known.ts";
 import { type Cluster, Clusters, type Gathered } from "./clusters.ts";
 import { type OnProgress, type ReadSummary, replay } from "./replay.ts";
-import type { Source, Sources } from "./sources.ts";
+import type { Sources } from "./sources.ts";
 import { armsUsedBy, Step } from "./step.ts";
 import { Thread } from "./thread.ts";
 
@@ -32,11 +32,6 @@ export interface Sweep extends ReadSummary {
   not_traps: Cluster[];
   /** Rare failures that are in the totals but in no cluster. */
   unclustered: number;
-}
-
-export interface SweepOptions {
-  onProgress?: OnProgress;
-  onStep?(step: Step, source: Source): void;
 }
 
 const MAX_NAMES = 5000;
@@ -68,7 +63,7 @@ export async function sweep(
   sources: Sources,
   arms: readonly ArmNames[],
   known: KnownRules,
-  { onProgress, onStep }: SweepOptions = {},
+  onProgress?: OnProgress,
 ): Promise<{ report: Sweep; gathered: Gathered[] }> {
   const outcomes: Record<Outcome, number> = { ok: 0, failed: 0, unknown: 0, refused: 0, cancelled: 0, unfinished: 0 };
   const sessions = new Map<string, Sweep["sessions"][number]>();
@@ -98,7 +93,6 @@ export async function sweep(
         tools.add(step.tool, failed);
         for (const arm of armsOf(step)) armUse.add(arm, failed);
         thread.add(step);
-        onStep?.(step, source);
       },
       end: () => thread.end(),
     };

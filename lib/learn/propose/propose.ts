@@ -43,7 +43,7 @@ export async function propose(workspace: Workspace, onProgress?: OnProgress): Pr
   const notes = readNotes(inboxOf(workspace));
   const sources = await findSources(workspace);
   const known = { ...live, root: workspace.root };
-  const { gathered } = await sweep(sources, arms, known, { onProgress });
+  const { gathered } = await sweep(sources, arms, known, onProgress);
   const found = withOwnIds([
     ...fromNotes(notes, known, (call) => armsUsedBy(call, arms, commandsIn(call))[0]),
     ...await fromHistory(workspace, known, onProgress),
