@@ -8,8 +8,6 @@ import { commandLine, type ToolCall } from "./call.ts";
 interface Reading {
   programs: Programs | undefined;
   commands: Command[];
-  /** The programs whose descriptions were looked up. Any other description would have made no difference. */
-  names: string[];
 }
 
 const MAX_READINGS_KEPT = 4;
@@ -39,11 +37,17 @@ export function commandsIn(call: ToolCall): Command[] {
 /** The programs whose descriptions decide how the call is read. Undefined for a call that is too large to read. */
 export function programsLookedUp(call: ToolCall, programs: Programs | undefined): string[] | undefined {
   try {
-    return readingOf(call, programs)?.names ?? [];
+    return namesLookedUp(commandsOf(call, programs));
   } catch (error) {
     if (error instanceof RangeError) return undefined;
     throw error;
   }
+}
+
+/** The programs whose descriptions were looked up. Any other description would have made no difference. */
+function namesLookedUp(commands: readonly Command[]): string[] {
+  const names = commands.flatMap(({ program, description: { is = "" } }) => [program, withoutVersion(program), is]);
+  return [...new Set(names.map((name) => name.toLowerCase()))];
 }
 
 function readingOf(call: ToolCall, programs: Programs | undefined): Reading | undefined {
@@ -51,12 +55,12 @@ function readingOf(call: ToolCall, programs: Programs | undefined): Reading | un
   if (line === undefined) return undefined;
   if (latest?.line !== line || latest.tool !== call.tool) latest = { line, tool: call.tool, readings: [] };
   const kept = latest.readings.find((reading) =>
-    reading.names.every((name) => entryOf(reading.programs, name) === entryOf(programs, name))
+    reading.programs === programs ||
+    namesLookedUp(reading.commands).every((name) => entryOf(reading.programs, name) === entryOf(programs, name))
   );
   if (kept) return kept;
   const commands = readLine(line, call.tool === "PowerShell" ? "powershell" : "bash", programs);
-  const names = commands.flatMap(({ program, description: { is = "" } }) => [program, withoutVersion(program), is]);
-  const reading = { programs, commands, names: [...new Set(names.map((name) => name.toLowerCase()))] };
+  const reading = { programs, commands };
   latest.readings = [reading, ...latest.readings].slice(0, MAX_READINGS_KEPT);
   return reading;
 }

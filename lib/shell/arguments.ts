@@ -1,7 +1,8 @@
 // Sorts a command's words into flags and operands, and answers questions about them.
+import { flatMapped } from "../sys/values.ts";
 import { type Command, type Flag, type Operand, programName, type Word, word } from "./command.ts";
 import { knowsFlags } from "./describe.ts";
-import { descend, entryOf, extended, listed, type Program } from "./program.ts";
+import { descend, entryOf, extended, listed, placeInList, type Program } from "./program.ts";
 import { Spellings } from "./spellings.ts";
 
 export type Arguments = Pick<
@@ -62,7 +63,7 @@ export function parseArguments(name: string, program: Program, args: Word[]): Ar
       const mayBeValue = known
         ? flag?.value === arg && spellings.awaitsSubcommand && spellings.mayTakeValue(flag.name)
         : flag?.value === arg || /^(?:\+|\w+=)/.test(arg.value);
-      operands.push({ ...arg, index, mayBeValue });
+      operands.push({ value: arg.value, typed: arg.typed, unquoted: arg.unquoted, index, mayBeValue });
       if (spellings.awaitsSubcommand) spellings.enter(spellingsOf({ description }, arg.value), mayBeValue);
       const subcommand = subcommandEnded ? undefined : entryOf(description.subcommands, arg.value);
       if (subcommand) [description, subcommandLength] = [descend(description, subcommand), operands.length];
@@ -71,7 +72,7 @@ export function parseArguments(name: string, program: Program, args: Word[]): Ar
       const { names, attached, guessed } = isCluster(arg.value) ? splitCluster(arg, joining) : splitAtEquals(arg);
       for (const name of names) spellings.use(name);
       const name = names.pop() ?? arg.value;
-      flags.push(...names.map((name) => ({ name, value: guessed?.get(name), valueIsCertain: false, index })));
+      for (const name of names) flags.push({ name, value: guessed?.get(name), valueIsCertain: false, index });
       const next = args[index + 1];
       if (attached) flags.push({ name, value: attached, valueIsCertain: true, index });
       else if (next && takesValue(name)) flags.push({ name, value: next, valueIsCertain: true, index: index++ });
@@ -84,7 +85,7 @@ export function parseArguments(name: string, program: Program, args: Word[]): Ar
   }
   if (program.tasks) operands.slice(0, -1).forEach((task) => task.mayBeValue = true);
   const { same } = spellings;
-  if (same) description = extended(description, { same });
+  if (same) description = { ...description, same: description.same ? `${description.same} ${same}` : same };
   const parsed = { args, flags, operands, description, subcommandLength };
   parsed.description = describeThisCall(parsed);
   return parsed;
@@ -93,13 +94,14 @@ export function parseArguments(name: string, program: Program, args: Word[]): Ar
 /** The program's description, with whichever of its `without_operands` and `with_flags` entries apply to this call. */
 function describeThisCall(parsed: Arguments): Program {
   let { description } = parsed;
-  const { without_operands, with_flags = {}, runs = [] } = description;
+  const { without_operands, with_flags, runs = [] } = description;
   const first = parsed.operands[parsed.subcommandLength];
   if (!first && without_operands) description = extended(description, without_operands);
+  if (!with_flags || !mayHaveFlags(parsed)) return description;
   // A wrapper's or an interpreter's own flags end where the command or the script begins.
   const end = first && runs.some(({ from }) => from !== "marker") ? first.index : Infinity;
   for (const [names, exception] of Object.entries(with_flags)) {
-    const uses = names.split(" ").flatMap((name) => flagsNamed(parsed, name));
+    const uses = flatMapped(names.split(" "), (name) => flagsNamed(parsed, name));
     if (uses.some(({ index }) => index < end)) description = extended(description, exception);
   }
   return description;
@@ -113,8 +115,9 @@ function isFolderFlag(program: Program, name: string, afterOperand: boolean): bo
 /** The values of flags such as `git -C`, which change the folder that the command works in, in order. */
 export function foldersNamed({ flags, operands }: Arguments, program: Program): Word[] {
   const firstOperand = operands[0]?.index ?? Infinity;
-  return flags.flatMap(({ name, value, index }) =>
-    value && isFolderFlag(program, name, index > firstOperand) ? [value] : []
+  return flatMapped(
+    flags,
+    ({ name, value, index }) => value && isFolderFlag(program, name, index > firstOperand) ? [value] : [],
   );
 }
 
@@ -175,9 +178,13 @@ function sameAs({ description: { same, one_dash } }: Pick<Arguments, "descriptio
   if (one_dash === "or_two" && /^--?[a-z][\w-]+$/.test(name)) {
     same = `${same ?? ""} ${name.replace(/^--?(.*)/, "-$1=--$1")}`;
   }
-  if (!same?.includes(name)) return [];
-  const groups = same.split(" ").filter((group) => group.includes(name) && `=${group}=`.includes(`=${name}=`));
-  return groups.length > 0 ? [...new Set(groups.join("=").split("="))] : groups;
+  const names: string[] = [];
+  for (let at = 0; same && (at = placeInList(same, name, at, "=")) >= 0; at++) {
+    const end = same.indexOf(" ", at);
+    const group = same.slice(same.lastIndexOf(" ", at) + 1, end < 0 ? undefined : end);
+    for (const other of group.split("=")) if (!names.includes(other)) names.push(other);
+  }
+  return name.includes(" ") ? [] : names;
 }
 
 /** The script that a shell or an interpreter is given to run, as in `bash ./deploy.sh prod`. */
@@ -198,10 +205,14 @@ export function programNames({ program, description: { is } }: Command): string[
   return is && !is.includes(" ") ? [program, is] : [program];
 }
 
+function mayHaveFlags({ flags, args }: Arguments): boolean {
+  return flags.length > 0 || args.some(({ value }) => value.startsWith("-"));
+}
+
 /** The uses of a flag, under any of its spellings. */
 export function flagsNamed(command: Arguments, name: string): Flag[] {
-  if (command.flags.length === 0 && !command.args.some(({ value }) => value.startsWith("-"))) return [];
-  return spellingsOf(command, name).flatMap((spelling): Flag[] => {
+  if (!mayHaveFlags(command)) return [];
+  return flatMapped(spellingsOf(command, name), (spelling): Flag[] => {
     const [first = "", second] = spelling.includes("+") ? spelling.split("+") : [];
     if (second) return flagsNamed(command, second).length ? flagsNamed(command, first) : [];
     if (!/^-[^-]./.test(spelling)) {
@@ -209,7 +220,7 @@ export function flagsNamed(command: Arguments, name: string): Flag[] {
     }
     // A word after one dash, such as `-quit`, may have been taken for a cluster: look at the words themselves.
     const whole = spelling.toLowerCase();
-    return command.args.flatMap((arg, index) => {
+    return flatMapped(command.args, (arg, index) => {
       const { names: [name], attached } = splitAtEquals(arg);
       if (name?.toLowerCase() !== whole) return [];
       return [{ name, value: attached ?? command.args[index + 1], valueIsCertain: attached !== undefined, index }];

@@ -1,5 +1,6 @@
 // Walks a POSIX or bash command line in the order that the shell would run it.
 import { type Command as Simple, type Redirection, type SyntaxNode, type Word as Node, type WordPart } from "unbash";
+import { flatMapped } from "../sys/values.ts";
 import { splitWords } from "./arguments.ts";
 import { type Command, type Script, type Setting, type ShellState, UNKNOWN, type Word, word } from "./command.ts";
 import { allOf, type Block, eitherOf, isReached, type Status, turnedRound } from "./flow.ts";
@@ -67,7 +68,7 @@ export function readBash(source: string, session: ShellState, around: Setting, p
       case "CompoundList": {
         let joiner = setting.joiner;
         const waitAt = endsJobs ? -1 : waitIn(node.commands);
-        return node.commands.flatMap((statement, index) => {
+        return flatMapped(node.commands, (statement, index) => {
           const statusUsed = setting.statusUsed && index === node.commands.length - 1;
           const background = setting.background || index > waitAt;
           const inner = { ...setting, joiner, statusUsed };
@@ -78,8 +79,9 @@ export function readBash(source: string, session: ShellState, around: Setting, p
         });
       }
       case "AndOr":
-        return node.commands.flatMap((part, index) => {
-          const [before, after] = [node.operators[index - 1], node.operators[index]];
+        return flatMapped(node.commands, (part, index) => {
+          const before = index > 0 ? node.operators[index - 1] : undefined;
+          const after = node.operators[index];
           return flow.after(before, () =>
             (after ? tested : visit)(part, {
               ...setting,
@@ -230,13 +232,10 @@ export function readBash(source: string, session: ShellState, around: Setting, p
     if (nodes.length === 1) return visit(nodes[0], setting);
     let previous: Command[] | undefined;
     const stages: Status[] = [];
-    const commands = nodes.flatMap((node, index) => {
-      const inner = {
-        ...setting,
-        ...(previous && { stdin: session.outputOf(previous), reads: undefined, joiner: "|" }),
-        ...(index < nodes.length - 1 && { writes: [], statusUsed: false }),
-        ...(options.pipefail && { underPipefail: true }),
-      };
+    const commands = flatMapped(nodes, (node, index) => {
+      let inner = options.pipefail ? { ...setting, underPipefail: true } : setting;
+      if (previous) inner = { ...inner, stdin: session.outputOf(previous), reads: undefined, joiner: "|" };
+      if (index < nodes.length - 1) inner = { ...inner, writes: [], statusUsed: false };
       const { result, status } = flow.aside(() => inSubshell(node, inner));
       stages.push(status);
       previous?.forEach((command) => command.pipedTo.push(...result));
@@ -250,9 +249,11 @@ export function readBash(source: string, session: ShellState, around: Setting, p
 
   function simple(node: Simple, setting: Setting): Command[] {
     const substituted = substitutions = [] as typeof substitutions;
-    const assigned = node.prefix.flatMap((item) => item.type === "Assignment" ? [assignment(item)] : []);
-    const words = [...(node.name ? [node.name] : []), ...node.args]
-      .flatMap((arg) => arg.type === "Assignment" ? [assignment(arg)] : expand(arg));
+    const assigned = flatMapped(node.prefix, (item) => item.type === "Assignment" ? [assignment(item)] : []);
+    const words = flatMapped(
+      node.name ? [node.name, ...node.args] : node.args,
+      (arg) => arg.type === "Assignment" ? [assignment(arg)] : expand(arg),
+    );
     const name = words[0]?.value;
     const settings = name === undefined ? assigned : DECLARES.test(name) ? words.slice(1) : [];
     for (const { value } of settings) {
@@ -301,14 +302,15 @@ export function readBash(source: string, session: ShellState, around: Setting, p
   }
 
   /** Reads the body of the function that these words call, if they call one, and gives its status. */
-  function call([name, ...args]: Word[], setting: Setting): Status | undefined {
+  function call(words: Word[], setting: Setting): Status | undefined {
+    const name = words[0];
     const body = name && functions.get(name.value);
     if (!body) return undefined;
     session.reread(body.end - body.pos);
     const outerArgs = lists.get("@");
     // The function is removed while its body is read, so that a recursive function is read only once.
     functions.delete(name.value);
-    lists.set("@", args);
+    lists.set("@", words.slice(1));
     const { background, reads, writes, redirections, discardsOutput } = setting;
     const inner = { ...standalone, background, reads, writes, redirections, discardsOutput };
     flow.within("function", () => visit(body, inner));
@@ -369,6 +371,7 @@ export function readBash(source: string, session: ShellState, around: Setting, p
    * The words that one word of the script becomes. An unquoted variable whose value is known is split at white space.
    */
   function expand(node: Node): Word[] {
+    if (!node.parts) return [{ value: node.value, typed: node.text, unquoted: unquotedOf(node) }];
     const [whole, array = "@"] = WHOLE_LIST.exec(node.text) ?? [];
     const list = whole && lists.get(array);
     if (list) {
@@ -376,7 +379,7 @@ export function readBash(source: string, session: ShellState, around: Setting, p
       return list;
     }
     const value = valueOf(node);
-    const [only, second] = node.parts ?? [];
+    const [only, second] = node.parts;
     if (!only || second || !/^(Simple|Parameter)Expansion$/.test(only.type)) {
       return [{ value, typed: node.text, unquoted: unquotedOf(node) }];
     }

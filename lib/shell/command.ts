@@ -202,8 +202,9 @@ export function word(value: string): Word {
 }
 
 export function programName(path: string): string {
+  if (!/[/\\#.@]/.test(path)) return path;
   const name = path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\"), path.lastIndexOf("#")) + 1);
-  return name.includes(".") || name.includes("@") ? name.replace(/\.(?:exe|cmd|bat)$|(?<=.)@[\w.^~-]*$/i, "") : name;
+  return name.replace(/\.(?:exe|cmd|bat)$|(?<=.)@[\w.^~-]*$/i, "");
 }
 
 /** Stands for a value that only running the call would show. */

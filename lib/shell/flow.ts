@@ -56,7 +56,7 @@ export class Flow {
   /** That of the latest command, as `$?` has it. */
   status: Status = { ifPassed: 0n, ifFailed: 0n };
   /** For each block that is being read, the status with which it has been left so far. */
-  readonly #left: Partial<Record<Block, Status>> = {};
+  #left: Record<Block, Status | undefined> = { shell: undefined, function: undefined, loop: undefined };
 
   /** The commands that have passed whatever the status is. */
   get passed(): Passed {
@@ -111,14 +111,15 @@ export class Flow {
 
   /** Reads a block, which ends at its last command or wherever it is left. */
   within<T>(block: Block, read: () => T): T {
-    const outer = { ...this.#left };
+    const outer = this.#left;
+    const enclosing = outer[block];
     // A subshell cannot leave the function or the loop that it stands in.
-    if (block === "shell") this.#left.function = this.#left.loop = undefined;
+    if (block === "shell") this.#left = { shell: undefined, function: undefined, loop: undefined };
     this.#left[block] = NOWHERE;
     const result = read();
     this.status = eitherOf(this.status, this.#left[block]);
-    if (block === "shell") Object.assign(this.#left, { function: outer.function, loop: outer.loop });
-    this.#left[block] = outer[block];
+    this.#left = outer;
+    outer[block] = enclosing;
     return result;
   }
 

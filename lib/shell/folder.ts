@@ -6,6 +6,8 @@ import { UNKNOWN, type Word } from "./command.ts";
 export const TOP = "$(top)";
 
 const ROOTED = /^(?:\/|[A-Za-z]:(?:\/|$)|~(?:\/|$)|\$\()/;
+/** A part of a path that is empty, `.` or `..`. */
+const DETOUR = /\/\.{0,2}(?:\/|$)/;
 const MAX_PATH = 4096;
 
 /**
@@ -13,9 +15,9 @@ const MAX_PATH = 4096;
  * `~`, at `TOP`, or at `UNKNOWN` when only running the call would tell. Its separator is always `/`.
  */
 export function enter(folder: string, path: string): string {
-  const given = path.replaceAll("\\", "/").replace(/^\$(?:HOME\b|\{HOME\})/, "~").replace(/^\$(?:PWD\b|\{PWD\})/, ".");
-  const whole = ROOTED.test(given) ? given : given.startsWith("$") ? `${UNKNOWN}/${given}` : `${folder}/${given}`;
+  const whole = path === "." ? folder : joined(folder, path.replaceAll("\\", "/"));
   if (whole.length > MAX_PATH) return UNKNOWN;
+  if (!DETOUR.test(whole)) return whole || "/";
   const [first = "", ...parts] = whole.split("/");
   const kept = [first];
   for (const part of parts) {
@@ -23,6 +25,13 @@ export function enter(folder: string, path: string): string {
     else if (part !== "." && part !== "" && (part !== ".." || first !== "")) kept.push(part);
   }
   return kept.join("/") || "/";
+}
+
+function joined(folder: string, path: string): string {
+  const given = path.startsWith("$")
+    ? path.replace(/^\$(?:HOME\b|\{HOME\})/, "~").replace(/^\$(?:PWD\b|\{PWD\})/, ".")
+    : path;
+  return ROOTED.test(given) ? given : `${given.startsWith("$") ? UNKNOWN : folder}/${given}`;
 }
 
 /**

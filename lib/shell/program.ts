@@ -166,7 +166,17 @@ export interface Program {
 export type Programs = Record<string, Program>;
 
 export function listed(list: string | undefined, name: string): boolean {
-  return list !== undefined && ` ${list} `.includes(` ${name} `);
+  return list !== undefined && placeInList(list, name) >= 0;
+}
+
+/** Where a list has this name, from a position on, or -1. A space or `joiner` stands between two of its names. */
+export function placeInList(list: string, name: string, from = 0, joiner = " "): number {
+  for (let at = name ? list.indexOf(name, from) : -1; at >= 0; at = list.indexOf(name, at + 1)) {
+    const before = at > 0 ? list[at - 1] : " ";
+    const after = at + name.length < list.length ? list[at + name.length] : " ";
+    if ((before === " " || before === joiner) && (after === " " || after === joiner)) return at;
+  }
+  return -1;
 }
 
 /** The same description under each of several names. */

@@ -1,5 +1,6 @@
 // Turns a command line into the list of programs that it would start, looking inside wrappers and the scripts that it
 // writes.
+import { flatMapped } from "../sys/values.ts";
 import { foldersNamed, parseArguments, splitWords } from "./arguments.ts";
 import { readBash } from "./bash.ts";
 import { codeGivenTo } from "./code.ts";
@@ -31,7 +32,11 @@ const PLACEHOLDER = /(?<!%)%-?\d{0,4}[sbd]/;
 const MAX_REPEATED_FORMAT = 10_000;
 const READERS = { bash: readBash, powershell: readPowerShell };
 
-const OUTERMOST: Setting = {
+/** With every field present, even if undefined. */
+type Complete<T> = T & Record<keyof T, unknown>;
+
+/** Every setting starts as a copy of this one. V8 copies and reads objects far more quickly if all have the same fields. */
+const OUTERMOST: Complete<Setting> = {
   lead: [],
   wrappers: [],
   env: new Map(),
@@ -40,6 +45,20 @@ const OUTERMOST: Setting = {
   writes: [],
   statusUsed: false,
   joiner: "",
+  redirections: undefined,
+  discardsOutput: undefined,
+  isSubstituted: undefined,
+  isInBranch: undefined,
+  underPipefail: undefined,
+  isNegated: undefined,
+  fallback: undefined,
+  inPowerShell: undefined,
+  parent: undefined,
+  shell: undefined,
+  elsewhere: undefined,
+  background: undefined,
+  script: undefined,
+  backticks: undefined,
 };
 
 /**
@@ -104,28 +123,57 @@ class CallReader implements ShellState {
     this.reread(this.exported.size + outer.lead.length);
     const start = words.findIndex(({ value }) => !/^[A-Za-z_]\w*=/.test(value));
     const assigned = start < 0 ? words : words.slice(0, start);
-    const [name = word(""), ...args] = words.slice(assigned.length);
+    const name = words[assigned.length] ?? word("");
+    const args = words.slice(assigned.length + 1);
     const pairs = assigned.map(({ value }) => value.split(/=([^]*)/, 2) as [string, string]);
     const program = programName(name.value);
     const described = descriptionOf(program, this.programs, outer.inPowerShell);
     const { folder } = this;
     const parsed = parseArguments(program, described, args);
-    // V8 is slow to add fields to an object that began as a copy, so the copied ones come last.
-    const command: Command = {
+    const { scripts, otherOperands } = readScripts(program, described, parsed);
+    // Spreading these parts into one object would take longer than parsing the line does.
+    const command: Complete<Command> = {
       program,
       name,
+      args,
+      flags: parsed.flags,
+      operands: parsed.operands,
+      description: parsed.description,
+      subcommandLength: parsed.subcommandLength,
+      scripts,
+      otherOperands,
       wraps: false,
       pipedTo: [],
       folder,
       position: this.commands.length,
       passedBefore: this.flow.passed,
       passesWithCall: false,
-      ...parsed,
-      ...readScripts(program, described, parsed),
-      ...outer,
+      code: undefined,
+      output: undefined,
+      echoedBy: undefined,
+      lead: [...outer.lead, ...assigned],
+      env: this.exported.size + pairs.length > 0 ? new Map([...this.exported, ...outer.env, ...pairs]) : outer.env,
+      wrappers: outer.wrappers,
+      stdin: outer.stdin,
+      reads: outer.reads,
+      writes: outer.writes,
+      statusUsed: outer.statusUsed,
+      joiner: outer.joiner,
+      redirections: outer.redirections,
+      discardsOutput: outer.discardsOutput,
+      isSubstituted: outer.isSubstituted,
+      isInBranch: outer.isInBranch,
+      underPipefail: outer.underPipefail,
+      isNegated: outer.isNegated,
+      fallback: outer.fallback,
+      inPowerShell: outer.inPowerShell,
+      parent: outer.parent,
+      shell: outer.shell,
+      elsewhere: outer.elsewhere,
+      background: outer.background,
+      script: outer.script,
+      backticks: outer.backticks,
     };
-    command.lead = [...outer.lead, ...assigned];
-    if (this.exported.size + pairs.length > 0) command.env = new Map([...this.exported, ...outer.env, ...pairs]);
     const file = command.reads ?? command.flags.find(({ name }) => listed("-f --file", name))?.value?.value;
     command.stdin = this.#content(file) ?? command.stdin;
     const { description } = command;
@@ -143,7 +191,7 @@ class CallReader implements ShellState {
     this.flow.ran(command, description.detaches ? [] : inner.map(({ status }) => status));
     if (description.moves) this.#whereabouts = moved(this.#whereabouts, description.moves, args);
     this.#store(command);
-    return [command, ...inner.flatMap(({ result }) => result)];
+    return [command, ...flatMapped(inner, ({ result }) => result)];
   }
 
   outputOf(commands: Command[]): string {
@@ -193,12 +241,13 @@ class CallReader implements ShellState {
       return script;
     };
     const { name, args } = command;
+    if (this.#files.size === 0) return unwrap(command, takeScript);
     const interpreter = OTHER_INTERPRETER.exec(this.#content(name.value) ?? "")?.[1];
     if (interpreter) {
       return { own: args, commands: [{ words: [...splitWords(interpreter), name, ...args], before: [] }] };
     }
     const script = takeScript(name.value);
-    return script ? { own: args, scripts: [script], fromFile: true } : unwrap({ ...command, takeScript });
+    return script ? { own: args, scripts: [script], fromFile: true } : unwrap(command, takeScript);
   }
 
   /** Reads what a wrapper starts. With `keepsArguments`, the wrapper is a program in its own right as well. */
@@ -208,6 +257,7 @@ class CallReader implements ShellState {
     const keepsInput = keepsArguments && !takesStdin;
     if (!keepsInput) wrapper.stdin &&= "";
     const inside = (before: Word[], shell: string | undefined): Setting => ({
+      ...OUTERMOST,
       lead: [...wrapper.lead, wrapper.name, ...before],
       wrappers: [...wrapper.wrappers, wrapper.program],
       parent: wrapper,
@@ -221,7 +271,6 @@ class CallReader implements ShellState {
       statusUsed: wrapper.statusUsed,
       isInBranch: wrapper.isInBranch,
       fallback: wrapper.fallback,
-      joiner: "",
       script: wrapper.script,
       shell,
       elsewhere: wrapper.elsewhere || description.elsewhere,

@@ -1,5 +1,5 @@
 // Which of the project's scripts or tasks a command runs, and in which packages, as its runner's description tells.
-import { once } from "../sys/values.ts";
+import { flatMapped, once } from "../sys/values.ts";
 import { type Arguments, flagsNamed, parseArguments } from "./arguments.ts";
 import { type Command, type Operand, type ScriptRun, word } from "./command.ts";
 import { listed, type Program, type ScriptPlace } from "./program.ts";
@@ -92,7 +92,7 @@ function splitName(typed: string, { package_until_first: first, package_until_la
 }
 
 function usesOf(parsed: Arguments, flags = "") {
-  return [...new Set(flags.split(" ").filter(Boolean).flatMap((name) => flagsNamed(parsed, name)))];
+  return [...new Set(flatMapped(flags.split(" ").filter(Boolean), (name) => flagsNamed(parsed, name)))];
 }
 
 function valuesOf(parsed: Arguments, flags: string | undefined): string[] {

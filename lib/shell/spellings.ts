@@ -3,10 +3,13 @@
 //
 // A line is a subcommand, a bar, and its entries: ` pr create|-B=--base: -d=--draft`. An entry is the names of one flag or
 // subcommand, then `:` if it takes a value, and `*` if the subcommands below have it too.
+import { flatMapped } from "../sys/values.ts";
 import { SPELLINGS } from "./programs/spellings-table.ts";
 
 interface Entry {
   names: string[];
+  /** The names, with `=` between them. */
+  same: string;
   takesValue: boolean;
   isInherited: boolean;
 }
@@ -39,7 +42,8 @@ function entryFrom(text: string): Entry {
   const isInherited = text.endsWith("*");
   const rest = isInherited ? text.slice(0, -1) : text;
   const takesValue = rest.endsWith(":");
-  return { names: (takesValue ? rest.slice(0, -1) : rest).split("="), takesValue, isInherited };
+  const same = takesValue ? rest.slice(0, -1) : rest;
+  return { names: same.split("="), same, takesValue, isInherited };
 }
 
 /** By program. Those that the table lacks share one. */
@@ -48,7 +52,7 @@ const tables = new Map<string, Table>();
 /** Follows one command down its subcommands, and collects the other names of the words that it uses. */
 export class Spellings {
   readonly #table: Table;
-  readonly #used = new Set<string>();
+  readonly #used: Entry[] = [];
   /** Undefined once the command has a subcommand that the table lacks. */
   #path: string | undefined = "";
   #entries: Entry[];
@@ -61,7 +65,7 @@ export class Spellings {
 
   /** The names of the words that were used, in the form of a description's `same`. */
   get same(): string {
-    return [...this.#used].join(" ");
+    return this.#used.map(({ same }) => same).join(" ");
   }
 
   /** Whether the next operand would be a subcommand. */
@@ -80,15 +84,16 @@ export class Spellings {
 
   /** Notes a flag or a subcommand of the command, and gives its names. */
   use(word: string): string[] {
-    const names = this.namesOf(word);
-    if (names.length > 1) this.#used.add(names.join("="));
-    return names;
+    const entry = this.#entryOf(word);
+    if (!entry) return [word];
+    if (entry.names.length > 1 && !this.#used.some(({ same }) => same === entry.same)) this.#used.push(entry);
+    return entry.names;
   }
 
   /** Moves on to a subcommand, which is given in each spelling that its description knows. */
   enter(spellings: readonly string[], mayBeValue: boolean): void {
     if (!this.awaitsSubcommand) return;
-    const path = spellings.flatMap((word) => this.use(word)).map((name) => `${this.#path} ${name}`)
+    const path = flatMapped(spellings, (word) => this.use(word)).map((name) => `${this.#path} ${name}`)
       .find((path) => this.#table.entriesAt(path));
     if (path === undefined && mayBeValue) return;
     const own = path === undefined ? [] : this.#table.entriesAt(path) ?? [];

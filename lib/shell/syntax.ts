@@ -8,6 +8,7 @@ import {
   type Word,
   type WordPart,
 } from "unbash";
+import { flatMapped, listOf } from "../sys/values.ts";
 import type { Script, ShellState } from "./command.ts";
 
 const MAX_GROUPS = 16;
@@ -22,8 +23,8 @@ export function parseScript(
   let tree = parse(text);
   const mistake = tree.errors?.[0]?.message;
   // zsh takes `src/(a|b)` for a pattern, and goes on to the commands after it, where bash's parser would stop.
-  for (let count = 0; count < MAX_GROUPS; count++) {
-    const at = tree.errors?.[0]?.pos ?? text.length;
+  for (let count = 0; tree.errors && count < MAX_GROUPS; count++) {
+    const at = tree.errors[0]?.pos ?? text.length;
     const [group] = /^\([^()\n]*\)/.exec(text.slice(at)) ?? [];
     if (!group) break;
     session.reread(text.length);
@@ -40,7 +41,8 @@ export function parseScript(
 export function unquotedOf({ parts, text }: Word): string {
   const exposed = (part: WordPart) =>
     /^(?:Literal|Glob|ExtendedGlob|BraceExpansion)$/.test(part.type) ? part.text : "_";
-  return (parts?.map(exposed).join("") ?? text).replace(/\\[^]/g, "_");
+  const unquoted = parts?.map(exposed).join("") ?? text;
+  return unquoted.includes("\\") ? unquoted.replace(/\\[^]/g, "_") : unquoted;
 }
 
 /**
@@ -48,11 +50,11 @@ export function unquotedOf({ parts, text }: Word): string {
  * Backticks outside quotes are left out, since those are meant to run.
  */
 export function backticksIn({ args, redirects }: Command): string[] {
-  const quoted = args.flatMap((arg) => arg.type === "Word" ? arg.parts ?? [] : [])
-    .flatMap((part): readonly WordPart[] => part.type === "DoubleQuoted" ? part.parts : []);
-  const documents = redirects.flatMap((redirect) => redirect.type === "HereDoc" ? redirect.body.parts ?? [] : []);
-  return [...quoted, ...documents]
-    .flatMap(({ type, text }) => type === "CommandExpansion" && text.startsWith("`") ? [text.slice(1, -1)] : []);
+  const parts = flatMapped(args, (arg) => arg.type === "Word" ? arg.parts ?? [] : []);
+  const quoted = flatMapped(parts, (part): readonly WordPart[] => part.type === "DoubleQuoted" ? part.parts : []);
+  const documents = flatMapped(redirects, (redirect) => redirect.type === "HereDoc" ? redirect.body.parts ?? [] : []);
+  return [...quoted, ...documents].filter(({ type, text }) => type === "CommandExpansion" && text.startsWith("`"))
+    .map(({ text }) => text.slice(1, -1));
 }
 
 type Substitution = Extract<SyntaxNode, { script: unknown }>;
@@ -66,10 +68,10 @@ const INNER_NODES = ("parts index operation operand pattern replacement offset l
  * the outermost is given.
  */
 export function substitutionsIn(nodes: readonly unknown[]): Substitution[] {
-  return nodes.flatMap((node) => {
+  return flatMapped(nodes, (node) => {
     if (typeof node !== "object" || node === null) return [];
     if ("script" in node) return [node as Substitution];
-    return substitutionsIn(INNER_NODES.flatMap((key) => Reflect.get(node, key) ?? []));
+    return substitutionsIn(flatMapped(INNER_NODES, (key) => listOf(Reflect.get(node, key))));
   });
 }
 

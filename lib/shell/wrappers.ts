@@ -9,9 +9,10 @@ export type Language = NonNullable<RunPlace["as"]>;
 export interface Invocation extends Arguments {
   stdin: string | undefined;
   code?: string[];
-  /** Gives what this call has written to a file, and forgets it, so that the script is read only once. */
-  takeScript(path: string): string | undefined;
 }
+
+/** Gives what this call has written to a file, and forgets it, so that the script is read only once. */
+type TakeScript = (path: string) => string | undefined;
 
 export interface Unwrapped {
   /** The wrapper's own arguments. */
@@ -37,7 +38,7 @@ const BY_CONVENTION: RunPlace[] = [{ from: "marker", flags: "--" }];
 /** More jobs than this are read as one, with all their arguments together. */
 const MAX_JOBS = 32;
 
-export function unwrap(invocation: Invocation): Unwrapped | undefined {
+export function unwrap(invocation: Invocation, takeScript: TakeScript): Unwrapped | undefined {
   const { args, description, operands } = invocation;
   if (description.is?.includes(" ")) {
     return { own: args, commands: [{ words: [...splitWords(description.is), ...args], before: [] }] };
@@ -47,12 +48,12 @@ export function unwrap(invocation: Invocation): Unwrapped | undefined {
     listed("exec run x", operands[0]?.value ?? "") &&
     !args[args.findIndex(({ value }) => value === "--") + 1]?.value.startsWith("-");
   for (const run of description.runs ?? (isConventional() ? BY_CONVENTION : [])) {
-    const found = FINDERS[run.from](invocation, run);
+    const found = FINDERS[run.from](invocation, run, takeScript);
     if (found) return { ...found, language: run.as };
   }
 }
 
-type Finder = (invocation: Invocation, run: RunPlace) => Unwrapped | undefined;
+type Finder = (invocation: Invocation, run: RunPlace, takeScript: TakeScript) => Unwrapped | undefined;
 
 const FINDERS: Record<RunPlace["from"], Finder> = {
   operands: fromOperands,
@@ -74,8 +75,8 @@ const FINDERS: Record<RunPlace["from"], Finder> = {
     const namesScript = (restOf(invocation)[skip]?.value ?? "-") !== "-";
     return stdin && !namesScript ? { own: args, scripts: [stdin], takesStdin: true } : undefined;
   },
-  file(invocation) {
-    const script = invocation.takeScript(restOf(invocation)[0]?.value ?? "");
+  file(invocation, _, takeScript) {
+    const script = takeScript(restOf(invocation)[0]?.value ?? "");
     return script ? { own: invocation.args, scripts: [script], fromFile: true } : undefined;
   },
   code({ args, code = [] }) {

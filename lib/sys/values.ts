@@ -12,6 +12,18 @@ export function listOf<T>(value: T | readonly T[] | null | undefined): readonly 
   return Array.isArray(value) ? value : [value as T];
 }
 
+/** `flatMap` for the code that runs on every word of every call. V8's own takes several times as long as this loop. */
+export function flatMapped<Item, Part>(
+  items: readonly Item[],
+  partsOf: (item: Item, index: number) => readonly Part[],
+): Part[] {
+  const all: Part[] = [];
+  for (let index = 0; index < items.length; index++) {
+    for (const part of partsOf(items[index] as Item, index)) all.push(part);
+  }
+  return all;
+}
+
 /** The value if it is a non-empty string. Harnesses send "" for a field that is absent. */
 export function textOf(value: unknown): string | undefined {
   return typeof value === "string" && value !== "" ? value : undefined;
