@@ -10,11 +10,13 @@ const KEYS = 2 ** (KEY_LENGTH * BITS);
 /** Each ASCII character as it is when folded. A text with others must be folded beforehand. */
 const FOLDED = Uint8Array.from({ length: 128 }, (_, code) => folded(String.fromCharCode(code)).charCodeAt(0));
 const foldedCode = (code: number) => code < FOLDED.length ? FOLDED[code] as number : code;
-/**
- * The low five bits are the same in both cases of a letter, and `-` (45) counts as `_` (95). The numbers are written
- * out because a bundle turns constants into variables, and this runs for every character.
- */
-const nextKey = (key: number, code: number) => ((key << 5) | ((code === 45 ? 95 : code) & 31)) & 0x7fff;
+
+// These run for every character. Their numbers are written out because a bundle turns constants into variables.
+/** A trail has five bits of each of the latest characters. They are the same for two that are folded alike. */
+const nextTrail = (trail: number, code: number) => trail << 5 | (FOLDED[code & 127] as number) & 31;
+const keyOf = (trail: number) => trail & 0x7fff;
+/** One of eight bits, chosen by the character before the key. */
+const leadOf = (trail: number) => 1 << (trail >> 15 & 7);
 
 interface Entry {
   needle: string;
@@ -24,8 +26,8 @@ interface Entry {
 
 export class NeedleIndex<Item extends { needles: Needles }> {
   readonly #entries = new Map<number, Entry[]>();
-  /** 1 for each key that has entries. It is read for every character, and is far quicker to ask than the map. */
-  readonly #isUsed = new Uint8Array(KEYS);
+  /** The leads of each key's entries. It is read for every character, and is far quicker to ask than the map. */
+  readonly #leads = new Uint8Array(KEYS);
   /** The positions of the items that have no needles, and so may be on any line. */
   readonly #always: number[] = [];
 
@@ -39,49 +41,30 @@ export class NeedleIndex<Item extends { needles: Needles }> {
   }
 
   #add(entry: Entry): void {
-    const end = entry.needle.slice(-KEY_LENGTH);
-    const own = end.split("").reduce((key, character) => nextKey(key, character.charCodeAt(0)), 0);
+    const end = entry.needle.slice(-KEY_LENGTH - 1);
+    const trail = end.split("").reduce((trail, character) => nextTrail(trail, character.charCodeAt(0)), 0);
+    const leads = end.length > KEY_LENGTH ? leadOf(trail) : 0xff;
     // A list that is pushed to takes room for many more, and a server has an index for each project.
     const alone = [entry];
     // A shorter needle has a key for whatever may stand before it.
-    for (let key = own; key < KEYS; key += 2 ** (end.length * BITS)) {
-      this.#isUsed[key] = 1;
+    for (let key = keyOf(trail); key < KEYS; key += 2 ** (end.length * BITS)) {
+      this.#leads[key] = (this.#leads[key] as number) | leads;
       this.#entries.set(key, this.#entries.get(key)?.concat(entry) ?? alone);
     }
   }
 
-  /** The items that have a needle anywhere in the text, in order. */
-  itemsIn(text: string): Item[] {
-    const found = new Set(this.#always);
-    for (let at = 0, key = 0; at < text.length; at++) {
-      key = nextKey(key, text.charCodeAt(at));
-      if (this.#isUsed[key] !== 1) continue;
-      for (const { needle, item } of this.#entries.get(key) ?? []) if (endsAt(text, at, needle)) found.add(item);
-    }
-    return inOrder(found).map((position) => this.items[position] as Item);
-  }
-
-  /** The lines that hold a needle, by their position, each with the items that have it. Both are in order. */
-  byLineOf(text: string): [line: number, items: Item[]][] {
-    const isUsed = this.#isUsed;
-    const found = new Map<number, number[]>();
-    let key = 0;
-    let line = 0;
-    for (let at = 0; at < text.length; at++) {
-      const code = text.charCodeAt(at);
-      key = nextKey(key, code);
-      if (code < 32 && endsLine(text, at)) line++;
-      else if (isUsed[key] === 1) {
-        for (const { needle, item } of this.#entries.get(key) ?? []) {
-          if (endsAt(text, at, needle)) found.getOrInsert(line, []).push(item);
-        }
+  /** The items that have a needle in the text, or in this stretch of it, in order. */
+  itemsIn(text: string, start = 0, end = text.length): readonly Item[] {
+    const leads = this.#leads;
+    let found: number[] | undefined;
+    for (let at = start, trail = 0; at < end; at++) {
+      trail = nextTrail(trail, text.charCodeAt(at));
+      if (((leads[keyOf(trail)] as number) & leadOf(trail)) === 0) continue;
+      for (const { needle, item } of this.#entries.get(keyOf(trail)) ?? []) {
+        if (endsAt(text, at, needle)) addInOrder(found ??= [...this.#always], item);
       }
     }
-    for (let at = 0; this.#always.length > 0 && at <= line; at++) found.getOrInsert(at, []).push(...this.#always);
-    return inOrder(found.keys()).map((at) => [
-      at,
-      inOrder(found.get(at) ?? []).map((position) => this.items[position] as Item),
-    ]);
+    return (found ?? this.#always).map((position) => this.items[position] as Item);
   }
 }
 
@@ -104,8 +87,12 @@ export function withNeedlesIn<Item extends { needles: Needles }>(haystack: strin
 
 const longerThan = (least: number, needles: Needles) =>
   needles.find((words) => words.every(({ length }) => length > least));
-const inOrder = (positions: Iterable<number>) => [...new Set(positions)].sort((a, b) => a - b);
-const endsLine = (text: string, at: number) => text[at] === "\n" || text[at] === "\r" && text[at + 1] !== "\n";
+
+/** Adds a number to a rising list, unless it is there already. */
+function addInOrder(numbers: number[], added: number): void {
+  const before = numbers.findLastIndex((number) => number <= added);
+  if (before < 0 || numbers[before] !== added) numbers.splice(before + 1, 0, added);
+}
 
 function endsAt(text: string, last: number, needle: string): boolean {
   const start = last + 1 - needle.length;

@@ -10,7 +10,7 @@ import { type Ending, type Evidence, isCheck, showsItsEnd } from "./authors.ts";
 import { type Endings, endingsOf } from "./endings.ts";
 import { type BlamedCommand, findBlames } from "./find-blames.ts";
 import { isAnswer, wasEndedByTimeout, wasStopped } from "./statuses.ts";
-import { type Meaning, meaning, type Signs, signsIn, type Wording } from "./wording.ts";
+import { type Meaning, meaning, NO_SIGNS, type Signs, signsIn, type Wording } from "./wording.ts";
 
 /** What the rule files say of programs and of their output. */
 export interface Vocabulary {
@@ -23,12 +23,9 @@ const MAX_ERROR_ANSWER = 1000;
 /** Nothing gets done without a backend, so an outage is reported early. Later on, such words are data or a test's log. */
 const OUTAGE_WITHIN = 1000;
 const isPass = meaning("tests passed", "check passed");
-const NO_SIGNS: Signs = { lines: [], found: [] };
 
-/** A shorter output takes less time to search again than to keep. */
-const WORTH_KEEPING = 200;
-/** An output is searched once, however many times its call is read. */
-const searched = new WeakMap<ToolResult, { wordings: readonly Wording[]; signs: Signs }>();
+/** The latest output that was searched. Several parts of cocktail read one result before the next comes. */
+let latest: { output: string; wordings: readonly Wording[]; signs: Signs } | undefined;
 
 /** @param commands The call's commands, if the caller has read them already. */
 export function readResult(event: FinishedEvent, vocabulary: Vocabulary, commands?: readonly Command[]): Reading {
@@ -139,12 +136,12 @@ class Reading {
   get complaint(): string | undefined {
     const { lines, found } = this.#signs;
     const sign = found.find((sign) => !meaning("tests passed", "check passed", "misleading", "signed out")(sign));
-    return sign && lines[sign.at]?.trim();
+    return sign && lines()[sign.at]?.trim();
   }
 
   /** The line in which the output rejects this word. */
   complaintAbout(word: string): string | undefined {
-    return this.#signs.lines[this.#blamedCommands.find(({ blame }) => blame.word === word)?.at ?? -1];
+    return this.#signs.lines()[this.#blamedCommands.find(({ blame }) => blame.word === word)?.at ?? -1];
   }
 
   get mentionsOutage(): boolean {
@@ -175,22 +172,24 @@ class Reading {
     const { result, vocabulary: { wordings } } = this;
     const isDocument = !this.#isShell && result.outcome === "ok" && result.output.length > MAX_ERROR_ANSWER;
     if (!this.ran || isDocument) return NO_SIGNS;
-    if (result.output.length < WORTH_KEEPING) return signsIn(result.output, wordings);
-    let kept = searched.get(result);
-    if (kept?.wordings !== wordings) searched.set(result, kept = { wordings, signs: signsIn(result.output, wordings) });
-    return kept.signs;
+    const { output } = result;
+    if (latest?.output !== output || latest.wordings !== wordings) {
+      latest = { output, wordings, signs: signsIn(output, wordings) };
+    }
+    return latest.signs;
   }
 
   get #evidence(): Evidence {
-    const [line = "", { lines, found }] = [commandLine(this.call), this.#signs];
+    const [line = "", lines, { found }] = [commandLine(this.call), this.#signs.lines(), this.#signs];
     // A line that the call itself holds was echoed.
     const own = found.filter(({ at }) => !line.includes(lines[at]?.trim() ?? ""));
     return { line, commands: this.commands, status: this.#status, lines, signs: own };
   }
 
   get #blamedCommands(): BlamedCommand[] {
+    if (this.#blamed) return this.#blamed;
     const hasNone = !this.#signs.found.some(({ wording }) => wording.blames) || this.says("misleading");
-    return this.#blamed ??= hasNone ? [] : findBlames(this.event.call, this.#evidence);
+    return this.#blamed = hasNone ? [] : findBlames(this.event.call, this.#evidence);
   }
 
   get #allEndings(): Endings {
@@ -208,7 +207,7 @@ export type { Reading };
 
 /** Many servers catch a failure and hand it back as an ordinary answer. Only the answer's opening words can show that. */
 export function isErrorAnswer(answer: string, wordings: readonly Wording[]): boolean {
-  const opening = answer.slice(0, MAX_ERROR_ANSWER).replace(/\s+/g, " ").trim();
+  const opening = answer.slice(0, MAX_ERROR_ANSWER).replace(/\s{2,}|[^\S ]/g, " ").trim();
   return signsIn(opening, wordings).found.some(meaning("error answer"));
 }
 

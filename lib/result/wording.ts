@@ -5,6 +5,7 @@ import { folded } from "../event/names.ts";
 import { hasNeedles, type Needles } from "../event/needles.ts";
 import { NeedleIndex } from "./needle-index.ts";
 import { composed } from "../sys/text.ts";
+import { once } from "../sys/values.ts";
 
 /**
  * What a rejected word was to the call.
@@ -111,9 +112,12 @@ export interface Sign {
 }
 
 export interface Signs {
-  lines: string[];
+  /** The output's lines, if any of them has a wording. */
+  lines(): string[];
   found: Sign[];
 }
+
+export const NO_SIGNS: Signs = { lines: () => [], found: [] };
 
 /** A tool reports on itself at the start or the end of a long output. */
 const READ_FROM_EACH_END = 16_000;
@@ -130,26 +134,32 @@ export function signsIn(output: string, wordings: readonly Wording[]): Signs {
   const ends = output.length > 2 * READ_FROM_EACH_END
     ? `${output.slice(0, READ_FROM_EACH_END)}\n${output.slice(-READ_FROM_EACH_END)}`
     : output;
-  const text = ends.replace(MARKUP, "");
-  const candidates = text && indexes.getOrInsertComputed(wordings, () => new NeedleIndex(wordings)).byLineOf(text);
-  if (!candidates || candidates.length === 0) return { lines: [], found: [] };
-
-  const lines = composed(text).split(/\r\n?|\n/).map((line) => line.slice(0, MAX_LINE).trimEnd());
+  const text = ends.replace(MARKUP, "").replace(/\r\n?/g, "\n");
+  if (!text) return NO_SIGNS;
+  const index = indexes.getOrInsertComputed(wordings, () => new NeedleIndex(wordings));
+  const lines = once(() => text.split("\n").map(tidied));
   const found: Sign[] = [];
   let steps = 0;
-  for (const [at, likely] of candidates) {
-    const line = lines[at] ?? "";
+  for (let at = 0, start = 0, end; start <= text.length; at++, start = end + 1) {
+    end = text.indexOf("\n", start);
+    if (end < 0) end = text.length;
+    const likely = index.itemsIn(text, start, end);
+    if (likely.length === 0) continue;
+    const line = tidied(text.slice(start, end));
     const haystack = folded(line);
     for (const wording of likely) {
       if (!hasNeedles(haystack, wording.needles)) continue;
       if (wording.exponent && (steps += line.length ** wording.exponent) > MAX_STEPS) continue;
       const match = regexes.getOrInsertComputed(wording, regexOf).exec(line);
-      const word = wording.wordAbove ? lines[at - 1] : wording.word ?? match?.groups?.word;
-      if (match) found.push({ wording, at, word, speaker: match.groups?.program });
+      if (!match) continue;
+      const word = wording.wordAbove ? lines()[at - 1] : wording.word ?? match.groups?.word;
+      found.push({ wording, at, word, speaker: match.groups?.program });
     }
   }
-  return { lines, found };
+  return found.length > 0 ? { lines, found } : NO_SIGNS;
 }
+
+const tidied = (line: string) => composed(line).slice(0, MAX_LINE).trimEnd();
 
 export function meaning(...meanings: Meaning[]): (sign: Sign) => boolean {
   return ({ wording: { means } }) => means !== undefined && meanings.includes(means);

@@ -11,11 +11,11 @@ Deno.test("the index passes over no line that has an item's needles", () => {
   const needles = fc.array(fc.array(textOf("ab_ ", 1, 5), { minLength: 1, maxLength: 2 }), { maxLength: 2 });
   fc.assert(
     fc.property(fc.array(fc.record({ needles }), { maxLength: 5 }), textOf("aAbb-_ !é\r\n", 0, 60), (items, text) => {
-      const offered = new Map(new NeedleIndex(items).byLineOf(text));
-      text.split(/\r\n?|\n/).forEach((line, at) => {
+      const index = new NeedleIndex(items);
+      for (const { 0: line, index: start } of text.matchAll(/^.*/gm)) {
         const fits = ({ needles }) => hasNeedles(folded(line), needles);
-        assert.deepEqual((offered.get(at) ?? []).filter(fits), items.filter(fits));
-      });
+        assert.deepEqual(index.itemsIn(text, start, start + line.length).filter(fits), items.filter(fits));
+      }
     }),
     { seed: 1, numRuns: 200 },
   );
