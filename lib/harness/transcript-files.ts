@@ -60,10 +60,17 @@ function* linesIn(nextChunk: () => Uint8Array): Lines {
   for (let bytes = nextChunk(); bytes.length; bytes = nextChunk()) {
     // Only the lines at a chunk's ends need the splitter. Decoding the others in one go is much faster.
     const [start, end] = [bytes.indexOf(NEWLINE) + 1, bytes.lastIndexOf(NEWLINE) + 1];
-    const inner = end > start ? decoder.decode(bytes.subarray(start, end - 1)).split("\n") : [];
+    const inner = end > start ? splitLines(decoder.decode(bytes.subarray(start, end))) : [];
     yield [...across(bytes.subarray(0, start)), ...inner, ...across(bytes.subarray(end))];
   }
   yield [decoder.decode(splitter.rest())];
+}
+
+/** For a text that ends in a newline. `split` is slow where any character is beyond Latin-1. */
+function splitLines(text: string): string[] {
+  const lines: string[] = [];
+  for (let start = 0, end; (end = text.indexOf("\n", start)) >= 0; start = end + 1) lines.push(text.slice(start, end));
+  return lines;
 }
 
 /** The first answer that `pick` gives for one of the opening rows. An unreadable file has none. */

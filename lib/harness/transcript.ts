@@ -138,9 +138,10 @@ export class Waiting {
     const started = this.#calls.get(id);
     if (!started) return;
     this.#calls.delete(id);
-    const { event } = started;
-    const ms = event.at && at ? { ms: Math.max(0, at - event.at) } : {};
-    this.sink.call({ ...started, event: { ...event, result: { ...correctedResult(event.call, result), ...ms } } });
+    const { event: { call, at: began, cwd }, facts, line } = started;
+    const corrected = correctedResult(call, result);
+    const timed = began && at ? { ...corrected, ms: Math.max(0, at - began) } : corrected;
+    this.sink.call({ event: { id, call, at: began, cwd, result: timed }, facts, line });
   }
 
   /** Drops a call that is not to be reported, such as a script whose inner calls were. */

@@ -146,6 +146,21 @@ Deno.test("bad lines and unreadable files are counted and passed over", async ()
   assert.match((await box.run(["mine", "stats", "one"])).stdout, /4 lines skipped/);
 });
 
+Deno.test("a call that is nested too deeply to look into costs none of the calls around it", async () => {
+  using box = sandbox();
+  const failure = ["fetch a", "!Exit code 1\nerror: gone"] as const;
+  const rows = rowsOf([
+    failure,
+    ["mcp__db__get {}", "!no"],
+    ['mcp__db__get {"deep":0}', "ok"],
+    ...Array(100).fill(failure),
+  ], box.project);
+  const deep = rows.replace('"deep":0', `"deep":${"[".repeat(1e5)}${"]".repeat(1e5)}`);
+  box.write(join(claudeFolder(box), "one.jsonl"), deep);
+  const { failures, clusters, skipped } = await report(box, "mine");
+  assert.deepEqual([failures, clusters.map(({ count }) => count), skipped.unknown], [102, [101, 1], 1]);
+});
+
 Deno.test("no transcripts at all is said in those words, with where it looked", async () => {
   using box = sandbox();
   const { code, stdout } = await box.run(["mine", "sweep"]);

@@ -62,7 +62,7 @@ export class Clusters {
   /** Failures that were forgotten to keep memory bounded, the rarest first. */
   dropped = 0;
 
-  add({ step, error, excuse, sighting, fix, cost }: Incident, source: Source, arm?: string): void {
+  add({ step, error, excuse, sighting, fix, cost }: Incident, source: Source, armsOf: (step: Step) => string[]): void {
     const key = [step.tool, ...excuse ? [excuse] : error ? [error] : kindOf(step)].join("\n");
     const place = `${source.path}:${step.past.line}`;
     const sample = () => {
@@ -85,7 +85,7 @@ export class Clusters {
       pile = {
         ...empty,
         tool: step.tool,
-        arm,
+        arm: armsOf(step)[0],
         excuse,
         isBlamed: step.reading.blames.length > 0,
         sample: sample(),

@@ -30,17 +30,30 @@ export interface ReadSummary {
 
 export type OnProgress = (done: { files: number; of: number; bytes: number }) => void;
 
+/**
+ * Puts work off until that of the calls nearby is due too. It is done in the order in which it was put off, and before
+ * `end`. A processor is much quicker at one stage of many calls in a row than at every stage of each call in turn.
+ */
+export type Later = (work: () => void) => void;
+
+const BATCH = { works: 64, bytes: 512 * 1024 };
 const PAUSE_BYTES = 8 * 1024 * 1024;
 
 export async function replay(
   { files, looked, since = 0, contains = () => true }: Sources,
-  follow: (source: Source) => Follower,
+  follow: (source: Source, later: Later) => Follower,
   onProgress?: OnProgress,
 ): Promise<ReadSummary> {
   const skipped = { malformed: 0, too_long: 0, unknown: 0 };
   const unreadable: Problem[] = [];
   const everywhere = new KeySet();
-  let [lines, bytes, paused, done, foreign] = [0, 0, 0, 0, 0];
+  let [lines, bytes, caughtUp, paused, done, foreign] = [0, 0, 0, 0, 0, 0];
+  const putOff: (() => void)[] = [];
+  const later: Later = (work) => putOff.push(work);
+  const catchUp = () => {
+    for (const work of putOff) if (!withinLimits(() => (work(), true))) skipped.unknown++;
+    [putOff.length, caughtUp] = [0, bytes];
+  };
 
   const read = async (source: Source, follower: Follower) => {
     const here = new KeySet();
@@ -60,10 +73,10 @@ export async function replay(
         }
         wasInside ||= isInside;
         past.facts.harness = source.harness === "proxy" ? undefined : source.harness;
-        if (isInside && (past.event.at ?? 0) >= since) follower.call(past);
+        if (isInside && (past.event.at ?? 0) >= since) later(() => follower.call(past));
       },
-      tokens: (count, at) => isInside && at >= since && follower.tokens?.(count),
-      turnEnd: follower.turnEnd,
+      tokens: (count, at) => isInside && at >= since && later(() => follower.tokens?.(count)),
+      turnEnd: () => later(() => follower.turnEnd?.()),
       isNew: (key, inAnyFile) => (inAnyFile ? everywhere : here).add(key),
     };
     const reader = source.format.reader(sink);
@@ -81,7 +94,10 @@ export async function replay(
       else if (!withinLimits(() => reader.read(row, number))) skipped.unknown++;
     };
     for (const batch of readable(source, since, unreadable)) {
-      batch.forEach(take);
+      for (const line of batch) {
+        take(line);
+        if (putOff.length >= BATCH.works || bytes - caughtUp >= BATCH.bytes) catchUp();
+      }
       if (bytes - paused < PAUSE_BYTES) continue;
       paused = bytes;
       onProgress?.({ files: done, of: files.length, bytes });
@@ -89,6 +105,7 @@ export async function replay(
       await new Promise((resume) => setTimeout(resume));
     }
     reader.end();
+    catchUp();
     follower.end?.();
     done++;
     if (!wasInside) foreign++;
@@ -106,7 +123,7 @@ export async function replay(
     });
   }
   for (const source of files.filter(({ harness }) => harness !== "proxy")) {
-    const follower = follow(source);
+    const follower = follow(source, later);
     await read(source, {
       ...follower,
       call(past) {
@@ -119,7 +136,8 @@ export async function replay(
   for (const calls of Map.groupBy(own, ({ source, past }) => `${source.path} ${past.session}`).values()) {
     let follower: Follower | undefined;
     for (const { source, past } of calls) {
-      (follower ??= follow({ ...source, session: past.session ?? source.session })).call(past);
+      (follower ??= follow({ ...source, session: past.session ?? source.session }, later)).call(past);
+      catchUp();
     }
     follower?.end?.();
   }

@@ -99,7 +99,7 @@ export class Step {
     const words = command
       ? command.operands.slice(0, 2).map(({ value }) => value).filter((value) => /^[a-z-]+$/.test(value))
       : [call.mcp?.tool ?? "", typeof call.input.action === "string" ? call.input.action : ""];
-    return this.#action = words.join(" ").replace(/([a-z])([A-Z])|[_-]/g, "$1 $2").toLowerCase();
+    return this.#action = words.join(" ").replace(/(?<=[a-z])(?=[A-Z])|[_-]/g, " ").toLowerCase();
   }
 
   /** The values that it hands over. */

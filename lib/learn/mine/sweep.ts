@@ -70,12 +70,12 @@ export async function sweep(
   const [tools, armUse, clusters] = [new UseCounts(), new UseCounts(), new Clusters()];
   const armsOf = ({ call, commands }: Step) => armsUsedBy(call, arms, commands);
 
-  const reading = await replay(sources, (source) => {
+  const reading = await replay(sources, (source, later) => {
     const { session: id, harness } = source;
     const session = sessions.get(id) ?? { id, harness, subagents: 0, calls: 0, failures: 0, tokens: 0 };
     sessions.set(id, session);
     if (source.subagent) session.subagents++;
-    const thread = new Thread(known, (incident) => clusters.add(incident, source, armsOf(incident.step)[0]));
+    const thread = new Thread(known, (incident) => clusters.add(incident, source, armsOf));
     // A reply's tokens are put down to the next call that ends.
     let unspent = 0;
     return {
@@ -91,8 +91,10 @@ export async function sweep(
         session.calls++;
         if (failed) session.failures++;
         tools.add(step.tool, failed);
-        for (const arm of armsOf(step)) armUse.add(arm, failed);
-        thread.add(step);
+        later(() => {
+          for (const arm of armsOf(step)) armUse.add(arm, failed);
+          thread.add(step);
+        });
       },
       end: () => thread.end(),
     };
