@@ -1,8 +1,8 @@
 // The hook's way to its rules. Checking and analysing them costs more than the rest of a run, so it is done once per edit.
-import type { Rule } from "../guard/rule.ts";
 import { giveUpIfInHaste } from "../sys/haste.ts";
 import { namesIn, statOf } from "../sys/read.ts";
 import { asciiOnly, fingerprint } from "../sys/text.ts";
+import { tryParseJson } from "../sys/values.ts";
 import { VERSION } from "../sys/version.ts";
 import { remove, writeAtomic } from "../sys/write.ts";
 import type { Workspace } from "../workspace/locate.ts";
@@ -10,6 +10,7 @@ import { stateDir, stateUse } from "../workspace/state-dir.ts";
 import { answersStand, Inputs, type Question } from "./inputs.ts";
 import { layersOf, type RulePlaces } from "./layers.ts";
 import type { ActiveRules } from "./load.ts";
+import { type Body, rulesIn, storedFormOf, type StoredRules } from "./stored.ts";
 
 interface Cached {
   key: string;
@@ -81,41 +82,33 @@ function keepInMemory(cached: Cached): void {
 // The answers stand as they are, so that a large rule file is compared and not parsed. They come last, so that a
 // cache that was cut short fails that comparison.
 function writeCache(file: string, { answers, active, ...rest }: Cached): void {
-  const head: Head = { ...rest, active: { ...active, rules: [] }, runs: runsOf(active.rules) };
+  const { runs, bodies } = storedFormOf(active.rules);
+  const head: Head = { ...rest, active: { ...active, rules: [] }, runs, bodyCount: bodies.length };
   // One character beyond ASCII would make the whole file slower to decode and to parse.
-  writeAtomic(file, [asciiOnly(JSON.stringify(head)), ...answers].join("\0"), { volatile: true, mode: 0o600 });
+  const parts = [JSON.stringify(head), ...bodies].map(asciiOnly);
+  writeAtomic(file, [...parts, ...answers].join("\0"), { volatile: true, mode: 0o600 });
 }
 
-/** A cache without its answers, and with its rules in runs. */
-type Head = Omit<Cached, "answers"> & { runs: Run[] };
-/** Rules in a row that come from the same place. To name that for each one would make the cache a third larger. */
-type Run = Pick<Rule, "origin" | "base"> & { rules: Rule[] };
-
-function runsOf(rules: readonly Rule[]): Run[] {
-  const runs: Run[] = [];
-  for (const { origin, base, ...rule } of rules) {
-    const last = runs.at(-1);
-    if (last && last.base === base && JSON.stringify(last.origin) === JSON.stringify(origin)) last.rules.push(rule);
-    else runs.push({ origin, base, rules: [rule] });
-  }
-  return runs;
-}
+/** The first part of a cache. The bodies of its rules follow, and then its answers. */
+type Head = Omit<Cached, "answers"> & Pick<StoredRules, "runs"> & { bodyCount: number };
 
 function readCache(file: string): Cached | undefined {
   try {
     const parts = Deno.readTextFileSync(file).split("\0");
-    const { runs, ...cached }: Head = JSON.parse(parts.shift() ?? "");
-    for (const { origin, base, rules } of runs) {
-      for (const rule of rules) {
-        rule.origin = origin;
-        rule.base = base;
-        cached.active.rules.push(rule);
-      }
-    }
-    return { ...cached, answers: parts };
+    const { runs, bodyCount, ...cached }: Head = JSON.parse(parts.shift() ?? "");
+    const answers = parts.splice(bodyCount);
+    cached.active.rules = rulesIn(runs, (index) => tryParseJson(parts[index] ?? "") as Body ?? dropDamaged(file));
+    return { ...cached, answers };
   } catch {
     return undefined;
   }
+}
+
+/** A cache that was cut short is noticed as it is read. One with garbled text must not fail a second event. */
+function dropDamaged(file: string): never {
+  inMemory.clear();
+  remove(file);
+  throw new Error(`The cache of rules was damaged, and will be made again (${file}).`);
 }
 
 function forgetOldest(folder: string): void {

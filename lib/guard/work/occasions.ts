@@ -15,9 +15,9 @@ export interface Occasion {
   step: number;
 }
 
-export function isObligation({ when, watches, earlier }: Rule): boolean {
-  return watches !== undefined ||
-    earlier !== undefined && testsIn(when).some((test) => test.is === "earlier" && test.isPrerequisite);
+export function isObligation(rule: Rule): boolean {
+  return rule.watches !== undefined ||
+    rule.earlier !== undefined && testsIn(rule.when).some((test) => test.is === "earlier" && test.isPrerequisite);
 }
 
 const obligationsIn = keptFilter(isObligation);
