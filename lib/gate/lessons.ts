@@ -5,7 +5,7 @@ import type { Rule } from "../guard/rule.ts";
 import { hasAppeared, type Machine } from "../lessons/appeared.ts";
 import { isWorthBriefing, machineLines, oneForEachFact, withShortFix } from "../lessons/briefed.ts";
 import { fittedTo } from "../lessons/fitted-fix.ts";
-import { awaitingFix, learn, type LessonChange, lessonFor } from "../lessons/learner.ts";
+import { awaitingFix, concernOf, learn, type LessonChange, lessonFor } from "../lessons/learner.ts";
 import {
   byCost,
   generalRemedy,
@@ -18,7 +18,7 @@ import {
   type Witness,
 } from "../lessons/lesson.ts";
 import { adviceOf, nearestPresent } from "../lessons/remedies.ts";
-import { isAcceptedAs, lessonsAbout } from "../lessons/rule.ts";
+import { haystackOf, isAcceptedAs, lessonsAbout } from "../lessons/rule.ts";
 import { type Project, SeenCall } from "../lessons/seen-call.ts";
 import { changeLessons, forgetLessons, readLessons } from "../lessons/store.ts";
 import { isOfOwnCode } from "../result/package.ts";
@@ -53,7 +53,9 @@ export class LiveLessons {
    */
   matchesFor(event: ToolEvent, vocabulary: RulesInForce, fired: readonly Rule[]): Match[] {
     const project = this.#project(vocabulary);
-    const repeated = this.#inForce((lesson) => this.#isSure(lesson), (all) => lessonsAbout(all, event, project))
+    const { lessons, off } = readLessons(this.store, () => ({ haystack: haystackOf(event, project) }));
+    const about = off ? [] : lessonsAbout(lessons, event, project);
+    const repeated = about.filter((lesson) => this.#isSure(lesson) && this.#holds(lesson))
       .filter((lesson) => !fired.some((rule) => isAcceptedAs(rule, lesson, this.root)));
     // A preset's rule that is about the same mistake, and has fired, has said all but what worked here.
     const isSaid = ({ presetRule }: Lesson) => fired.some(({ id, action }) => id === presetRule && action === "pause");
@@ -89,8 +91,6 @@ export class LiveLessons {
    * @param breaksRule Whether any rule fires on the call. It is asked only of a call that looks like a fix.
    */
   learnFrom(event: ToolEvent, vocabulary: RulesInForce, breaksRule: () => boolean): Match[] {
-    const { lessons, off } = readLessons(this.store);
-    if (off) return [];
     const call = new SeenCall(event, this.#project(vocabulary));
     const experience = {
       call,
@@ -98,6 +98,8 @@ export class LiveLessons {
       breaksRule,
       guard: { rules: vocabulary.rules, facts: this.facts },
     };
+    const { lessons, off } = readLessons(this.store, () => concernOf(experience));
+    if (off) return [];
     // Most calls change nothing, and take no lock. The others are learned from again, on the lessons as they are then.
     if (learn(lessons, experience).lessons !== lessons) {
       // Where state cannot be saved, nothing is learned.
@@ -158,10 +160,13 @@ export class LiveLessons {
     return { root: this.root, programs, wordings };
   }
 
-  #inForce(wanted: (lesson: Lesson) => boolean, among = (all: Lesson[]) => all): Lesson[] {
+  #inForce(wanted: (lesson: Lesson) => boolean): Lesson[] {
     const { lessons, off } = readLessons(this.store);
-    const { harness, now } = this.witness;
-    return off ? [] : among(lessons).filter((lesson) => wanted(lesson) && holdsFor(lesson, harness, now));
+    return off ? [] : lessons.filter((lesson) => wanted(lesson) && this.#holds(lesson));
+  }
+
+  #holds(lesson: Lesson): boolean {
+    return holdsFor(lesson, this.witness.harness, this.witness.now);
   }
 
   /** Drops, for good, the lessons whose program or script has appeared. */

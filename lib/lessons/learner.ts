@@ -14,8 +14,9 @@ import { keptFix, mayKeep } from "./kept.ts";
 import { byCost, expiryOf, holdsFor, type Lesson, newLessonId, type Witness } from "./lesson.ts";
 import { covers, joined, narrowed } from "./reach.ts";
 import { nearestListed, presetRuleFor } from "./remedies.ts";
-import { lessonsRepeatedBy } from "./rule.ts";
+import { haystackOf, lessonsRepeatedBy } from "./rule.ts";
 import type { SeenCall } from "./seen-call.ts";
+import type { Concern } from "./store.ts";
 
 export interface Experience {
   call: SeenCall;
@@ -44,6 +45,12 @@ const FIX_WITHIN_MS = 3 * 60_000;
 export function learn(before: readonly Lesson[], experience: Experience): Learned {
   const { blames } = experience.call;
   return blames.length > 0 ? withFailures(before, blames, experience) : withProof(before, experience);
+}
+
+/** The only lessons that learning from this call can change. Undefined if it may change any. */
+export function concernOf({ call, witness: { session } }: Experience): Concern | undefined {
+  const mayChangeAny = call.blames.length > 0 || call.commands.some(isInstall);
+  return mayChangeAny ? undefined : { haystack: haystackOf(call.event, call.project), session };
 }
 
 /** Each rejected word makes a lesson, or counts again for the one that there is, and may widen that. */

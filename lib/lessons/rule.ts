@@ -1,6 +1,8 @@
 // A lesson as a rule. The hook judges a call by this very condition, and `learn --accept` writes it into the project.
 import type { ToolEvent } from "../event/event.ts";
 import type { Needles } from "../event/needles.ts";
+import { subjectsOf } from "../event/subject.ts";
+import { withinLimits } from "../guard/budget.ts";
 import { ANY_OPERAND, ANY_START, needlesOfTyped } from "../guard/conditions/as-typed.ts";
 import { compileCondition, LITERALS_ONLY } from "../guard/conditions/compile.ts";
 import { type Condition, type Test, testsIn } from "../guard/conditions/table.ts";
@@ -69,6 +71,11 @@ function selectingFlags({ kind, word, carrier, package: place }: Blame): string[
 export const lessonsAbout = matcherOf(ruleOf);
 /** The lessons whose mistake the call makes again, whether or not they are in force, or the call is ready for it. */
 export const lessonsRepeatedBy = matcherOf(({ blame }, root) => mistakeOf(blame, root));
+
+/** Only a lesson whose needles are in this text can speak of the call, or be repeated by it. */
+export function haystackOf(event: ToolEvent, { programs }: Known): string {
+  return withinLimits(() => subjectsOf(event, programs))?.map(({ haystack }) => haystack).join(" ") ?? "";
+}
 
 /** The judge is quicker on a list of rules that it has seen before, so the same lessons give the same list. */
 function matcherOf(asRule: (lesson: Lesson, root: string) => Rule) {

@@ -1,9 +1,11 @@
 // A repository's lessons, as they are stored.
-import { changeLessonRows } from "../store/lessons.ts";
+import { changeLessonRows, lessonRowsWhere } from "../store/lessons.ts";
 import { ONLY } from "../store/schema.ts";
 import { ifStoreAllows, type Store, storeOf } from "../store/store.ts";
 import { CocktailError } from "../sys/errors.ts";
+import { oncePer } from "../sys/values.ts";
 import type { Workspace } from "../workspace/locate.ts";
+import { stateUse } from "../workspace/state-dir.ts";
 import { byCost, expiryOf, isLesson, type Lesson } from "./lesson.ts";
 import { upgraded } from "./upgrade.ts";
 
@@ -19,14 +21,34 @@ export type Lessons = LessonSettings & { lessons: Lesson[] };
 const settingsIn = (store: Store) => store.records<LessonSettings>("lessonSettings");
 
 /** The store gives the same rows until a lesson changes. */
-const checked = new WeakMap<object, Lesson[]>();
+const checked = oncePer((rows: ReadonlyMap<string, unknown>) => [...rows.values()].filter(isLesson));
 
-/** The lessons are shared with later readers, and must not be changed. */
-export function readLessons(store: Store): Lessons {
+/** What picks out the lessons that can bear on one call. */
+export interface Concern {
+  /** The call's text, in which the judge looks for needles. */
+  haystack: string;
+  /** Lessons that wait for a fix in this session count too. */
+  session?: string;
+}
+
+/** A program's name is one of its lesson's needles. Only that of a plain name is known here, so any other passes. */
+const IS_CONCERNED = `(
+  instr(?, replace(json ->> '$.blame.program', '-', '_')) OR json ->> '$.blame.program' GLOB '*[^a-z0-9_-]*' OR
+  json ->> '$.watching.session' = ?
+)`;
+
+/**
+ * The lessons are shared with later readers, and must not be changed.
+ *
+ * @param concernOf Lets it leave out other lessons, since parsing hundreds would be much of a hook's work. A server
+ * keeps them all parsed.
+ */
+export function readLessons(store: Store, concernOf?: () => Concern | undefined): Lessons {
   ifStoreAllows(() => upgradeOldLessons(store));
-  const rows = store.records("lesson").all();
-  const lessons = checked.get(rows) ?? [...rows.values()].filter(isLesson);
-  checked.set(rows, lessons);
+  const concern = stateUse.isServer ? undefined : concernOf?.();
+  const lessons = concern
+    ? lessonRowsWhere(store, IS_CONCERNED, concern.haystack, concern.session ?? null).filter(isLesson)
+    : checked(store.records("lesson").all());
   return { ...settingsIn(store).all().get(ONLY), lessons };
 }
 

@@ -1,5 +1,6 @@
 // The lessons, as rows. Their shape is the learner's business.
-import type { Store } from "./store.ts";
+import { tryParseJson } from "../sys/values.ts";
+import { ifStoreAllows, type Store } from "./store.ts";
 
 interface Row {
   id: string;
@@ -8,6 +9,14 @@ interface Row {
 /** The newest comes first. They are shared with later readers, and must not be changed. */
 export function readLessonRows<T extends Row>(store: Store): T[] {
   return [...store.records<T>("lesson").all().values()];
+}
+
+/** The rows whose `json` meets an SQL condition, in the same order. None while the store cannot be read. */
+export function lessonRowsWhere(store: Store, condition: string, ...values: (string | null)[]): unknown[] {
+  // SQLite's error for a row that is no JSON would pass for damage to the whole store.
+  const sql = `SELECT json FROM records WHERE kind = 'lesson' AND iif(json_valid(json), ${condition}, TRUE)
+    ORDER BY rowid DESC`;
+  return ifStoreAllows(() => store.query(sql, ...values))?.map(({ json }) => tryParseJson(String(json))) ?? [];
 }
 
 /** Changes all the lessons in one transaction, and writes only those that differ. Throws if it cannot write. */
