@@ -2,8 +2,8 @@
 import { commandLine } from "../event/call.ts";
 import type { AgentEvent, StartEvent, ToolEvent, TurnEndEvent } from "../event/event.ts";
 import { toolChangesFiles } from "../event/tool-files.ts";
-import { afterAnswer } from "../store/batch.ts";
 import { addToJournal, type CallRow, type Firing, type Visit } from "../store/journal.ts";
+import { afterAnswer } from "../store/postponed.ts";
 import { emptySession, sessionIn, takeUnheard } from "../store/session.ts";
 import { ifStoreAllows, type Store, storeForEvent, takeStoreNews } from "../store/store.ts";
 import { tidy, TIDY_EVERY } from "../store/tidy.ts";
@@ -44,7 +44,8 @@ async function answerTurnEnd(workspace: Workspace, event: TurnEndEvent, caller: 
   encounter.store.waitMs = WAIT_MS.beforeCall;
   const { firings, ...decision } = await settleTurn(encounter, event);
   const { store, occasions } = encounter;
-  addToJournal(store, { kind: "turn_end", ...visitOf(encounter, began), firings, occasions });
+  const visit = visitOf(encounter, began);
+  afterAnswer(() => addToJournal(store, { kind: "turn_end", ...visit, firings, occasions }));
   return decision;
 }
 
@@ -175,8 +176,11 @@ async function briefSession(workspace: Workspace, { reason }: StartEvent, caller
     })
   );
   if (isEcho) return { notice: noticeWith(advice ? [] : switches) };
-  addToJournal(store, { kind: "start", ...visitOf(encounter, began), characters: advice?.length });
-  tidy(store);
+  const visit = visitOf(encounter, began);
+  afterAnswer(() => {
+    addToJournal(store, { kind: "start", ...visit, characters: advice?.length });
+    tidy(store);
+  });
   return { advice, notice: noticeWith(switches) };
 }
 

@@ -2,8 +2,8 @@
 import type { Caller, Decision } from "../gate/caller.ts";
 import { afterFault, passGate } from "../gate/gate.ts";
 import { noticeText } from "../gate/wording.ts";
-import { afterAnswer } from "../store/batch.ts";
 import { recordRun } from "../store/journal.ts";
+import { afterAnswer } from "../store/postponed.ts";
 import { type Store, storeForEvent, takeStoreNews } from "../store/store.ts";
 import { guardIsOffByEnvironment } from "../sys/home.ts";
 import { reasonForFault } from "../sys/permissions.ts";

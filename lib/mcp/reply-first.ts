@@ -1,28 +1,32 @@
 // Lets a server reply to an event before it writes the event's row in the journal.
 import { setImmediate } from "node:timers";
-import { Postponed } from "../store/batch.ts";
+import { Postponed, POSTPONED_MS, type Write, writeTogether } from "../store/postponed.ts";
+import { Store } from "../store/store.ts";
 
-const waiting: (() => void)[] = [];
+const waiting: Write[] = [];
+/** An event has changed the store, so later answers may depend on its other writes too. */
+let isUrgent = false;
+let timer: ReturnType<typeof setTimeout> | undefined;
 
-function writeWaiting(): void {
-  for (const write of waiting.splice(0)) {
-    try {
-      write();
-    } catch {
-      // The answer has been given, and stands without its record.
-    }
-  }
+export function writeWaiting(): void {
+  clearTimeout(timer);
+  timer = undefined;
+  isUrgent = false;
+  if (waiting.length > 0) writeTogether(waiting.splice(0));
 }
 
 addEventListener("unload", writeWaiting);
 
-/** Gives what `answer` does. Its writes follow once the reply is sent, and at the latest before the next answer. */
+/** Gives what `answer` does. Its writes follow once the reply is sent. */
 export async function replyingFirst<T>(answer: () => Promise<T>): Promise<T> {
-  writeWaiting();
+  if (isUrgent) writeWaiting();
+  const { writes } = Store;
   using _ = new Postponed(waiting);
   try {
     return await answer();
   } finally {
-    setImmediate(writeWaiting);
+    isUrgent ||= Store.writes !== writes;
+    if (isUrgent) setImmediate(writeWaiting);
+    else timer ??= setTimeout(writeWaiting, POSTPONED_MS);
   }
 }

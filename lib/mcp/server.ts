@@ -1,6 +1,7 @@
 import { ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { VERSION } from "../sys/version.ts";
+import { writeWaiting } from "./reply-first.ts";
 import { StdioTransport } from "./stdio.ts";
 import { dispatch, listingOf, type Tool } from "./tool.ts";
 
@@ -22,6 +23,8 @@ export async function serve(definition: ServerDefinition, cwd: string): Promise<
 function serverOf(definition: ServerDefinition, cwd: string): Server {
   const { name, tools, unknownToolCode = ProtocolErrorCode.InvalidParams } = definition;
   const server = new Server({ name, version: VERSION }, { capabilities: { tools: {}, logging: {} } });
+  // With a ping, a client can make sure that the journal has all that it has told.
+  server.setRequestHandler("ping", () => (writeWaiting(), {}));
   server.setRequestHandler("tools/list", () => ({
     tools: Object.entries(tools).map(([name, tool]) => listingOf(name, tool)),
   }));

@@ -7,11 +7,12 @@
 //   resident   draft JSON      Only for an event that changes later answers: the reply, before the change is saved.
 //   relay      an empty line   It has the draft.
 //   resident   answer REPLY    Or `declined`: nothing was saved, and the relay is to start cocktail.
-import type { Surroundings } from "../sys/caller.ts";
 import { within } from "../sys/promises.ts";
-import { exportedVariables } from "./exported.ts";
 
-export interface Request extends Surroundings {
+export interface Request {
+  cwd: string;
+  /** The environment, as `export -p` prints it. */
+  exported: string;
   /** The words after `check`. */
   words: string[];
   payload: string;
@@ -58,9 +59,9 @@ export class RelayConnection implements Disposable {
       // there is something to send with it. The relay skips spaces.
       await this.#write(" ");
     }
-    const [listing = "", cwd = "", ...rest] = this.#take().split("\0");
+    const [exported = "", cwd = "", ...rest] = this.#take().split("\0");
     const words = rest.slice(0, 4).filter((_, at) => rest[at - at % 2]);
-    return { env: exportedVariables(listing), cwd, words, payload: rest[4] ?? "" };
+    return { exported, cwd, words, payload: rest[4] ?? "" };
   }
 
   /** Whether the relay has taken it. */

@@ -5,6 +5,7 @@ import { openToWrite, writeAll } from "../sys/write.ts";
 import { stateUse } from "../workspace/state-dir.ts";
 import { answer } from "./answer.ts";
 import { RelayConnection, type Secrets } from "./connection.ts";
+import { endStay, inTurn } from "./stay.ts";
 
 const IDLE_MS = 15 * 60_000;
 const WATCH_MS = 1000;
@@ -38,7 +39,6 @@ export async function serveAsResident(address: string, launcher: string): Promis
   writeAll(file, `${Deno.pid} ${listener.addr.port} ${secrets.key} ${secrets.proof}\n`);
 
   const connections = new Set<RelayConnection>();
-  let queue: Promise<unknown> = Promise.resolve();
   let lastEvent = Date.now();
 
   const serve = async (socket: Deno.TcpConn) => {
@@ -52,9 +52,7 @@ export async function serveAsResident(address: string, launcher: string): Promis
       const request = await relay.readRequest();
       const began = performance.now();
       lastEvent = Date.now();
-      const turn = queue.then(() => mayAnswer && answer(relay, request, began)).catch(() => false);
-      queue = turn;
-      if (!await turn) await relay.decline();
+      if (!mayAnswer || !await inTurn(() => answer(relay, request, began)).catch(() => false)) await relay.decline();
     } finally {
       connections.delete(relay);
     }
@@ -70,7 +68,7 @@ export async function serveAsResident(address: string, launcher: string): Promis
   }, WATCH_MS);
   // A connection that fails is the relay's to deal with.
   for await (const socket of listener) serve(socket).catch(() => {});
-  await queue;
+  await inTurn(endStay);
   file.truncateSync();
 }
 

@@ -58,6 +58,8 @@ export function storeForEvent(workspace: Pick<Workspace, "root">, waitMs: number
 
 /** Make one for each event or command. It opens the file when first used, and sees then whether that was replaced. */
 export class Store {
+  /** How often this process has set out to write to any store. */
+  static writes = 0;
   readonly file: string;
   /** Why the last read or write that failed did so. */
   fault: CocktailError | undefined;
@@ -89,6 +91,7 @@ export class Store {
 
   /** No other process writes while `work` runs, and all that it writes is kept or none. Throws as `run` does. */
   transaction<T>(work: () => T): T {
+    Store.writes++;
     return this.#use(true, (connection) => this.#inTransaction(connection, work)) as T;
   }
 

@@ -1,11 +1,6 @@
 // Lets one process work for many callers in turn. It takes on each one's folder and environment for real, so that all
 // code, and every child process, sees what it would see in a process that the caller had started.
 
-export interface Surroundings {
-  cwd: string;
-  env: ReadonlyMap<string, string>;
-}
-
 const kept = new Map<unknown, unknown>();
 
 /**
@@ -19,17 +14,14 @@ export function perCaller<T>(make: () => T): () => T {
   };
 }
 
-/** Runs `work` in these surroundings, and then leaves the process with no environment. Only one may run at a time. */
-export async function asCaller<T>({ cwd, env }: Surroundings, work: () => Promise<T>): Promise<T> {
-  try {
-    Deno.chdir(cwd);
-    for (const [name, value] of env) Deno.env.set(name, value);
-    return await work();
-  } finally {
-    forgetCaller();
-  }
+/** Takes on a caller's folder, and adds its variables to those that the process has. */
+export function becomeCaller(cwd: string, variables: Iterable<[name: string, value: string]>): void {
+  kept.clear();
+  Deno.chdir(cwd);
+  for (const [name, value] of variables) Deno.env.set(name, value);
 }
 
+/** Leaves the process with no environment. */
 export function forgetCaller(): void {
   kept.clear();
   for (const name of Object.keys(Deno.env.toObject())) Deno.env.delete(name);

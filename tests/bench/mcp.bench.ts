@@ -17,9 +17,10 @@ export async function served(): Promise<Figure[]> {
   const hook = (command: string) =>
     client.callTool({ name: "hook", arguments: payload(command, { cwd: box.project }) });
   assert.match((await hook("tool984 sync")).content[0].text, /Tool 984/);
-  // The server writes its journal after a reply. So calls come in runs, and each kind pays for its own writes.
+  // The server writes its journal after a reply. So calls come in runs, and a ping makes each pay for its own writes.
   const run = (call: (n: number) => unknown) => async () => {
     for (let n = 0; n < RUN; n++) await call(n);
+    await client.ping();
   };
   const lines = Object.values(COMMANDS);
   const ms = await interleaved({
@@ -27,7 +28,7 @@ export async function served(): Promise<Figure[]> {
     short: run(() => hook("git status")),
     long: run((n) => hook(lines[n % lines.length])),
   }, { rounds: 60, warmUp: 40 });
-  const inPings = (kind: keyof typeof ms) => ratio(ms[kind] / RUN, ms.ping / RUN);
+  const inPings = (kind: keyof typeof ms) => ratio(ms[kind] / RUN, ms.ping / (RUN + 1));
   return [
     { name: "one short command, hook tool with 1,000 rules / ping", ...inPings("short"), atMost: 3 },
     { name: "two lines of three commands, in turn / ping", ...inPings("long") },

@@ -10,7 +10,7 @@ export async function agentIn(box: Sandbox) {
   let session_id = "s1";
   const tell = async (fields: object) => {
     const { content } = await client.callTool({ name: "hook", arguments: { cwd: box.project, ...fields, session_id } });
-    // The server writes to the journal after its reply, and before it reads on.
+    // The server writes to the journal after its reply, and before it answers a ping.
     await client.ping();
     const { hookSpecificOutput: said, systemMessage } = JSON.parse(content[0].text || "{}");
     if (systemMessage) notices.push(systemMessage);
