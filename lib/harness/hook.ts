@@ -45,18 +45,21 @@ export async function answerHook(payload: Payload, options: HookOptions = {}): P
   const session = reading.caller.session ?? (Deno.env.get("CLAUDE_SESSION_ID") || "nosession");
   const caller = { ...reading.caller, session, source: sender.name, began: options.began };
   let workspace: Workspace | undefined;
+  let store: Store | undefined;
   let decision: Decision;
   try {
     decision = await atOneMoment(() => {
       workspace = caller.stated ? chooseWorkspace(Deno.cwd(), options.traps) : workspaceOf(reading.cwd, options.traps);
+      store = storeIfAny(workspace);
       return decide(workspace, reading, caller);
     });
   } catch (error) {
     decision = afterFault(error, workspace, session);
   }
   if (decision.question && !sender.dialect.canAsk?.(payload)) decision = { ...decision, question: undefined };
-  const store = storeAfter(decision, workspace);
-  if (store && reading.showsLiveHook) afterAnswer(() => recordRun(store, sender.name));
+  // The gate may have waited already, and a harness drops a refusal that comes too late.
+  if (store && decision.refusal) store.waitMs = 0;
+  if (reading.showsLiveHook) afterAnswer(() => store && recordRun(store, sender.name));
   return replyText(sender, decision, reading.eventName, store);
 }
 
@@ -70,15 +73,14 @@ function answerUnreadable(why: string, options: HookOptions): string {
   } catch {
     // Without a workspace the notice cannot be held, but it is still given.
   }
-  return replyText(senderOf({}, options.harness), { notice: uncheckedNotice(why) }, "", storeAfter({}, workspace));
+  return replyText(senderOf({}, options.harness), { notice: uncheckedNotice(why) }, "", storeIfAny(workspace));
 }
 
-/** The gate may have waited already, and a harness drops a refusal that comes too late. */
-function storeAfter({ refusal }: Decision, workspace: Workspace | undefined): Store | undefined {
+function storeIfAny(workspace: Workspace | undefined): Store | undefined {
   try {
-    return workspace && storeForEvent(workspace, refusal ? 0 : 200);
+    return workspace && storeForEvent(workspace, 200);
   } catch {
-    // The gate met the same fault, and has said so.
+    // The gate meets the same fault, and says so.
   }
 }
 

@@ -2,7 +2,7 @@
 import { giveUpIfInHaste } from "../sys/haste.ts";
 import { namesIn, statOf } from "../sys/read.ts";
 import { asciiOnly, fingerprint } from "../sys/text.ts";
-import { tryParseJson } from "../sys/values.ts";
+import { oncePer, tryParseJson } from "../sys/values.ts";
 import { VERSION } from "../sys/version.ts";
 import { remove, writeAtomic } from "../sys/write.ts";
 import type { Workspace } from "../workspace/locate.ts";
@@ -38,7 +38,7 @@ export async function activeRules(workspace: Workspace, places: readonly string[
 
 /** The same without a wait, which would end the `moment`. Undefined if they have to be compiled first. */
 export function cachedRules(workspace: Workspace, places: readonly string[]): ActiveRules | undefined {
-  const key = keyOf(workspace, layersOf(workspace, places));
+  const key = keyOf(layersOf(workspace, places));
   const isCurrent = (cached: Cached | undefined): cached is Cached =>
     cached?.key === key && answersStand(cached.questions, cached.answers);
   const held = inMemory.get(key);
@@ -50,11 +50,11 @@ export function cachedRules(workspace: Workspace, places: readonly string[]): Ac
   return stored.active;
 }
 
-const keyOf = ({ rulesFile }: Workspace, found: RulePlaces) => JSON.stringify([BUILD, rulesFile, found]);
+const keyOf = oncePer((found: RulePlaces) => JSON.stringify([BUILD, found]));
 const folderOf = ({ root }: Workspace) => `${stateDir(root)}/rules`;
 
 async function compiledRules(workspace: Workspace, found: RulePlaces): Promise<ActiveRules> {
-  const [key, folder] = [keyOf(workspace, found), folderOf(workspace)];
+  const [key, folder] = [keyOf(found), folderOf(workspace)];
   // The process that takes over leaves the cache behind.
   if (IS_NAMED_BY_CONTENT) giveUpIfInHaste();
   const { loadActiveRules } = await import("./load.ts");

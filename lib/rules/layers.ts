@@ -3,6 +3,7 @@ import { userConfigPath } from "../sys/home.ts";
 import { isWithin } from "../sys/paths.ts";
 import { nearestReal, pathsUp } from "../workspace/folders.ts";
 import type { Workspace } from "../workspace/locate.ts";
+import { fromLooks, oncePerMoment } from "../workspace/moment.ts";
 import { checkoutAt } from "../workspace/repository.ts";
 import {
   isHome,
@@ -32,19 +33,34 @@ export interface Layer {
 }
 
 export interface RulePlaces {
+  /** The workspace's own, which may not be there. */
+  rulesFile: string;
   /** The team's from the outermost in, and then this user's. */
   layers: Layer[];
   /** The files and folders that someone may take for rule files, whether or not a layer reads them. */
   lookalikes: string[];
 }
 
-/** `places` are further folders and files, such as those that a call acts in. */
-export function layersOf(workspace: Workspace, places: readonly string[] = []): RulePlaces {
+/**
+ * Gives the very same answer for as long as it holds.
+ *
+ * @param places Further folders and files, such as those that a call acts in.
+ */
+export function layersOf(workspace: Workspace, places: readonly string[] = []): Readonly<RulePlaces> {
   const { root, start, rulesFile, rulesChosen } = workspace;
+  const others = start === undefined ? [] : foldersOf(places, start).filter((path) => !isWithin(path, start));
+  return layersFor(JSON.stringify({ root, start, rulesFile, rulesChosen, others }));
+}
+
+type Reach = Pick<Workspace, "root" | "start" | "rulesFile" | "rulesChosen"> & { others: string[] };
+
+const layersFor = fromLooks((reach) => findLayers(JSON.parse(reach)));
+
+function findLayers({ root, start, rulesFile, rulesChosen, others }: Reach): RulePlaces {
   if (start === undefined) {
     const manifestFile = siteAt(root).manifest;
     const layer: Layer = { kind: "project", base: root, nested: false, rulesFile, manifestFile, chosen: rulesChosen };
-    return { layers: [layer], lookalikes: [] };
+    return { rulesFile, layers: [layer], lookalikes: [] };
   }
   const own = projectSites(start);
   const outermost = own.at(-1) ?? own[0];
@@ -57,7 +73,6 @@ export function layersOf(workspace: Workspace, places: readonly string[] = []): 
 
   // A worktree that lies inside its main checkout has that checkout's rules already, as its own branch has them.
   const above = pathsUp(outermost.path).slice(1).filter((path) => !(linkedTo && isWithin(linkedTo, path)));
-  const others = foldersOf(places, start).filter((path) => !isWithin(path, start));
   const project = own.map(completed);
   const top = project.findLast(isWorkspace)?.path ?? (outermost.isCheckout ? outermost.path : start);
   const reached = [...above.map(siteAt), ...project, ...others.map(siteAt).map(completed)];
@@ -83,14 +98,14 @@ export function layersOf(workspace: Workspace, places: readonly string[] = []): 
     { kind: "local", base: path, nested: !isWithin(path, top), rulesFile: localRules }
   ));
   const userFiles = userConfigFiles();
-  const userFile = userFiles.find((file) => file === userRulesFile());
+  const userFile = userFiles.find((file) => file.endsWith("/traps.json"));
   const layers = [
     ...shared.filter(({ kind }) => kind !== "user"),
     ...shared.filter(({ kind }) => kind === "user"),
     ...userFile ? [{ kind: "user", base: top, nested: false, rulesFile: userFile } as const] : [],
     ...local,
   ];
-  return { layers, lookalikes: [...sites.flatMap(({ lookalikes }) => lookalikes ?? []), ...userFiles] };
+  return { rulesFile, layers, lookalikes: [...sites.flatMap(({ lookalikes }) => lookalikes ?? []), ...userFiles] };
 }
 
 /** Git gives a new worktree neither the ignored files nor those that are not committed yet. */
@@ -123,11 +138,17 @@ export function userRulesFile(): string | undefined {
   return userConfigPath("traps.json")?.join("/");
 }
 
+/** This user's own folder for cocktail, if it is there. */
+const userConfigFolder = oncePerMoment(() => {
+  const steps = userConfigPath("")?.slice(0, -1);
+  const isThere = steps?.every((name, depth) => depth === 0 || hasEntry(steps.slice(0, depth).join("/"), name));
+  return isThere ? steps?.join("/") : undefined;
+});
+
 /** The files in this user's own folder for cocktail that may be meant as rules. */
 function userConfigFiles(): string[] {
-  const steps = userConfigPath("")?.slice(0, -1);
-  if (!steps?.every((name, depth) => depth === 0 || hasEntry(steps.slice(0, depth).join("/"), name))) return [];
-  const folder = steps.join("/");
+  const folder = userConfigFolder("");
+  if (folder === undefined) return [];
   return [...shortListing(folder) ?? ["traps.json"]].filter((name) =>
     /^(?:traps?|rules?|config)\b/i.test(name) && RULES_ENDING.test(name)
   )

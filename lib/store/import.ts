@@ -1,7 +1,8 @@
 // Reads the files that belong in the store: those of versions 0.1.0 and 0.2.0, and events that found the store busy.
 import { fileStamp, namesIn, statOf } from "../sys/read.ts";
-import { isRecord, listOf, recordOf, tryParseJson } from "../sys/values.ts";
+import { isRecord, listOf, oncePer, recordOf, tryParseJson } from "../sys/values.ts";
 import { remove } from "../sys/write.ts";
+import { shortListing } from "../workspace/unchanged.ts";
 import { DAY_MS, DAYS_KEPT, MARK_KINDS, ONLY, type RecordKind, STORE_NAME } from "./schema.ts";
 
 type Fields = Record<string, unknown>;
@@ -58,13 +59,15 @@ export function isImportable(name: string): boolean {
   return READERS.some(([pattern]) => pattern.test(name));
 }
 
+const hasImportable = oncePer((names: ReadonlySet<string>) => names.has(SESSIONS) || names.values().some(isImportable));
+
 /** Mostly none, which one listing of each folder shows. The first folder is that of the store. */
 export function filesToImport(folders: readonly string[]): Importable[] {
   return folders.flatMap((folder, index) => {
-    const names = namesIn(folder);
-    if (!names.some((name) => name === SESSIONS || isImportable(name))) return [];
+    const listing = shortListing(folder) ?? new Set(namesIn(folder));
+    if (!hasImportable(listing)) return [];
     // `FILE.1` is older than `FILE`.
-    names.sort((a, b) => b.length - a.length || (a < b ? -1 : 1));
+    const names = [...listing].sort((a, b) => b.length - a.length || (a < b ? -1 : 1));
     const files = READERS.flatMap(([pattern, read]) =>
       names.filter((name) => pattern.test(name)).map((name) => `${folder}/${name}`).filter(isReadable)
         .map((path): Importable => ({ path, stamp: `${path} ${fileStamp(path)}`, read: (at) => at ? {} : read(path) }))

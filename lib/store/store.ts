@@ -23,8 +23,11 @@ export interface Records<T> {
 
 type Row = Record<string, SQLOutputValue>;
 
-/** Deleted rows are overwritten. No write waits for the disk: a process that is killed still harms nothing. */
-const SETTINGS = "PRAGMA secure_delete = ON; PRAGMA synchronous = OFF";
+/**
+ * Deleted rows are overwritten. No write waits for the disk: a process that is killed still harms nothing. SQLite's
+ * journal is emptied and not removed, so that a write leaves the folder as it was, and a server need not list it again.
+ */
+const SETTINGS = "PRAGMA secure_delete = ON; PRAGMA synchronous = OFF; PRAGMA journal_mode = TRUNCATE";
 /** An event touches a few pages. By default SQLite would keep 2 MB of each project's store. */
 const SERVER_SETTINGS = `${SETTINGS}; PRAGMA cache_size = -128`;
 const ADD_EVENT = "INSERT INTO events (session, stored_at, json) VALUES (?, ?, ?)";

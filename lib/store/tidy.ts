@@ -62,11 +62,13 @@ function oldFilesIn(folder: string): string[] {
     .filter((path) => isUnchangedFor(DAYS.otherFile, path));
 }
 
-/** Each write makes and removes SQLite's journal in the folder, so the folder's time is that of its last use. */
 function foldersOfGoneProjects(): string[] {
   // An older version's folder does not say whose it is, and so stays as long as it has something to import.
   const holdsOnlyCaches = (folder: string) =>
     statOf(folder)?.isDirectory && namesIn(folder).every((name) => /^(?:rules|sessions|hashes)\b|\.lock$/.test(name));
+  const isUnused = (folder: string) =>
+    isUnchangedFor(DAYS.goneProject, folder) &&
+    namesIn(folder).every((name) => name !== STORE_NAME || isUnchangedFor(DAYS.goneProject, `${folder}/${name}`));
   return namesIn(userStateDir()).map((name) => `${userStateDir()}/${name}`)
-    .filter((folder) => isUnchangedFor(DAYS.goneProject, folder) && (projectIsGone(folder) ?? holdsOnlyCaches(folder)));
+    .filter((folder) => isUnused(folder) && (projectIsGone(folder) ?? holdsOnlyCaches(folder)));
 }

@@ -2,6 +2,7 @@
 import { isWithin, pathFrom, splitPath } from "../sys/paths.ts";
 import { exists, statOf } from "../sys/read.ts";
 import { nearestReal, pathsUp } from "./folders.ts";
+import { fromLooks } from "./moment.ts";
 import { isHome, isWorkspace, projectSites, type Site, siteAt } from "./site.ts";
 import { hasEntry } from "./unchanged.ts";
 
@@ -21,14 +22,14 @@ export interface Workspace {
 }
 
 /** The workspace that a folder belongs to; failing that, the enclosing repository, or the folder itself. */
-export function findWorkspace(folder: string): Workspace {
+export const findWorkspace: (folder: string) => Readonly<Workspace> = fromLooks((folder) => {
   const own = findProjectWorkspace(folder);
   if (own.found) return own;
   // A folder of several repositories can be one workspace. The home folder is none, for a repository in it.
   const inRepository = projectSites(own.root).some(({ isCheckout }) => isCheckout);
   const outer = pathsUp(own.root).map(siteAt).find((site) => isWorkspace(site) && !(inRepository && isHome(site.path)));
   return outer ? { ...workspaceOf(outer), start: own.start } : own;
-}
+});
 
 /** As `findWorkspace`, but never beyond the project. This is where a workspace is set up. */
 export function findProjectWorkspace(folder: string): Workspace {
@@ -37,7 +38,7 @@ export function findProjectWorkspace(folder: string): Workspace {
   // In a repository, a subfolder's rule file only adds rules. It takes a manifest to make a workspace of its own.
   const root = sites.at(-1)?.isCheckout ? found.find(({ manifest }) => manifest) ?? found.at(-1) : found[0];
   const isMarked = ({ path, isCheckout }: Site) =>
-    isCheckout || hasEntry(path, "docs") && exists(`${path}/docs/findings-inbox.md`);
+    isCheckout || hasEntry(path, "docs") && hasEntry(`${path}/docs`, "findings-inbox.md");
   return { ...workspaceOf(root ?? sites.find(isMarked) ?? sites[0]), start: sites[0].path };
 }
 

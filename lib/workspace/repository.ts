@@ -1,8 +1,8 @@
 // Git's checkouts, read from its files without starting it.
-import { pathFrom } from "../sys/paths.ts";
+import { pathFrom, splitPath } from "../sys/paths.ts";
 import { namesIn } from "../sys/read.ts";
 import { nearestReal, parentOf, pathsUp } from "./folders.ts";
-import { oncePerMoment } from "./moment.ts";
+import { fromLooks, oncePerMoment } from "./moment.ts";
 import { hasEntry } from "./unchanged.ts";
 
 export interface Checkout {
@@ -22,10 +22,10 @@ export function checkoutOf(path: string): Checkout | undefined {
 }
 
 /** The checkout of a folder that holds a `.git`. */
-export const checkoutAt: (root: string) => Readonly<Checkout> = oncePerMoment((root) => {
+export const checkoutAt: (root: string) => Readonly<Checkout> = fromLooks((root) => {
   const dotGit = `${root}/.git`;
-  const gitDir = pathNamedIn(dotGit, root) ?? dotGit;
-  const commonDir = gitDir === dotGit ? undefined : pathNamedIn(`${gitDir}/commondir`, gitDir);
+  const gitDir = pathNamedIn(dotGit) ?? dotGit;
+  const commonDir = gitDir === dotGit ? undefined : pathNamedIn(`${gitDir}/commondir`);
   if (commonDir === undefined) return { root, gitDir, commonDir: gitDir, main: root };
   return { root, gitDir, commonDir, main: /[\\/]\.git$/.test(commonDir) ? parentOf(commonDir) : undefined };
 });
@@ -35,7 +35,7 @@ export function worktreesOf(path: string): string[] {
   const checkout = checkoutOf(path);
   if (!checkout) return [];
   const records = `${checkout.commonDir}/worktrees`;
-  const linked = namesIn(records).sort().map((name) => pathNamedIn(`${records}/${name}/gitdir`, `${records}/${name}`));
+  const linked = namesIn(records).sort().map((name) => pathNamedIn(`${records}/${name}/gitdir`));
   const roots = [checkout.main, ...linked.map((dotGit) => dotGit && parentOf(dotGit)), checkout.root];
   return [...new Set(roots.filter((root) => root !== undefined))];
 }
@@ -43,7 +43,8 @@ export function worktreesOf(path: string): string[] {
 const MAX_POINTER_BYTES = 4096;
 
 /** Where one of git's one-line files points, if that is still there. */
-function pathNamedIn(file: string, from: string): string | undefined {
+const pathNamedIn = oncePerMoment((file) => {
+  const from = splitPath(file)[0].slice(0, -1);
   try {
     const { isFile, size } = Deno.statSync(file);
     if (!isFile || size > MAX_POINTER_BYTES) return undefined;
@@ -51,4 +52,4 @@ function pathNamedIn(file: string, from: string): string | undefined {
   } catch {
     return undefined;
   }
-}
+});

@@ -3,7 +3,7 @@ import { perCaller } from "../sys/caller.ts";
 import { homeDir } from "../sys/home.ts";
 import { oncePer } from "../sys/values.ts";
 import { pathsUp } from "./folders.ts";
-import { oncePerMoment } from "./moment.ts";
+import { fromLooks, oncePerMoment } from "./moment.ts";
 import { currentText, hasEntry, shortListing } from "./unchanged.ts";
 
 /** A folder, and the paths of those of cocktail's files that it has. */
@@ -47,7 +47,7 @@ export function isRuleSign(name: string): boolean {
 
 const hasRuleSign = oncePer((names: ReadonlySet<string>) => names.values().some(isRuleSign));
 
-export const siteAt: (path: string) => Readonly<Site> = oncePerMoment((path) => {
+export const siteAt: (path: string) => Readonly<Site> = fromLooks((path) => {
   const names = shortListing(path);
   if (names && !names.has(".git") && !isHome(path) && !hasRuleSign(names)) {
     return { path, isCheckout: false };
@@ -104,10 +104,13 @@ export function isLayer(site: Site): boolean {
 
 const realHomes = perCaller(() => new Map<string, string>());
 
-export function realHome(): string | undefined {
+const currentHome = oncePerMoment(() => {
   const given = homeDir();
-  if (given && !realHomes().has(given)) realHomes().set(given, realOrSame(given));
-  return given && realHomes().get(given);
+  return given && realHomes().getOrInsertComputed(given, realOrSame);
+});
+
+export function realHome(): string | undefined {
+  return currentHome("");
 }
 
 /** `folder` must be a real path. */

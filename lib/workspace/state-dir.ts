@@ -10,7 +10,7 @@ import { writeAtomic } from "../sys/write.ts";
 import { atOneMoment } from "./moment.ts";
 import { checkoutAt } from "./repository.ts";
 import { isWorkspace, projectSites, siteAt } from "./site.ts";
-import { currentText, hasEntry, infoOf } from "./unchanged.ts";
+import { currentInfo, currentText, hasEntry, infoOf } from "./unchanged.ts";
 
 /** A trial names a folder in this variable, which stands in for the state folder during one attempt. */
 export const STATE_VARIABLE = "COCKTAIL_STATE_DIR";
@@ -141,7 +141,7 @@ function wasRenamed(owner: Project): boolean {
 
 /** Without the traits, which take longer to find. */
 function folderAt(path: string): Project {
-  const info = infoOf(path);
+  const info = currentInfo(path);
   // Where the system has no time of birth, Deno gives none or 0.
   return { path, inode: info && (info.ino ?? 0), born: info?.birthtime?.getTime() || undefined, traits: [] };
 }

@@ -18,7 +18,7 @@ function whileUnchanged<T>(read: (path: string, info?: Deno.FileInfo) => T): (pa
   const kept = new Map<string, { info: Deno.FileInfo; value: T }>();
   return oncePerMoment((path) => {
     const now = Date.now();
-    const info = infoOf(path);
+    const info = currentInfo(path);
     const known = kept.get(path);
     if (info && known && isSame(info, known.info)) return known.value;
     kept.delete(path);
@@ -36,6 +36,8 @@ export function infoOf(path: string): Deno.FileInfo | undefined {
     return undefined;
   }
 }
+
+export const currentInfo: (path: string) => Deno.FileInfo | undefined = oncePerMoment(infoOf);
 
 function isSame(a: Deno.FileInfo, b: Deno.FileInfo): boolean {
   return a.ctime?.getTime() === b.ctime?.getTime() && a.mtime?.getTime() === b.mtime?.getTime() && a.size === b.size &&
@@ -66,8 +68,8 @@ const isThere = oncePerMoment((path) => {
 export const currentText: (file: string) => string | undefined = whileUnchanged((file) => readText(file));
 
 /** What is at a path, found by its folder's listing. What cannot be reached is absent. */
-export function kindOf(path: string): "file" | "folder" | "absent" {
+export const kindOf: (path: string) => "file" | "folder" | "absent" = oncePerMoment((path) => {
   const [folder, name] = splitPath(path);
-  const info = hasEntry(parentOf(path) ?? folder, name) ? infoOf(path) : undefined;
+  const info = hasEntry(parentOf(path) ?? folder, name) ? currentInfo(path) : undefined;
   return !info ? "absent" : info.isDirectory ? "folder" : "file";
-}
+});
