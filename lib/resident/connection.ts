@@ -46,7 +46,7 @@ export class RelayConnection implements Disposable {
     while (this.#length <= key.length) await this.#read();
     if (!isSameSecret(this.#take(), `${key}\n`)) throw new Error("The key is wrong");
     this.isProven = true;
-    await this.#write(`${proof}\n`);
+    await this.#write(proof);
   }
 
   /** Throws if the relay goes away. */

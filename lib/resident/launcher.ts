@@ -49,8 +49,8 @@ if [[ -n $relay_silent ]]; then
   if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] > 400)); then relay_flag=-N; else relay_flag=-n; fi
   if IFS= LC_ALL=C read -r -d '' $relay_flag 100000 relay_payload; then
     # A longer payload is not sent, since the write could block for ever.
-    read -r -t 1 -u 3 relay_word && relay_silent=
-  elif read -r -t 1 -u 3 relay_word && [[ $relay_word == "$relay_proof" ]]; then
+    read -r -t 1 -u 3 $relay_flag 1 relay_word && relay_silent=
+  elif read -r -t 1 -u 3 $relay_flag \${#relay_proof} relay_word && [[ $relay_word == "$relay_proof" ]]; then
     { export -p && printf '\\0%s' "$PWD" "$2" "$3" "$4" "$5" "$relay_payload" ''; } >&3
     while read -r -t 1 -u 3 relay_word relay_text; do
       case $relay_word in

@@ -8,7 +8,7 @@ import { exportedVariables } from "./exported.ts";
 interface Stay extends Pick<Request, "cwd" | "exported"> {
   /** What is still to be written for this caller. */
   writes: Write[];
-  timer: ReturnType<typeof setTimeout>;
+  timer?: ReturnType<typeof setTimeout>;
 }
 
 let stay: Stay | undefined;
@@ -17,25 +17,19 @@ let queue: Promise<unknown> = Promise.resolve();
 /** Runs `work` once all that came before it has ended. `stayWith` and `endStay` may only be called in such a turn. */
 export function inTurn<T>(work: () => T | Promise<T>): Promise<T> {
   const turn = queue.then(work);
-  queue = turn.catch(() => {});
+  queue = turn.then(endStaySoon, endStaySoon);
   return turn;
 }
 
+/** Throws if the caller's folder cannot be entered. */
 export function stayWith({ cwd, exported }: Request): Stay {
-  if (stay?.cwd === cwd && stay.exported === exported) {
-    becomeCaller(cwd, []);
-    return stay;
-  }
-  endStay();
-  const variables = exportedVariables(exported);
-  stay = { cwd, exported, writes: [], timer: setTimeout(() => inTurn(endStay), POSTPONED_MS) };
-  try {
-    becomeCaller(cwd, variables);
-    return stay;
-  } catch (error) {
-    endStay();
-    throw error;
-  }
+  if (stay?.cwd !== cwd || stay.exported !== exported) endStay();
+  becomeCaller(cwd, stay ? [] : exportedVariables(exported));
+  return stay ??= { cwd, exported, writes: [] };
+}
+
+function endStaySoon(): void {
+  if (stay) stay.timer ??= setTimeout(() => inTurn(endStay), POSTPONED_MS);
 }
 
 export function endStay(): void {
