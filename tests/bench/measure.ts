@@ -14,15 +14,19 @@ export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1];
 }
 
-/** Median milliseconds of each contender. They take turns, so that a busy moment costs them all alike. */
+/**
+ * Median milliseconds of each contender. They take turns, so that a busy moment costs them all alike. `between` runs
+ * before each, untimed.
+ */
 export async function interleaved<Name extends string>(
   contenders: Record<Name, () => unknown>,
-  { rounds, warmUp = 3 }: { rounds: number; warmUp?: number },
+  { rounds, warmUp = 3, between }: { rounds: number; warmUp?: number; between?: () => Promise<unknown> },
 ): Promise<Record<Name, number>> {
   const entries = Object.entries(contenders) as [Name, () => unknown][];
   const times = entries.map((): number[] => []);
   for (let round = -warmUp; round < rounds; round++) {
     for (const [index, [, contender]] of entries.entries()) {
+      if (between) await between();
       const began = performance.now();
       await contender();
       if (round >= 0) times[index].push(performance.now() - began);

@@ -1,5 +1,7 @@
 // The hook as a user gets it: the entry that `setup` installs, the launcher, and the resident process.
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
+import { POSTPONED_MS } from "../../lib/store/postponed.ts";
 import { packageBin, required } from "../live/support/packages.ts";
 import { payload } from "../support/hook.ts";
 import { eventually } from "../support/processes.ts";
@@ -11,7 +13,9 @@ import { type Figure, interleaved, ratio } from "./measure.ts";
 import { COMMANDS, ruleFile } from "./rule-sets.ts";
 import { EMPTY, whole } from "./whole-run.ts";
 
-const PRESETS = ["git", "gh", "shell", "node", "python", "go", "cargo"];
+const PRESETS = ["git", "gh", "shell", "node", "python", "go", "cargo", "safety"];
+/** `setup` would probe their arms, at fixed ports and default sockets. So only their rules are added. */
+const PRESETS_WITH_ARMS = ["browser", "postgres", "unity"];
 const OUTPUT = "compiled one more module\n".repeat(100);
 const before = (line: string) => payload(line);
 const after = (line: string) =>
@@ -24,6 +28,7 @@ async function setUp(box: Sandbox): Promise<string[]> {
   await box.exec(["git", "init", "--quiet"]);
   const setup = await box.run(["setup", "--harness", "claude", ...PRESETS.flatMap((name) => ["--preset", name])]);
   assert.equal(setup.code, 0, setup.stderr);
+  box.write("traps.json", { ...box.readJson("traps.json"), extends: [...PRESETS, ...PRESETS_WITH_ARMS] });
   await using agent = await agentIn(box);
   await agent.start("yesterday");
   for (let n = 0; n < 500; n++) {
@@ -61,6 +66,11 @@ export async function speed(): Promise<Figure[]> {
     shells: () => whole(idle, entry, before(line)),
     rival: () => whole(box, rival, before(line)),
   }, { rounds: 60 });
+  // The resident process has finished with the last event, and another program has used the processor's caches.
+  const apart = await interleaved(
+    { empty: () => whole(box, EMPTY, {}), warm: () => whole(box, entry, before(line)) },
+    { rounds: 40, between: () => sleep(POSTPONED_MS).then(() => whole(box, EMPTY, {})) },
+  );
   // These come apart from the others: after each write of another process, the resident one reads the lessons again.
   const alone = await interleaved(
     { empty: () => whole(box, EMPTY, {}), cold: () => whole(cold, entry, before(line)) },
@@ -72,6 +82,7 @@ export async function speed(): Promise<Figure[]> {
       ...ratio(ms[name], ms.empty),
       atMost: 0.25,
     })),
+    { name: "before an everyday call, after a pause / empty script", ...ratio(apart.warm, apart.empty) },
     { name: "the entry with an empty bash script for cocktail / empty script", ...ratio(ms.shells, ms.empty) },
     { name: "cc-safety-net / an everyday call", ...ratio(ms.rival, ms["before an everyday call"]), atLeast: 15 },
     { name: "without a resident process / empty script", ...ratio(alone.cold, alone.empty), atMost: 2.5 },
