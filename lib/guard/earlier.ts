@@ -1,5 +1,6 @@
 // What a finished call changes in a session's memory of the rules' `earlier` conditions.
 import type { FinishedEvent } from "../event/event.ts";
+import { hasNeedles } from "../event/needles.ts";
 import { programsWithout } from "../event/program-sources.ts";
 import { type Subject, subjectsOf } from "../event/subject.ts";
 import type { Ending } from "../result/authors.ts";
@@ -8,11 +9,12 @@ import type { Wording } from "../result/wording.ts";
 import type { Command } from "../shell/command.ts";
 import { oncePer } from "../sys/values.ts";
 import { withinLimits } from "./budget.ts";
-import type { Test } from "./conditions/table.ts";
+import { needlesOf, type Test } from "./conditions/table.ts";
 import { type Facts, failedKey, unsureKey } from "./facts.ts";
-import { commandsMeeting, type Known } from "./judge.ts";
+import { commandsMeeting, haystackOf, type Known } from "./judge.ts";
 import type { Rule } from "./rule.ts";
 
+const needlesIn = oncePer(needlesOf);
 const usesIn = oncePer((rules: readonly Rule[]) =>
   rules.flatMap((rule) => rule.earlier?.map((condition) => ({ ...condition, rule })) ?? [])
 );
@@ -72,8 +74,11 @@ export function runsMeeting<Use extends { key: string; test: Test; rule: Rule }>
     // A file that may not loosen a deny cannot make a call meet the deny's condition either.
     const { programs, wordings } = without(same.flatMap(({ rule }) => rule.foreignSources ?? []), known);
     const subjects = withinLimits(() => subjectsOf(event, programs)) ?? [];
+    const haystack = haystackOf(subjects, facts);
     const distinct = same.filter(({ rule }, at) => same.findIndex((other) => other.rule.base === rule.base) === at);
-    return distinct.flatMap((use) =>
+    return distinct.filter(({ test }) => haystack === undefined || hasNeedles(haystack, needlesIn(test))).flatMap((
+      use,
+    ) =>
       subjects.flatMap((subject) => {
         const reading = readResult(event, { wordings }, subject.commands);
         return commandsMeeting({ when: use.test, ignoresReading: true, base: use.rule.base }, subject, facts)
@@ -90,6 +95,8 @@ function without(sources: readonly number[], known: Known): Vocabulary {
   const isForeign = ({ source = -1 }: Wording) => sources.includes(source);
   return {
     programs: programsWithout(known, sources),
-    wordings: wordings.some(isForeign) ? wordings.filter((wording) => !isForeign(wording)) : wordings,
+    wordings: sources.length > 0 && wordings.some(isForeign)
+      ? wordings.filter((wording) => !isForeign(wording))
+      : wordings,
   };
 }

@@ -80,19 +80,24 @@ function judgeAsRead(rules: readonly Rule[], event: ToolEvent, facts: Facts, kno
 
   const fired: Rule[] = [];
   const undecided: Rule[] = [];
-  // The facts that cost nothing to know are searched like words of the call.
-  const cheapFacts = folded([facts.harness, facts.os, facts.shell].join(" "));
-  const haystack = [...subjects.map(({ haystack }) => haystack), cheapFacts].join(" ");
-  // A server's name may be among a rule's needles, and some harnesses leave it out or cut it short.
-  const lacksServer = subjects[0]?.names.orphan || subjects[0]?.names.cut;
+  const haystack = haystackOf(subjects, facts);
   const shared = new Budget();
-  for (const rule of lacksServer ? rules : withNeedlesIn(haystack, rules)) {
+  for (const rule of haystack === undefined ? rules : withNeedlesIn(haystack, rules)) {
     // No other rule can use up the steps of an `ask` or a `deny`.
     const budget = isFirm(rule.action) ? new Budget() : shared.share();
     const outcome = withinLimits(() => subjects.some((subject) => fires(rule, subject, budget, facts, known)));
     if (outcome !== false) (outcome ? fired : undecided).push(rule);
   }
   return { fired, undecided };
+}
+
+/** Where a condition's needles must be, if it is to hold. Undefined if they need not be anywhere. */
+export function haystackOf(subjects: readonly Subject[], facts: Facts): string | undefined {
+  // A server's name may be among a rule's needles, and some harnesses leave it out or cut it short.
+  if (subjects[0]?.names.orphan || subjects[0]?.names.cut) return undefined;
+  // The facts that cost nothing to know are searched like words of the call.
+  const cheapFacts = folded([facts.harness, facts.os, facts.shell].join(" "));
+  return [...subjects.map(({ haystack }) => haystack), cheapFacts].join(" ");
 }
 
 export function strongestAction(fired: readonly Pick<Rule, "action">[]): Verdict["action"] {
@@ -126,13 +131,12 @@ function fires(rule: Rule, subject: Subject, budget: Budget, facts: Facts, { pro
     if (ignoresReading && !rule.tool && !when && onlyReads(subject.call)) return false;
     return tester.isMet(when, undefined, () => !target || target.matchesFields(subject));
   }
-  const excused = new Set(
-    allowed.flatMap(({ made, when }) =>
-      repeatedCommands(subject, made, tester.places).filter((command) => holdsFor(when, command))
-    ),
-  );
-  const [commands = [], shortestFirst = []] = [subject.commands, subject.shortestFirst]
-    .map((all) => excused.size > 0 ? all.filter((command) => !excused.has(command)) : all);
+  let { commands, shortestFirst } = subject;
+  for (const { made, when } of allowed) {
+    const excused = new Set(repeatedCommands(subject, made, tester.places).filter((one) => holdsFor(when, one)));
+    commands = commands.filter((command) => !excused.has(command));
+    shortestFirst = shortestFirst.filter((command) => !excused.has(command));
+  }
   const matches = (command: Command) =>
     when
       ? !(ignoresReading && rehearses(command)) && (!target || target.matchesCommand(command))

@@ -6,6 +6,7 @@ import { effectOf, isRehearsal } from "../../shell/effects.ts";
 import { namedBy, type NamedFile } from "../../shell/files.ts";
 import { enter } from "../../shell/folder.ts";
 import { listed } from "../../shell/program.ts";
+import { oncePer } from "../../sys/values.ts";
 import type { CommittedFile, GitFacts } from "../../workspace/git.ts";
 import { beneath } from "../places.ts";
 import { type Deletion, deletionsBy } from "./deletions.ts";
@@ -59,10 +60,13 @@ function afterwards(command: Command | undefined, git: GitFacts, { commands, res
 
 /** The git subcommand that a command really runs here, with its operands. */
 export function gitVerb(command: Command | undefined): { verb: string; operands: Operand[] } | undefined {
-  if (command?.program !== "git" || isRehearsal(command)) return undefined;
-  const [first, ...operands] = command.operands;
-  return first && { verb: usualSpelling(command, first.value), operands };
+  return command?.program === "git" ? verbOf(command) : undefined;
 }
+
+const verbOf = oncePer((command: Command) => {
+  const [first, ...operands] = command.operands;
+  return first && !isRehearsal(command) ? { verb: usualSpelling(command, first.value), operands } : undefined;
+});
 
 /** The top of the checkout that a command works in, if that is known. */
 export function topOf(command: Command | undefined, { places }: Situation): string | undefined {
