@@ -201,6 +201,11 @@ Deno.test("a skill counts however it is loaded", () => {
     [tool("Skill", { skill: "deploy" }), "ls .agents/skills/run-tests/SKILL.md"].map(tested),
     [tool("Skill", { skill: "team:run-tests" }), "cat .agents/skills/run-tests/SKILL.md"].map(tested),
   );
+  condition(
+    { skill: "deploy" },
+    [tool("Skill", { skill: "deploy" }), tool("Read", { file_path: "skills/deploy/SKILL.md" })],
+    [tool("Skill", { skill: "run-tests" })],
+  );
 });
 
 Deno.test("only a rule with turn_end is tried at the end of a turn", () => {

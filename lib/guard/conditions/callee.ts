@@ -85,7 +85,8 @@ export const CALLEE = {
       );
       return shareAName(names, [...asked, ...read]);
     },
-    needles: ({ names }) => [names.map(folded)],
+    // The name that the tool is given is not among a call's words.
+    needles: () => [["skill"]],
     wording: (test) => worded("skill", test),
     isAnchor: true,
   }),
