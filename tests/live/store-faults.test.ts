@@ -240,7 +240,7 @@ posixTest("a process that is killed in the middle of a write loses only that wri
     for (let n = 0; n < 500; n++) store.exec("INSERT INTO events VALUES (NULL, '', 0, hex(randomblob(999)))");
     Deno.kill(Deno.pid, "SIGKILL");`;
   await box.exec([Deno.execPath(), "eval", "--no-config", script, storeFile(box)]);
-  assert.ok(Deno.statSync(storeFile(box)).size > 500_000 && box.exists(`${storeFile(box)}-journal`));
+  assert.ok(Deno.statSync(storeFile(box)).size > 500_000 && Deno.statSync(`${storeFile(box)}-journal`).size > 0);
   const { refusal, notice } = await hook(box, payload("frob"));
   assert.deepEqual([Boolean(refusal), notice], [true, undefined]);
   assert.deepEqual(journalOf(box).slice(0, -1), before);

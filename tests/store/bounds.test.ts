@@ -56,7 +56,12 @@ Deno.test("the state of a deleted project goes after 90 days, and that of an idl
   }
   box.write(join(stateRoot(box), "unopened-1/lessons.json"), { version: 1, lessons: [] });
   box.write(join(stateRoot(box), "cached-1/rules/abc"), "");
-  for (const name of namesIn(stateRoot(box))) makeOld(join(stateRoot(box), name), name.startsWith("lately") ? 80 : 100);
+  for (const name of namesIn(stateRoot(box))) {
+    const folder = join(stateRoot(box), name);
+    // A write changes the store's time, and not its folder's.
+    for (const file of namesIn(folder)) makeOld(join(folder, file), name.startsWith("lately") ? 80 : 100);
+    makeOld(folder, 100);
+  }
   await start(box);
   const projects = namesIn(stateRoot(box)).map((name) => name.split("-")[0]).sort();
   assert.deepEqual(projects, ["idle", "lately", "my_caf_", "unopened"]);
@@ -70,13 +75,15 @@ Deno.test("old sessions and stores that were set aside go after 30 days, but not
     for (const name of [lately, long, "sessions"]) makeOld(join(folder, name), 40);
   }
   await start(box);
-  assert.deepEqual(namesIn(stateFolder(box)).sort(), ["project.json", "rules", "store.db", "store.db-begun", lately]);
+  const kept = ["project.json", "rules", "store.db", "store.db-begun", "store.db-journal", lately];
+  assert.deepEqual(namesIn(stateFolder(box)).sort(), kept);
   await hook(box, START, { env: { COCKTAIL_STATE_DIR: box.path("../named") } });
   assert.deepEqual(namesIn(box.path("../named")).sort(), [
     "rules",
     "sessions",
     "store.db",
     "store.db-begun",
+    "store.db-journal",
     long,
     lately,
   ]);
