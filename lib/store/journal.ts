@@ -7,6 +7,7 @@ import { isSystemError } from "../sys/errors.ts";
 import { fingerprint, wholeWord } from "../sys/text.ts";
 import { isRecord, recordOf, tryParseJson } from "../sys/values.ts";
 import { writeAtomic } from "../sys/write.ts";
+import { infoOf } from "../workspace/unchanged.ts";
 import { WAITING_EVENT } from "./import.ts";
 import { ONLY } from "./schema.ts";
 import { ifStoreAllows, type Store } from "./store.ts";
@@ -193,7 +194,8 @@ export function recordRun(store: Store, source: string): void {
   const [runs, now] = [store.records<number>("lastRun"), Date.now()];
   const isRecent = (at = 0) => Math.abs(now - at) < 1000;
   const key = `${source} ${store.file}`;
-  if (isRecent(runNotedAt.get(key))) return;
+  // A server notes this late, and must not bring back a store that has been deleted meanwhile.
+  if (isRecent(runNotedAt.get(key)) || !infoOf(store.file)) return;
   store.withoutWaiting(() => isRecent(runs.get(source)) || ifStoreAllows(() => runs.set(source, now)));
   if (!store.fault) runNotedAt.set(key, now);
 }

@@ -157,6 +157,24 @@ Deno.test("a pause is given and counted once, at whichever step the resident pro
   assert.equal(sql(box, "SELECT key FROM records WHERE kind = 'ticket'").length > 0, true);
 });
 
+Deno.test("the journal gets each event of a burst once and in order, also around one that is declined", async () => {
+  using box = guarded();
+  await using relay = relayIn(box);
+  await relay.ask(payload("true"));
+  await relay.warm();
+  const commands = ["ls", "ls", "slow", "ls", "ls", "wordy", "ls", "hint", "ls"];
+  // This reply is too long to relay, so its transaction is undone, with the earlier rows that were written into it.
+  box.write("traps.json", { rules: [...RULES, rule("wordy", { action: "deny", message: '"'.repeat(9000) })] });
+  await relay.ask(payload("true"));
+  const before = relay.fallbacks();
+  commands.forEach((command, at) => box.write(`${at}.in`, payload(command, { tool_use_id: `burst-${at}` })));
+  await box.exec(["sh", "-c", "for event in ?.in; do cocktail check --harness claude <$event; done"]);
+  assert.equal(relay.fallbacks(), before + 1);
+  const ids = () => journalOf(box).map(({ id }) => id).filter((id) => id?.startsWith("burst"));
+  await eventually("the last row is written", () => ids().includes("burst-8"));
+  assert.deepEqual(ids(), commands.map((_, at) => `burst-${at}`));
+});
+
 Deno.test("an event that would wait, for the store or for git, is left to a new process", async () => {
   const dirty = rule("ship", { action: "deny", when: { program: "ship", changed: "*.log" } });
   using box = guarded({ "../other/traps.json": { rules: [dirty] } });

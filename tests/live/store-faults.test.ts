@@ -69,7 +69,8 @@ for (const lock of ["IMMEDIATE", "EXCLUSIVE"]) {
     }
     const { calls, pauses } = await json(box, ["report"]);
     assert.deepEqual([calls, pauses.length], [2, 1]);
-    assert.deepEqual(namesIn(stateFolder(box)).sort(), ["project.json", "rules", "store.db", "store.db-begun"]);
+    const left = ["project.json", "rules", "store.db", "store.db-begun", "store.db-journal"];
+    assert.deepEqual(namesIn(stateFolder(box)).sort(), left);
   });
 }
 

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { payload, rule } from "../support/hook.ts";
 import { connect } from "../support/mcp.ts";
+import { eventually } from "../support/processes.ts";
 import { COCKTAIL, sandbox } from "../support/sandbox.ts";
+import { journalOf } from "../support/state.ts";
 
 Deno.test("the seven tools have annotations, and their list is under 4 KB", async () => {
   using box = sandbox();
@@ -65,4 +67,51 @@ Deno.test("the gateway's server also keeps answering after a huge message", asyn
   const ping = (id: number, pad = "") => `${JSON.stringify({ jsonrpc: "2.0", id, method: "ping", params: { pad } })}\n`;
   const { stdout } = await box.run(["api", "serve"], { stdin: ping(1, "x".repeat(11e6)) + ping(2) });
   assert.deepEqual(stdout.trim().split("\n").map((line) => JSON.parse(line).id), [1, 2]);
+});
+
+Deno.test("the journal gets a burst of events in order, by itself and when the client leaves", async () => {
+  using box = sandbox({ "traps.json": { rules: [rule("x", { action: "deny" })] } });
+  await using client = await connect(box, [...COCKTAIL, "serve"]);
+  const sent: string[] = [];
+  const burst = async () => {
+    for (const command of ["ls", "ls", "ls", "x", "ls", "ls"]) {
+      sent.push(`call-${sent.length}`);
+      await client.callTool({ name: "hook", arguments: payload(command, { tool_use_id: sent.at(-1) }) });
+    }
+  };
+  const ids = () => journalOf(box).map(({ id }) => id);
+  await burst();
+  await eventually("the last row is written", () => ids().length >= sent.length);
+  await burst();
+  await client.close();
+  assert.deepEqual(ids(), sent);
+});
+
+Deno.test("a server that has kept a project's layers sees each kind of change to them at once", async () => {
+  using box = sandbox();
+  const rules = (id: string) => ({ rules: [rule(id, { action: "deny" })] });
+  // Each case has a folder, a file that appears there, and a command that is denied from then on.
+  const cases = {
+    own: ["repo/traps.json", "own"],
+    local: ["repo/traps.local.json", "local"],
+    above: ["traps.json", "above"],
+    between: ["repo/app/.agents/traps.json", "between"],
+    reached: ["repo/lib/traps.json", "cd ../../lib && reached"],
+  };
+  const user = ["../../home/.config/cocktail/traps.json", "user"];
+  for (const name of [...Object.keys(cases), "user"]) {
+    for (const file of ["app/src/a", "app/.agents/a", "lib/a", ".git/HEAD"]) box.write(`${name}/repo/${file}`, "");
+    if (name !== "own") box.write(`${name}/repo/traps.json`, rules("other"));
+  }
+  box.write("../home/.config/cocktail/notes.txt", "");
+  // Nothing is kept of a folder that has changed in the last two seconds.
+  await new Promise((resume) => setTimeout(resume, 2100));
+  await using client = await connect(box, [...COCKTAIL, "serve"]);
+  for (const [name, [file, command]] of Object.entries({ ...cases, user })) {
+    const call = () => payload(command, { cwd: box.path(`${name}/repo/app/src`) });
+    const reply = async () => (await client.callTool({ name: "hook", arguments: call() })).content[0].text;
+    assert.doesNotMatch(await reply() + await reply(), /"deny"/, name);
+    box.write(`${name}/${file}`, rules(name));
+    assert.match(await reply(), /"deny"/, name);
+  }
 });
