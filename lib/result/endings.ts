@@ -105,7 +105,7 @@ function verdictsOn(suspects: readonly Command[], evidence: Evidence): Endings {
 }
 
 /** Whether the exit status shows that the command passed, whatever the output quotes. */
-export function isProvenByStatus({ passesWithCall }: Command, { status }: Evidence): boolean {
+export function isProvenByStatus({ passesWithCall }: Command, { status }: Pick<Evidence, "status">): boolean {
   return status === "passed" && passesWithCall;
 }
 

@@ -96,7 +96,8 @@ function addInOrder(numbers: number[], added: number): void {
 
 function endsAt(text: string, last: number, needle: string): boolean {
   const start = last + 1 - needle.length;
-  let at = needle.length - 1;
-  while (start >= 0 && at >= 0 && foldedCode(text.charCodeAt(start + at)) === needle.charCodeAt(at)) at--;
-  return at < 0;
+  let at = 0;
+  // The end is what led here, so a difference is likelier at the start.
+  while (start >= 0 && at < needle.length && foldedCode(text.charCodeAt(start + at)) === needle.charCodeAt(at)) at++;
+  return at === needle.length;
 }

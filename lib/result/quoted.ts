@@ -47,6 +47,13 @@ export function isQuoted(line: SuspectLine, command: Command, evidence: Evidence
     (isKnownToShow ? at > 0 : shows && command.pipedTo.length > 0 && isInMiddle);
 }
 
+/** Whether the output can tell against none of the commands: all have passed, and `isQuoted` would hold for any line. */
+export function isAllQuoted(call: Pick<Evidence, "commands" | "status">): boolean {
+  const { commands } = call;
+  return commands.every((command) => isProvenByStatus(command, call)) &&
+    (commands.every(onlyLooks) || commands.some(showsText));
+}
+
 function hasHelp({ at, usage }: SuspectLine, { lines }: Evidence): boolean {
   return usage.length > 0 || lines.slice(at).some((text) => OFFERS_HELP.test(text));
 }

@@ -9,6 +9,7 @@ import type { Blame } from "./blame.ts";
 import { type Ending, type Evidence, isCheck, showsItsEnd } from "./authors.ts";
 import { type Endings, endingsOf } from "./endings.ts";
 import { type BlamedCommand, findBlames } from "./find-blames.ts";
+import { isAllQuoted } from "./quoted.ts";
 import { isAnswer, wasEndedByTimeout, wasStopped } from "./statuses.ts";
 import { type Meaning, meaning, NO_SIGNS, type Signs, signsIn, type Wording } from "./wording.ts";
 
@@ -41,6 +42,7 @@ class Reading {
   #blamed: BlamedCommand[] | undefined;
   #endings: Endings | undefined;
   #found: Signs | undefined;
+  #isShown: boolean | undefined;
 
   constructor(private event: FinishedEvent, private vocabulary: Vocabulary, commands: readonly Command[] | undefined) {
     this.call = asShellCall(event.call) ?? event.call;
@@ -164,6 +166,13 @@ class Reading {
     return commandLine(this.call) !== undefined;
   }
 
+  /** True for the likes of `cat notes.md`, whose long output then need not be searched. No call is parsed for this. */
+  get #onlyShows(): boolean {
+    const commands = this.#commands;
+    return this.#isShown ??= !!commands?.length && this.call === this.event.call &&
+      isAllQuoted({ commands, status: this.#status });
+  }
+
   get #signs(): Signs {
     return this.#found ??= this.#search();
   }
@@ -188,7 +197,8 @@ class Reading {
 
   get #blamedCommands(): BlamedCommand[] {
     if (this.#blamed) return this.#blamed;
-    const hasNone = !this.#signs.found.some(({ wording }) => wording.blames) || this.says("misleading");
+    const hasNone = this.#onlyShows || !this.#signs.found.some(({ wording }) => wording.blames) ||
+      this.says("misleading");
     return this.#blamed = hasNone ? [] : findBlames(this.event.call, this.#evidence);
   }
 
@@ -198,7 +208,7 @@ class Reading {
 
   #showsFailure(): boolean {
     if (this.blames.length > 0) return true;
-    if (this.#isShell) return !this.#signs.found.every(isPass) && this.#allEndings.hasFailure;
+    if (this.#isShell) return !this.#onlyShows && !this.#signs.found.every(isPass) && this.#allEndings.hasFailure;
     return this.call.mcp !== undefined && isErrorAnswer(this.result.output, this.vocabulary.wordings);
   }
 }

@@ -134,7 +134,9 @@ export function signsIn(output: string, wordings: readonly Wording[]): Signs {
   const ends = output.length > 2 * READ_FROM_EACH_END
     ? `${output.slice(0, READ_FROM_EACH_END)}\n${output.slice(-READ_FROM_EACH_END)}`
     : output;
-  const text = ends.replace(MARKUP, "").replace(/\r\n?/g, "\n");
+  // `includes` is much quicker than a regex at finding nothing.
+  const plain = ends.includes("\x1b") || ends.includes("<") ? ends.replace(MARKUP, "") : ends;
+  const text = plain.includes("\r") ? plain.replace(/\r\n?/g, "\n") : plain;
   if (!text) return NO_SIGNS;
   const index = indexes.getOrInsertComputed(wordings, () => new NeedleIndex(wordings));
   const lines = once(() => text.split("\n").map(tidied));
@@ -143,7 +145,9 @@ export function signsIn(output: string, wordings: readonly Wording[]): Signs {
   for (let at = 0, start = 0, end; start <= text.length; at++, start = end + 1) {
     end = text.indexOf("\n", start);
     if (end < 0) end = text.length;
-    const likely = index.itemsIn(text, start, end);
+    const likely = end - start > MAX_LINE
+      ? index.itemsIn(tidied(text.slice(start, end)))
+      : index.itemsIn(text, start, end);
     if (likely.length === 0) continue;
     const line = tidied(text.slice(start, end));
     const haystack = folded(line);
@@ -159,7 +163,8 @@ export function signsIn(output: string, wordings: readonly Wording[]): Signs {
   return found.length > 0 ? { lines, found } : NO_SIGNS;
 }
 
-const tidied = (line: string) => composed(line).slice(0, MAX_LINE).trimEnd();
+/** No character of Latin-1 combines with another, and asking for the composed form is slow. */
+const tidied = (line: string) => (/[\u0100-\uffff]/.test(line) ? composed(line) : line).slice(0, MAX_LINE).trimEnd();
 
 export function meaning(...meanings: Meaning[]): (sign: Sign) => boolean {
   return ({ wording: { means } }) => means !== undefined && meanings.includes(means);

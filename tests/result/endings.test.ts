@@ -46,6 +46,17 @@ Deno.test("each wording's example reads as the wording says, with all the others
   }
 });
 
+Deno.test("a call that only shows text reads the same whether or not its output is searched", () => {
+  for (const { example: { command = "make", output } } of pack.errors) {
+    for (const line of [command, "cat a", `${command} && cat a`, `cat a && ${command}`, `${command}; cat a`]) {
+      // The search is skipped only where the commands have been read already.
+      const [searched, parsed] = [read(line, "ok", output), read(line, "ok", output)];
+      assert.ok(parsed.commands.length > 0);
+      assert.deepEqual([parsed.outcome, parsed.blames], [searched.outcome, searched.blames], line);
+    }
+  }
+});
+
 Deno.test("each command of a call has passed, has failed, or is not known to have done either", () => {
   for (
     const [line, status, output, ...expected] of [

@@ -37,8 +37,9 @@ export class Step {
   constructor(readonly past: Recorded, readonly tokens: number, private known: KnownRules) {
     const { call } = past.event;
     this.reading = readResult(past.event, known);
-    this.outcome = this.reading.outcome;
+    // Once its commands are read, a call that only shows text is known to have passed without a search of that text.
     this.commands = this.reading.commands.filter(({ program }) => program !== "");
+    this.outcome = this.reading.outcome;
     const main = mainCommands(this.commands);
     this.command = (this.outcome === "failed" && this.commands.length > 1 ? this.#culpritAmong(main) : undefined) ??
       main.at(-1);
