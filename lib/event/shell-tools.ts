@@ -29,5 +29,6 @@ export function runsInBackground({ input, aliases }: ToolCall): boolean {
 
 /** The folder that a shell call asks to start in, relative to the agent's own. */
 export function folderAskedFor({ input }: ToolCall): string {
-  return FOLDER_KEYS.map((key) => textOf(input[key])).find(Boolean) ?? ".";
+  const key = FOLDER_KEYS.find((key) => textOf(input[key]));
+  return key ? String(input[key]) : ".";
 }

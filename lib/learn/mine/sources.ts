@@ -39,7 +39,7 @@ async function formats(): Promise<{ harness: string; format: Transcripts }[]> {
     HARNESSES.map(async ({ name, transcripts }) => ({ name, module: await transcripts?.() })),
   );
   return loaded.flatMap(({ name, module }) => module ? [{ harness: name, format: module.default }] : [])
-    .sort((a, b) => a.harness.localeCompare(b.harness));
+    .sort((a, b) => a.harness < b.harness ? -1 : 1);
 }
 
 function projectAt(root: string): Project {

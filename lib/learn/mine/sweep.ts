@@ -59,6 +59,16 @@ class UseCounts {
   }
 }
 
+/** Gives the arms that a step uses. Without commands, its tool's names decide that, and the same few come again and again. */
+function armFinder(arms: readonly ArmNames[]): (step: Step) => string[] {
+  const byNames = new Map<string, string[]>();
+  return ({ call, commands }) => {
+    const find = () => armsUsedBy(call, arms, commands);
+    if (commands.length > 0 || byNames.size >= MAX_NAMES) return find();
+    return byNames.getOrInsertComputed(JSON.stringify([call.tool, call.aliases, call.mcp]), find);
+  };
+}
+
 export async function sweep(
   sources: Sources,
   arms: readonly ArmNames[],
@@ -68,7 +78,7 @@ export async function sweep(
   const outcomes: Record<Outcome, number> = { ok: 0, failed: 0, unknown: 0, refused: 0, cancelled: 0, unfinished: 0 };
   const sessions = new Map<string, Sweep["sessions"][number]>();
   const [tools, armUse, clusters] = [new UseCounts(), new UseCounts(), new Clusters()];
-  const armsOf = ({ call, commands }: Step) => armsUsedBy(call, arms, commands);
+  const armsOf = armFinder(arms);
 
   const reading = await replay(sources, (source, later) => {
     const { session: id, harness } = source;
