@@ -70,7 +70,7 @@ export async function speed(): Promise<Figure[]> {
   return [...await toParsing(box, "200 MB of one session"), ...await toParsing(daily, "200 MB of daily work")];
 }
 
-async function memory(): Promise<Figure[]> {
+export async function memory(): Promise<Figure[]> {
   using box = sandbox(FILES);
   const growTo = corpus(box);
   const peak = async (megabytes: number, atMost: number): Promise<Figure> => {

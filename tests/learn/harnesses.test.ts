@@ -53,6 +53,11 @@ Deno.test("each harness's four calls are found by project and by file, with the 
     assert.equal((await report(box, "mine", "stats", file)).sessions[0].harness, harnesses[index]);
   }
   assert.deepEqual(files.map((file) => Deno.readFileSync(file)), before);
+
+  // Blank lines make the history long enough for a second thread to read it.
+  const short = await report(box, "mine");
+  Deno.writeTextFileSync(files[0], `${" ".repeat(70)}\n`.repeat(250_000), { append: true });
+  assert.deepEqual(await report(box, "mine"), short);
 });
 
 Deno.test("a database that is damaged, or of an unknown version, is named", async () => {
