@@ -1,4 +1,5 @@
-// One connection from the relay in `launcher.ts`. Each line below is one message.
+// One connection from the relay in `launcher.ts`. Each line below is one message. All but the proof and
+// the request end in a line break.
 //
 //   relay      KEY             The relay shows that it could read the address file.
 //   resident   PROOF           The resident process shows that it wrote that file. Each one has secrets of its own, so
