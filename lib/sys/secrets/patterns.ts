@@ -1,5 +1,6 @@
 // The places and forms in which secrets are written. The hook may load this: no `node:` imports or packages here.
 // Every repetition is bounded or cannot start twice in one word, so that matching takes time in step with the text.
+import { once } from "../values.ts";
 import { isLiteral, isRandom, isSecretField, isUnlikeWords } from "./values.ts";
 
 /** A form of secret. The group `value` is masked, or else the whole match. */
@@ -53,7 +54,7 @@ const isLogin = (_: string, value: string) =>
   isLiteral(value.replace(/^[^:]*:/, "")) && !value.startsWith("$(");
 
 /** A secret that its name gives away. */
-const NAMED: Shape[] = [
+const named = (): Shape[] => [
   // NAME=VALUE, "name": "value", name => 'value', and a header. `PASS:` is a test's verdict, and an
   // unexpected token a parser's.
   {
@@ -109,7 +110,7 @@ const NAMED: Shape[] = [
 ];
 
 /** A secret that a protocol or a language gives a fixed place. */
-const PLACED: Shape[] = [
+const placed = (): Shape[] => [
   { pattern: pattern(raw`-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY[^]*?(?:-----END [A-Z\d ]{0,40}-----|$)`) },
   { pattern: pattern(raw`:\\?/\\?/(?<value>[^\s/@:"']{0,200}:[^\s/"']{1,500})@`), holds: isLogin },
   { pattern: pattern(raw`https?://(?<value>[\w-]{20,500})@`) },
@@ -177,7 +178,7 @@ const TOKEN_PREFIXES = raw`
 `.trim().split(/\s+/).join("|");
 
 /** A secret that is known by its own form, wherever it stands. */
-const TOKENS: Shape[] = [
+const tokens = (): Shape[] => [
   {
     pattern: pattern(raw`${START}(?:${TOKEN_PREFIXES})(?<name>[\w-]{16,}(?:\.[\w-]{16,})*)`),
     // Names such as `npm_config_registry` and `secret_scanning_alerts` start in the same ways.
@@ -203,12 +204,15 @@ const TOKENS: Shape[] = [
   { pattern: pattern(raw`(?<![A-Za-z\d]|sha\d{1,3}[-:]|h1:)[A-Za-z\d]{32,}`), holds: (_, value) => isRandom(value) },
 ];
 
-export const SHAPES: readonly Shape[] = [...NAMED, ...PLACED, ...TOKENS];
+/** They are slow to make, and most runs of the hook need none. */
+export const shapes = once((): readonly Shape[] => [...named(), ...placed(), ...tokens()]);
 
 const CURL = raw`curl(?:\.exe)?`;
 
 /** Short flags and bare arguments, which hold a secret only in a command of some programs. */
-export const IN_COMMANDS: readonly (Shape & { command: RegExp })[] = ([
+export const shapesInCommands = once(() => inCommands().map(shapeInCommand));
+
+const inCommands = (): InCommand[] => [
   [CURL, raw`-[A-Za-z]{0,6}?[uU] ?`, isLogin],
   // An API key as the user's name, with no password.
   [CURL, raw`(?:-[A-Za-z]{0,6}?u|--user) `, (_, value) => /^[^:]+:$/.test(value) && isLiteral(value)],
@@ -255,8 +259,12 @@ export const IN_COMMANDS: readonly (Shape & { command: RegExp })[] = ([
     raw`(?<!^\w+ )(?!-|\w+=)`,
   ],
   ["ConvertTo-SecureString", raw`(?:-String )?(?=["'])`],
-] satisfies [string, string, Shape["holds"]?][]).map(([programs, before, holds]) => ({
+];
+
+type InCommand = [programs: string, before: string, holds?: Shape["holds"]];
+
+const shapeInCommand = ([programs, before, holds]: InCommand): Shape & { command: RegExp } => ({
   command: pattern(raw`${START}(?:${programs})(?=\s)${REST}`),
   pattern: pattern(raw`\s${before}(?!-|\d?[<>])${VALUE}`),
   holds,
-}));
+});

@@ -1,6 +1,6 @@
 // Masks the secrets that a text itself gives away. The hook may load this: no `node:` imports or packages here.
 import { ESCAPE_SEQUENCE } from "../printable.ts";
-import { IN_COMMANDS, type Shape, SHAPES } from "./patterns.ts";
+import { type Shape, shapes, shapesInCommands } from "./patterns.ts";
 import { isLiteral, isUnlikeWords, MASK } from "./values.ts";
 
 type Span = [start: number, end: number];
@@ -35,8 +35,8 @@ export function secretsShownIn(text: string): string[] {
 
 function secretSpans(text: string): Span[] {
   return [
-    ...SHAPES.flatMap((shape) => spansOf(shape, text, 0)),
-    ...IN_COMMANDS.flatMap((shape) =>
+    ...shapes().flatMap((shape) => spansOf(shape, text, 0)),
+    ...shapesInCommands().flatMap((shape) =>
       [...text.matchAll(shape.command)].flatMap((command) => spansOf(shape, command[0], command.index))
     ),
   ].sort(([a], [b]) => a - b);
