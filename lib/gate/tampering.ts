@@ -119,10 +119,10 @@ function switchIn(command: Command, rules: readonly Rule[]): Tampering | undefin
   const own = at < 0 ? [] : words.slice(at + 1);
   if (own[0] === "approve") return { change: 'run "cocktail approve"', verdict: "deny" };
   if (env.get("COCKTAIL_OFF") === "1") return { change: "set COCKTAIL_OFF=1", verdict: "ask" };
-  const subcommand = looseningSubcommand(own, command, rules);
+  const subcommand = own.length > 0 && looseningSubcommand(own, command, rules);
   if (subcommand) return { change: `run "cocktail ${subcommand}"`, verdict: "ask" };
-  const isTakenAway = TAKES_IT_AWAY.test(command.operands.slice(0, MAX_OPERANDS).map(({ value }) => value).join(" ")) &&
-    effectOf(command) === "acts";
+  const operands = command.operands.slice(0, MAX_OPERANDS).map(({ value }) => value).join(" ");
+  const isTakenAway = operands.includes("cocktail") && TAKES_IT_AWAY.test(operands) && effectOf(command) === "acts";
   return isTakenAway ? { change: `have ${clip(program, 40)} remove or disable cocktail`, verdict: "ask" } : undefined;
 }
 

@@ -181,7 +181,8 @@ export function placeInList(list: string, name: string, from = 0, joiner = " "):
 
 /** The same description under each of several names. */
 export function each(names: string, program: Program): Programs {
-  const programs: Programs = {};
+  // V8 fills an object without a prototype far faster, and the hook builds every table as it starts.
+  const programs: Programs = Object.create(null);
   for (const name of names.split(" ")) programs[name] = program;
   return programs;
 }
