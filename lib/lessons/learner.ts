@@ -5,6 +5,7 @@ import { type Blame, isAboutShell } from "../result/blame.ts";
 import type { Command } from "../shell/command.ts";
 import { asksForHelp, commandsBefore, expectsFailure, isInstall, runsAsUsual } from "../shell/precautions.ts";
 import { withoutDashes } from "../shell/typed.ts";
+import type { Concern } from "../store/lessons.ts";
 import { fingerprint } from "../sys/text.ts";
 import { oncePer } from "../sys/values.ts";
 import { stoppedWork, teachesNothing } from "./accidents.ts";
@@ -16,7 +17,6 @@ import { covers, joined, narrowed } from "./reach.ts";
 import { nearestListed, presetRuleFor } from "./remedies.ts";
 import { haystackOf, lessonsRepeatedBy } from "./rule.ts";
 import type { SeenCall } from "./seen-call.ts";
-import type { Concern } from "./store.ts";
 
 export interface Experience {
   call: SeenCall;

@@ -1,5 +1,5 @@
 // A repository's lessons, as they are stored.
-import { changeLessonRows, lessonRowsWhere } from "../store/lessons.ts";
+import { changeLessonRows, type Concern, concernedLessonRows } from "../store/lessons.ts";
 import { ONLY } from "../store/schema.ts";
 import { ifStoreAllows, type Store, storeOf } from "../store/store.ts";
 import { CocktailError } from "../sys/errors.ts";
@@ -23,20 +23,6 @@ const settingsIn = (store: Store) => store.records<LessonSettings>("lessonSettin
 /** The store gives the same rows until a lesson changes. */
 const checked = oncePer((rows: ReadonlyMap<string, unknown>) => [...rows.values()].filter(isLesson));
 
-/** What picks out the lessons that can bear on one call. */
-export interface Concern {
-  /** The call's text, in which the judge looks for needles. */
-  haystack: string;
-  /** Lessons that wait for a fix in this session count too. */
-  session?: string;
-}
-
-/** A program's name is one of its lesson's needles. Only that of a plain name is known here, so any other passes. */
-const IS_CONCERNED = `(
-  instr(?, replace(json ->> '$.blame.program', '-', '_')) OR json ->> '$.blame.program' GLOB '*[^a-z0-9_-]*' OR
-  json ->> '$.watching.session' = ?
-)`;
-
 /**
  * The lessons are shared with later readers, and must not be changed.
  *
@@ -47,7 +33,7 @@ export function readLessons(store: Store, concernOf?: () => Concern | undefined)
   ifStoreAllows(() => upgradeOldLessons(store));
   const concern = stateUse.isServer ? undefined : concernOf?.();
   const lessons = concern
-    ? lessonRowsWhere(store, IS_CONCERNED, concern.haystack, concern.session ?? null).filter(isLesson)
+    ? concernedLessonRows(store, concern).filter(isLesson)
     : checked(store.records("lesson").all());
   return { ...settingsIn(store).all().get(ONLY), lessons };
 }
