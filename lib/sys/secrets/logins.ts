@@ -21,12 +21,16 @@ const MOUNT =
 
 /** They are slow to make, and most runs of the hook need none. */
 const homes = once(() => [
-  // On Windows, a login name may be a first name and a surname.
-  new RegExp(raw`${START}[A-Za-z]:${SLASH}[Uu]sers${SLASH}${NAME}(?: \p{Lu}\p{L}*(?=[\\/"']))?`, "gu"),
   new RegExp(raw`${START}\\{2,4}wsl[$.\w]*\\+[\w.-]+\\+home\\+${NAME}`, "g"),
   new RegExp(raw`${START}${MOUNT}?(?:\\?/|%2F)(?:home|Users)${SLASH}(?!(?:Shared|linuxbrew)\b)${NAME}`, "g"),
   new RegExp(raw`(?<![\w~/.-])~[A-Za-z_][\w.-]*(?=/)`, "g"),
 ]);
+
+/** A login name may be a first name and a surname. The letters of all scripts make this the slowest to compile by far. */
+const windowsHome = once(() =>
+  new RegExp(raw`${START}[A-Za-z]:${SLASH}[Uu]sers${SLASH}${NAME}(?: \p{Lu}\p{L}*(?=[\\/"']))?`, "gu")
+);
+const MAY_HOLD_WINDOWS_HOME = new RegExp(`:${SLASH}[Uu]sers`);
 
 /**
  * The user's name within a folder's name: `-home-ann-shop`, as harnesses name a project's folder, or `pytest-of-ann`.
@@ -50,7 +54,8 @@ const own = perCaller(ownPatterns);
  */
 export function withoutLogins(text: string): string {
   const { home, names } = own();
-  const withTildes = [...home ? [home] : [], ...homes()].reduce((rest, pattern) => rest.replace(pattern, "~"), text);
+  const patterns = [...home ? [home] : [], ...MAY_HOLD_WINDOWS_HOME.test(text) ? [windowsHome()] : [], ...homes()];
+  const withTildes = patterns.reduce((rest, pattern) => rest.replace(pattern, "~"), text);
   return (names ? withTildes.replace(names, MASK) : withTildes).replace(NAMED_AFTER_USER, MASK);
 }
 
