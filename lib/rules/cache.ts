@@ -97,7 +97,9 @@ function readCache(file: string): Cached | undefined {
     const parts = Deno.readTextFileSync(file).split("\0");
     const { runs, bodyCount, ...cached }: Head = JSON.parse(parts.shift() ?? "");
     const answers = parts.splice(bodyCount);
-    cached.active.rules = rulesIn(runs, (index) => tryParseJson(parts[index] ?? "") as Body ?? dropDamaged(file));
+    const bodyAt = (index: number) => tryParseJson(parts[index] ?? "") as Body ?? dropDamaged(file);
+    // In a server, the file's text would take more memory than the rules do.
+    cached.active.rules = rulesIn(runs, bodyAt, { atOnce: stateUse.isServer });
     return { ...cached, answers };
   } catch {
     return undefined;

@@ -35,11 +35,16 @@ export function storedFormOf(rules: readonly Rule[]): StoredRules {
   return { runs, bodies };
 }
 
-/** @param bodyAt Parses one of the bodies. */
-export function rulesIn(runs: StoredRules["runs"], bodyAt: (index: number) => Body): Rule[] {
+/** @param bodyAt Parses one of the bodies. With `atOnce` it is asked for all of them, and is not kept. */
+export function rulesIn(runs: StoredRules["runs"], bodyAt: (index: number) => Body, { atOnce = false } = {}): Rule[] {
   let next = 0;
   return runs.flatMap(({ rules, ...place }) =>
-    rules.map((rule) => Array.isArray(rule) ? new OutlinedRule(rule, place, bodyAt, next++) : { ...rule, ...place })
+    rules.map((rule): Rule => {
+      if (!Array.isArray(rule)) return Object.assign(rule, place);
+      if (!atOnce) return new OutlinedRule(rule, place, bodyAt, next++);
+      const [id, action, needles] = rule;
+      return Object.assign(bodyAt(next++), { id, action, needles }, place);
+    })
   );
 }
 

@@ -30,6 +30,7 @@ Deno.test("stored rules come back whole, and only those with a call's needles ar
   assert.ok(rules.every(({ lesson }) => lesson));
   assert.deepEqual(asJson(rules), asJson(active.rules));
   assert.equal(parsed.length, bodies.length);
+  assert.deepEqual(asJson(rulesIn(runs, (index) => JSON.parse(bodies[index]), { atOnce: true })), asJson(active.rules));
 });
 
 Deno.test("a cache that is cut short or zeroed loses no deny, and one that is garbled is made again", async () => {
