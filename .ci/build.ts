@@ -2,8 +2,6 @@
 import { type Identifier, type Literal, parse, tokenizer, tokTypes } from "acorn";
 import MagicString from "magic-string";
 import { asciiOnly, fingerprint } from "../lib/sys/text.ts";
-import { withDeferredFunctions } from "./lean/defer.ts";
-import { everydayFunctions } from "./lean/everyday.ts";
 
 const read = (name: string) => Deno.readTextFileSync(`dist/${name}`);
 const write = (name: string, code: string) => Deno.writeTextFileSync(`dist/${name}`, code);
@@ -21,12 +19,6 @@ async function bundle(...args: string[]): Promise<void> {
   const { code } = await new Deno.Command(Deno.execPath(), { args: ["bundle", "--quiet", "--minify", ...args] }).spawn()
     .status;
   if (code !== 0) Deno.exit(code);
-}
-
-function hookChunk(): string {
-  const hook = files().find((name) => name.startsWith("hook-io-"));
-  if (!hook) throw new Error("The bundle has no chunk for lib/terminal/hook-io.ts");
-  return hook;
 }
 
 /** At start-up Deno reads every module that a literal `import()` can reach. */
@@ -114,46 +106,12 @@ function nameAfterBuild(): void {
   }
 }
 
-/**
- * Loading its code is the largest part of a hook's time, and an event runs a fifth of it. So `check` gets a copy of the
- * program in dist/lean/, whose hook chunk holds only what ordinary events run. Long-lived commands keep the plain one.
- */
-async function addLeanCopy(hook: string): Promise<void> {
-  const chunks = files().filter((name) => name !== "cli.js");
-  const module = withDeferredFunctions(read(hook), await everydayFunctions("dist/cli.js", hook));
-  Deno.mkdirSync("dist/lean");
-  for (const name of chunks) write(`lean/${name}`, read(name));
-  // Both copies go by one address, and so share the cache of rules.
-  write(`lean/${hook}`, module.replaceAll("import.meta.url", `import.meta.resolve("../${hook}")`));
-  write("cli.js", withChoiceOfCopy(read("cli.js"), hook));
-}
-
-/**
- * Loading takes several large buffers in turn, and each fresh page of them is slow to touch. Once glibc has freed a
- * larger block, it keeps such buffers for the next use, and does not give them back to the system.
- */
-const KEEP_FREED_MEMORY = "new ArrayBuffer(2 ** 23).transfer(0)";
-
-/** Without the permission to read, only a literal import works. So the lean copy also says what Deno has yet to give. */
-function withChoiceOfCopy(entry: string, hook: string): string {
-  const [node, ...others] = importsOf(entry);
-  if (!node || others.length > 0) throw new Error("cli.js must import the hook's chunk, and no other");
-  const names = node.specifiers.filter((specifier) => specifier.type === "ImportSpecifier")
-    .map(({ imported, local }) => `${nameOf(imported)}:${local.name}`);
-  const rest = entry.slice(0, node.start) + entry.slice(node.end);
-  return `const $isLean = Deno.args[0] === "check" || Deno.permissions.querySync({ name: "read" }).state !== "granted";
-const $folder = $isLean ? "./lean/" : "./";
-if ($isLean) ${KEEP_FREED_MEMORY};
-const {${names}} = await ($isLean ? import("./lean/${hook}") : import(import.meta.resolve("./${hook}")));
-${rest.replaceAll('import.meta.resolve("./', 'import.meta.resolve($folder+"')}`;
-}
-
 await bundle("--code-splitting", "--outdir", "dist", "cli.ts");
 for (const name of files()) write(name, withHiddenImports(read(name)));
-const hook = hookChunk();
+const hook = files().find((name) => name.startsWith("hook-io-"));
+if (!hook) throw new Error("The bundle has no chunk for lib/terminal/hook-io.ts");
 // What cli.js itself imports is joined with the hook too.
 write(hook, importsOf(read("cli.js")).map((node) => `import"./${fileOf(node)}";`).join("") + read(hook));
 await joinChunks(hook);
 write(hook, withAsciiRegexes(read(hook)));
 nameAfterBuild();
-await addLeanCopy(hookChunk());

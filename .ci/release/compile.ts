@@ -17,9 +17,7 @@ const unknown = asked.find((target) => target !== "all" && !TARGETS.includes(tar
 if (unknown) throw new Error(`Unknown target "${unknown}". Choose from all, ${TARGETS.join(", ")}`);
 
 // The bundle hides its lazy imports from Deno, so each chunk is named.
-const chunks = ["dist", "dist/lean"].flatMap((folder) =>
-  [...Deno.readDirSync(folder)].filter(({ isFile }) => isFile).map(({ name }) => `--include=${folder}/${name}`)
-);
+const chunks = [...Deno.readDirSync("dist")].filter(({ isFile }) => isFile).map(({ name }) => `--include=dist/${name}`);
 let checksums = "";
 for (const target of asked.includes("all") ? TARGETS : asked) {
   const name = `cocktail-${target}${target.includes("windows") ? ".exe" : ""}`;
