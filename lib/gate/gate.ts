@@ -2,6 +2,7 @@
 import { commandLine } from "../event/call.ts";
 import type { AgentEvent, StartEvent, ToolEvent, TurnEndEvent } from "../event/event.ts";
 import { toolChangesFiles } from "../event/tool-files.ts";
+import { GarbledCache } from "../rules/cache.ts";
 import { addToJournal, type CallRow, type Firing, type Visit } from "../store/journal.ts";
 import { afterAnswer } from "../store/postponed.ts";
 import { emptySession, sessionIn, takeUnheard } from "../store/session.ts";
@@ -31,10 +32,18 @@ const START_ECHO_MS = 2000;
 
 /** What to say about an event. At the end of a turn, a refusal sends the agent back to work. */
 export async function passGate(workspace: Workspace, event: AgentEvent, caller: Caller): Promise<Decision> {
-  if ("call" in event) return await answerCall(workspace, event, caller);
-  return await (event.kind === "start"
-    ? briefSession(workspace, event, caller)
-    : answerTurnEnd(workspace, event, caller));
+  const answer = () =>
+    "call" in event
+      ? answerCall(workspace, event, caller)
+      : event.kind === "start"
+      ? briefSession(workspace, event, caller)
+      : answerTurnEnd(workspace, event, caller);
+  try {
+    return await answer();
+  } catch (error) {
+    if (!(error instanceof GarbledCache)) throw error;
+    return await answer();
+  }
 }
 
 async function answerTurnEnd(workspace: Workspace, event: TurnEndEvent, caller: Caller): Promise<Decision> {

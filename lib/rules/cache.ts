@@ -26,6 +26,8 @@ const IS_NAMED_BY_CONTENT = !import.meta.url.startsWith("file:") || import.meta.
 /** Each worktree, set of nested files and build has a cache of its own. */
 const KEPT_CACHES = 40;
 const inMemory = new Map<string, Cached>();
+/** The files that this process has found it cannot trust. A read-only disk would not let it remove them. */
+const garbled = new Set<string>();
 
 /**
  * The rules of every layer as they are now. Never throws for what is in the files.
@@ -93,11 +95,12 @@ function writeCache(file: string, { answers, active, ...rest }: Cached): void {
 type Head = Omit<Cached, "answers"> & Pick<StoredRules, "runs"> & { bodyCount: number };
 
 function readCache(file: string): Cached | undefined {
+  if (garbled.has(file)) return undefined;
   try {
     const parts = Deno.readTextFileSync(file).split("\0");
     const { runs, bodyCount, ...cached }: Head = JSON.parse(parts.shift() ?? "");
     const answers = parts.splice(bodyCount);
-    const bodyAt = (index: number) => tryParseJson(parts[index] ?? "") as Body ?? dropDamaged(file);
+    const bodyAt = (index: number) => tryParseJson(parts[index] ?? "") as Body ?? giveUpOn(file);
     // In a server, the file's text would take more memory than the rules do.
     cached.active.rules = rulesIn(runs, bodyAt, { atOnce: stateUse.isServer });
     return { ...cached, answers };
@@ -106,11 +109,13 @@ function readCache(file: string): Cached | undefined {
   }
 }
 
-/** A cache that was cut short is noticed as it is read. One with garbled text must not fail a second event. */
-function dropDamaged(file: string): never {
+/** A rule's garbled text is noticed only when that rule is tried. Asked for again, the rules are compiled afresh. */
+export class GarbledCache extends Error {}
+
+function giveUpOn(file: string): never {
   inMemory.clear();
-  remove(file);
-  throw new Error(`The cache of rules was damaged, and will be made again (${file}).`);
+  garbled.add(file);
+  throw new GarbledCache(`The cache of rules is damaged. Delete ${file}`);
 }
 
 function forgetOldest(folder: string): void {

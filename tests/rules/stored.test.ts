@@ -33,16 +33,15 @@ Deno.test("stored rules come back whole, and only those with a call's needles ar
   assert.deepEqual(asJson(rulesIn(runs, (index) => JSON.parse(bodies[index]), { atOnce: true })), asJson(active.rules));
 });
 
-Deno.test("a cache that is cut short or zeroed loses no deny, and one that is garbled is made again", async () => {
+Deno.test("a cache that is cut short, zeroed or garbled loses no deny, and is made again", async () => {
   using box = sandbox({ "traps.json": { rules: [rule("a", { action: "deny" })] } });
   await hook(box, payload("a"));
   const [cache] = globSync(join(stateFolder(box), "rules/*"));
   const whole = box.read(cache);
-  for (const damaged of [whole.slice(0, whole.indexOf("LESSON a")), whole.replace("LESSON a", "\0".repeat(8))]) {
+  const overwritten = ["\0".repeat(8), '"'].map((text) => whole.replace("LESSON a", text));
+  for (const damaged of [whole.slice(0, whole.indexOf("LESSON a")), ...overwritten]) {
     box.write(cache, damaged);
     assert.match((await hook(box, payload("a"))).refusal, /LESSON a/);
+    assert.equal(box.read(cache), whole);
   }
-  box.write(cache, whole.replace("LESSON a", '"'));
-  assert.match((await hook(box, payload("a"))).notice, /cache of rules was damaged/);
-  assert.match((await hook(box, payload("a"))).refusal, /LESSON a/);
 });
