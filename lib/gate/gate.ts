@@ -227,7 +227,7 @@ async function noteLoosenings(
   const seen = await looseningsSeen(store, workspace, session, { ...state, switches, now }).catch(() => []);
   const loosenings = [...foreseen, ...seen];
   for (const { what, key } of loosenings) {
-    addToJournal(store, { kind: "loosening", at: now, source, session, agent, what, key });
+    afterAnswer(() => addToJournal(store, { kind: "loosening", at: now, source, session, agent, what, key }));
   }
   return loosenings.flatMap(({ notice }) => notice ?? []);
 }

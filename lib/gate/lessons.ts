@@ -18,7 +18,7 @@ import {
   type Witness,
 } from "../lessons/lesson.ts";
 import { adviceOf, nearestPresent } from "../lessons/remedies.ts";
-import { haystackOf, isAcceptedAs, lessonsAbout } from "../lessons/rule.ts";
+import { concernIn, isAcceptedAs, lessonsAbout } from "../lessons/rule.ts";
 import { type Project, SeenCall } from "../lessons/seen-call.ts";
 import { changeLessons, forgetLessons, readLessons } from "../lessons/store.ts";
 import { isOfOwnCode } from "../result/package.ts";
@@ -53,7 +53,7 @@ export class LiveLessons {
    */
   matchesFor(event: ToolEvent, vocabulary: RulesInForce, fired: readonly Rule[]): Match[] {
     const project = this.#project(vocabulary);
-    const { lessons, off } = readLessons(this.store, () => ({ haystack: haystackOf(event, project) }));
+    const { lessons, off } = readLessons(this.store, () => concernIn(event, project));
     const about = off ? [] : lessonsAbout(lessons, event, project);
     const repeated = about.filter((lesson) => this.#isSure(lesson) && this.#holds(lesson))
       .filter((lesson) => !fired.some((rule) => isAcceptedAs(rule, lesson, this.root)));

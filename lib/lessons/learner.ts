@@ -15,7 +15,7 @@ import { keptFix, mayKeep } from "./kept.ts";
 import { byCost, expiryOf, holdsFor, type Lesson, newLessonId, type Witness } from "./lesson.ts";
 import { covers, joined, narrowed } from "./reach.ts";
 import { nearestListed, presetRuleFor } from "./remedies.ts";
-import { haystackOf, lessonsRepeatedBy } from "./rule.ts";
+import { concernIn, lessonsRepeatedBy } from "./rule.ts";
 import type { SeenCall } from "./seen-call.ts";
 
 export interface Experience {
@@ -50,7 +50,7 @@ export function learn(before: readonly Lesson[], experience: Experience): Learne
 /** The only lessons that learning from this call can change. Undefined if it may change any. */
 export function concernOf({ call, witness: { session } }: Experience): Concern | undefined {
   const mayChangeAny = call.blames.length > 0 || call.commands.some(isInstall);
-  return mayChangeAny ? undefined : { haystack: haystackOf(call.event, call.project), session };
+  return mayChangeAny ? undefined : concernIn(call.event, call.project, session);
 }
 
 /** Each rejected word makes a lesson, or counts again for the one that there is, and may widen that. */

@@ -6,11 +6,12 @@ import { withinLimits } from "../guard/budget.ts";
 import { ANY_OPERAND, ANY_START, needlesOfTyped } from "../guard/conditions/as-typed.ts";
 import { compileCondition, LITERALS_ONLY } from "../guard/conditions/compile.ts";
 import { type Condition, type Test, testsIn } from "../guard/conditions/table.ts";
-import { judge, type Known } from "../guard/judge.ts";
+import { haystackOf, judge, type Known } from "../guard/judge.ts";
 import type { Rule } from "../guard/rule.ts";
 import { type Blame, holdsForAnyStart, isAboutShell } from "../result/blame.ts";
 import { choosesPackage, dependsOnSelectors } from "../result/package.ts";
 import { programName } from "../shell/command.ts";
+import type { Concern } from "../store/lessons.ts";
 import { canonicalJson, oncePer } from "../sys/values.ts";
 import { type Lesson, statementOf } from "./lesson.ts";
 import { isBeforeAnySubcommand } from "./reach.ts";
@@ -72,9 +73,10 @@ export const lessonsAbout = matcherOf(ruleOf);
 /** The lessons whose mistake the call makes again, whether or not they are in force, or the call is ready for it. */
 export const lessonsRepeatedBy = matcherOf(({ blame }, root) => mistakeOf(blame, root));
 
-/** Only a lesson whose needles are in this text can speak of the call, or be repeated by it. */
-export function haystackOf(event: ToolEvent, { programs }: Known): string {
-  return withinLimits(() => subjectsOf(event, programs))?.map(({ haystack }) => haystack).join(" ") ?? "";
+/** What picks the lessons that can speak of the call, or be repeated by it. Undefined if any can. */
+export function concernIn(event: ToolEvent, { programs }: Known, session?: string): Concern | undefined {
+  const haystack = haystackOf(withinLimits(() => subjectsOf(event, programs)) ?? [], {});
+  return haystack === undefined ? undefined : { haystack, session };
 }
 
 /** The judge is quicker on a list of rules that it has seen before, so the same lessons give the same list. */

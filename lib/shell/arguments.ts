@@ -175,6 +175,7 @@ export function usualSpelling(command: Pick<Arguments, "description">, word: str
 }
 
 function sameAs({ description: { same, one_dash } }: Pick<Arguments, "description">, name: string): string[] {
+  if (name.includes(" ")) return [];
   if (one_dash === "or_two" && /^--?[a-z][\w-]+$/.test(name)) {
     same = `${same ?? ""} ${name.replace(/^--?(.*)/, "-$1=--$1")}`;
   }
@@ -184,7 +185,7 @@ function sameAs({ description: { same, one_dash } }: Pick<Arguments, "descriptio
     const group = same.slice(same.lastIndexOf(" ", at) + 1, end < 0 ? undefined : end);
     for (const other of group.split("=")) if (!names.includes(other)) names.push(other);
   }
-  return name.includes(" ") ? [] : names;
+  return names;
 }
 
 /** The script that a shell or an interpreter is given to run, as in `bash ./deploy.sh prod`. */

@@ -1,4 +1,5 @@
-// The writes on which no answer depends, such as rows of the journal. A server makes them after it has answered.
+// The writes that an event's answer need not wait for, such as its row in the journal. A server makes them after it has
+// answered. Those of an event that changed the store may bear on the next answer, and so are made before that.
 import { Batch } from "./batch.ts";
 
 export type Write = () => void;

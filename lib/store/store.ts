@@ -23,11 +23,13 @@ export interface Records<T> {
 
 type Row = Record<string, SQLOutputValue>;
 
+/** Deleted rows are overwritten. No write waits for the disk: a process that is killed still harms nothing. */
+const SETTINGS = "PRAGMA secure_delete = ON; PRAGMA synchronous = OFF";
 /**
- * Deleted rows are overwritten. No write waits for the disk: a process that is killed still harms nothing. SQLite's
- * journal is emptied and not removed, so that a write leaves the folder as it was, and a server need not list it again.
+ * SQLite's journal is emptied and not removed, so that a write leaves the folder as it was, and a server need not list
+ * it again. This could change a newer version's store, and so waits until the format is known.
  */
-const SETTINGS = "PRAGMA secure_delete = ON; PRAGMA synchronous = OFF; PRAGMA journal_mode = TRUNCATE";
+const KEEP_JOURNAL_FILE = "PRAGMA journal_mode = TRUNCATE";
 /** An event touches a few pages. By default SQLite would keep 2 MB of each project's store. */
 const SERVER_SETTINGS = `${SETTINGS}; PRAGMA cache_size = -128`;
 const ADD_EVENT = "INSERT INTO events (session, stored_at, json) VALUES (?, ?, ?)";
@@ -222,6 +224,7 @@ export class Store {
     const isFirstUse = connection.dataVersion === undefined;
     if (isFirstUse) this.#retrying(() => connection.database.exec(stateUse.isServer ? SERVER_SETTINGS : SETTINGS));
     const isNew = this.#retrying(() => this.#formatOf(connection)) === 0 && !this.#hasBegun();
+    if (isFirstUse) this.#retrying(() => connection.database.exec(KEEP_JOURNAL_FILE));
     if (isNew || files.length > 0) this.#prepare(connection, isNew, files);
     // Processes that begin a store at the same moment may remove each other's mark.
     else if (isFirstUse && !stateUse.isDryRun && !this.#hasBegun()) this.#markBegun();

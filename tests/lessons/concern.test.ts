@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { shellCall, toolCall } from "../../lib/event/call.ts";
 import { concernOf, learn } from "../../lib/lessons/learner.ts";
-import { haystackOf, lessonsAbout } from "../../lib/lessons/rule.ts";
+import { concernIn, lessonsAbout } from "../../lib/lessons/rule.ts";
 import { SeenCall } from "../../lib/lessons/seen-call.ts";
 import { changeLessons, readLessons } from "../../lib/lessons/store.ts";
 import { activeRules } from "../../lib/rules/cache.ts";
@@ -41,7 +41,7 @@ Deno.test("the lessons that are picked for a call speak, and are changed, just a
       for (const [{ call, output }, session] of steps) {
         const event = { call, cwd: box.project };
         const all = readLessons(store).lessons;
-        const picked = readLessons(store, () => ({ haystack: haystackOf(event, project) })).lessons;
+        const picked = readLessons(store, () => concernIn(event, project)).lessons;
         assert.deepEqual(lessonsAbout(picked, event, project), lessonsAbout(all, event, project));
 
         const result = { outcome: output ? "failed" : "ok", output };

@@ -188,6 +188,7 @@ Deno.test("a newer version's store is left as it is", async () => {
   await teach(box, "frob");
   sql(box, "DROP TABLE records");
   sql(box, "PRAGMA user_version = 99");
+  sql(box, "PRAGMA journal_mode = WAL");
   const before = Deno.readFileSync(storeFile(box));
   assert.match((await hook(box, START)).notice, /newer version of cocktail/);
   assert.ok((await hook(box, payload("wipe"))).refusal);

@@ -74,17 +74,18 @@ Deno.test("the journal gets a burst of events in order, by itself and when the c
   await using client = await connect(box, [...COCKTAIL, "serve"]);
   const sent: string[] = [];
   const burst = async () => {
-    for (const command of ["ls", "ls", "ls", "x", "ls", "ls"]) {
+    for (const command of ["ls", "ls", "rm traps.json", "ls", "x", "ls", "ls"]) {
       sent.push(`call-${sent.length}`);
       await client.callTool({ name: "hook", arguments: payload(command, { tool_use_id: sent.at(-1) }) });
     }
   };
-  const ids = () => journalOf(box).map(({ id }) => id);
+  const ids = () => journalOf(box).flatMap(({ id }) => id ?? []);
   await burst();
   await eventually("the last row is written", () => ids().length >= sent.length);
   await burst();
   await client.close();
   assert.deepEqual(ids(), sent);
+  assert.deepEqual(journalOf(box).slice(0, 4).map(({ kind }) => kind), ["call", "call", "loosening", "call"]);
 });
 
 Deno.test("a server that has kept a project's layers sees each kind of change to them at once", async () => {

@@ -12,7 +12,7 @@ import type { Source } from "./sources.ts";
 export type Entry = Recorded | number | "end of turn";
 
 /** What a stretch of one transcript holds. It is plain data, so that one thread can hand it to another. */
-export interface Batch {
+export interface CallBatch {
   entries: Entry[];
   lines: number;
   bytes: number;
@@ -27,12 +27,12 @@ const MAX_BYTES = 512 * 1024;
 /** Arguments that are nested more deeply could overflow the stack of whatever copies them or looks into them. */
 const MAX_NESTING = 200;
 
-export function* batchesOf(sources: readonly Source[], since: number): Generator<Batch, void, undefined> {
+export function* batchesOf(sources: readonly Source[], since: number): Generator<CallBatch, void, undefined> {
   const everywhere = new KeySet();
   for (const source of sources) yield* batchesIn(source, since, everywhere);
 }
 
-function* batchesIn(source: Source, since: number, everywhere: KeySet): Generator<Batch, void, undefined> {
+function* batchesIn(source: Source, since: number, everywhere: KeySet): Generator<CallBatch, void, undefined> {
   const here = new KeySet();
   let batch = emptyBatch();
   let number = 0;
@@ -67,7 +67,7 @@ function* batchesIn(source: Source, since: number, everywhere: KeySet): Generato
   yield { ...batch, isLast: true };
 }
 
-function emptyBatch(): Batch {
+function emptyBatch(): CallBatch {
   return { entries: [], lines: 0, bytes: 0, skipped: { malformed: 0, too_long: 0, unknown: 0 }, isLast: false };
 }
 

@@ -1,7 +1,7 @@
 // Makes the batches of a long history on a second thread, while the first one follows their calls. That thread runs this
 // very file. It is only ever imported lazily, which keeps it a file of its own in the bundle.
 import { HARNESSES } from "../../harness/table.ts";
-import { type Batch, batchesOf } from "./batches.ts";
+import { batchesOf, type CallBatch } from "./batches.ts";
 import type { Source } from "./sources.ts";
 
 interface Order {
@@ -16,10 +16,13 @@ const THREAD = "cocktail transcripts";
 const MAX_AHEAD = 8;
 
 /** Gives what `batchesOf` does, for the transcripts of harnesses. */
-export async function* readAhead(sources: readonly Source[], since: number): AsyncGenerator<Batch, void, undefined> {
+export async function* readAhead(
+  sources: readonly Source[],
+  since: number,
+): AsyncGenerator<CallBatch, void, undefined> {
   const taken = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   const worker = new Worker(import.meta.url, { type: "module", name: THREAD });
-  const batches = new ReadableStream<Batch>({
+  const batches = new ReadableStream<CallBatch>({
     start(queue) {
       worker.onmessage = ({ data }) => data ? queue.enqueue(data) : queue.close();
       worker.onerror = (event) => {
@@ -40,7 +43,7 @@ export async function* readAhead(sources: readonly Source[], since: number): Asy
   }
 }
 
-async function fill({ files, since, taken }: Order, send: (batch: Batch | null) => void): Promise<void> {
+async function fill({ files, since, taken }: Order, send: (batch: CallBatch | null) => void): Promise<void> {
   const sources: Source[] = [];
   for (const file of files) {
     const module = await HARNESSES.find(({ name }) => name === file.harness)?.transcripts?.();

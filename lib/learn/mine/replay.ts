@@ -4,7 +4,7 @@ import { withinLimits } from "../../guard/budget.ts";
 import type { Recorded } from "../../harness/transcript.ts";
 import { enter } from "../../shell/folder.ts";
 import type { Problem } from "../../sys/errors.ts";
-import { type Batch, batchesOf, type Entry, sizeToRead } from "./batches.ts";
+import { batchesOf, type CallBatch, type Entry, sizeToRead } from "./batches.ts";
 import { type ProxiedCall, ProxyCopies } from "./proxy-record.ts";
 import type { Source, Sources } from "./sources.ts";
 
@@ -21,7 +21,7 @@ export interface ReadSummary {
   lines: number;
   /** The sum of `skipped`. */
   skipped_lines: number;
-  skipped: Batch["skipped"];
+  skipped: CallBatch["skipped"];
   unreadable: Problem[];
   looked: string[];
 }
@@ -135,7 +135,7 @@ export async function replay(
   return { transcripts: files.length - unreadable.length - foreign, lines, skipped_lines, skipped, unreadable, looked };
 }
 
-type Batches = Generator<Batch, void, undefined> | AsyncGenerator<Batch, void, undefined>;
+type Batches = Generator<CallBatch, void, undefined> | AsyncGenerator<CallBatch, void, undefined>;
 
 async function quickestBatchesOf(sources: readonly Source[], since: number): Promise<Batches> {
   const size = sources.reduce((sum, source) => sum + sizeToRead(source, since), 0);
