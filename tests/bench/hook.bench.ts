@@ -69,7 +69,7 @@ async function teamAtWork(): Promise<Figure[]> {
 }
 
 /** What `setup` installs in a project of many languages, below a folder with 30,000 entries. */
-async function allPresets(): Promise<Figure[]> {
+async function belowCrowd(): Promise<Figure[]> {
   const presets = ["git", "gh", "shell", "node", "python", "go", "cargo"];
   using box = sandbox({ "empty.js": "", "traps.json": { extends: presets } });
   for (let n = 0; n < 30_000; n++) Deno.writeTextFileSync(join(box.root, `file-${n}`), "");
@@ -83,7 +83,7 @@ async function allPresets(): Promise<Figure[]> {
   const contenders = Object.entries(events).map(([name, event]) => [name, () => whole(box, CHECK, event)]);
   const ms = await interleaved({ empty: () => whole(box, EMPTY, {}), ...Object.fromEntries(contenders) }, ROUNDS);
   return Object.keys(events).map((name) => ({
-    name: `${name}, all presets below a crowded folder / empty script`,
+    name: `${name}, seven presets below a crowded folder / empty script`,
     ...ratio(ms[name], ms.empty),
     atMost: AT_MOST,
   }));
@@ -107,4 +107,4 @@ async function besideBaseline(): Promise<Figure[]> {
 
 export default async (): Promise<
   Figure[]
-> => [...await oneFile(), ...await besideBaseline(), ...await teamAtWork(), ...await allPresets()];
+> => [...await oneFile(), ...await besideBaseline(), ...await teamAtWork(), ...await belowCrowd()];
