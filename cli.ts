@@ -13,8 +13,5 @@ import { runAsHook } from "./lib/cli/hook.ts";
 import { runIfPermitted } from "./lib/cli/permitted.ts";
 
 const runCommand = async () => (await import("./lib/cli/main.ts")).main(Deno.args);
+// The hook ends by itself. `Deno.exit` would come before Deno has saved its compiled code, and so slow every later run.
 if (!await runAsHook(Deno.args)) Deno.exit(await runIfPermitted(Deno.args, runCommand));
-// Deno saves its compiled code only while the program waits for something, and every later run would be slow without.
-// To end by itself would take the hook a millisecond longer.
-await Deno.stat(".").catch(() => {});
-Deno.exit();
