@@ -76,9 +76,8 @@ export function runsMeeting<Use extends { key: string; test: Test; rule: Rule }>
     const subjects = withinLimits(() => subjectsOf(event, programs)) ?? [];
     const haystack = haystackOf(subjects, facts);
     const distinct = same.filter(({ rule }, at) => same.findIndex((other) => other.rule.base === rule.base) === at);
-    return distinct.filter(({ test }) => haystack === undefined || hasNeedles(haystack, needlesIn(test))).flatMap((
-      use,
-    ) =>
+    const mayBeMet = ({ test }: Use) => haystack === undefined || hasNeedles(haystack, needlesIn(test));
+    return distinct.filter(mayBeMet).flatMap((use) =>
       subjects.flatMap((subject) => {
         const reading = readResult(event, { wordings }, subject.commands);
         return commandsMeeting({ when: use.test, ignoresReading: true, base: use.rule.base }, subject, facts)

@@ -1,7 +1,7 @@
 // The SQLite file itself: opening it, telling its faults apart, and setting a damaged one aside.
 //
 // It uses SQLite's rollback journal and not WAL. That needs no shared memory, so it works in a network home, and it can
-// be read on a disk that is full or read-only. It also leaves no second file in which deleted rows could linger.
+// be read on a disk that is full or read-only. That journal is emptied after each write, so no deleted row lingers.
 import { DatabaseSync, type StatementSync } from "node:sqlite";
 import { messageOf } from "../sys/errors.ts";
 import { statOf } from "../sys/read.ts";

@@ -4,6 +4,7 @@ import { userStateDir } from "../sys/home.ts";
 import { namesIn, statOf } from "../sys/read.ts";
 import { remove } from "../sys/write.ts";
 import { attemptStateDir, PROJECT_FILE, projectIsGone } from "../workspace/state-dir.ts";
+import { hasEntry } from "../workspace/unchanged.ts";
 import { isImportable } from "./import.ts";
 import { BEGUN, DAY_MS, STORE_NAME } from "./schema.ts";
 import { ifStoreAllows, type Store } from "./store.ts";
@@ -66,9 +67,10 @@ function foldersOfGoneProjects(): string[] {
   // An older version's folder does not say whose it is, and so stays as long as it has something to import.
   const holdsOnlyCaches = (folder: string) =>
     statOf(folder)?.isDirectory && namesIn(folder).every((name) => /^(?:rules|sessions|hashes)\b|\.lock$/.test(name));
+  // A write changes the store's time, and not its folder's.
   const isUnused = (folder: string) =>
     isUnchangedFor(DAYS.goneProject, folder) &&
-    namesIn(folder).every((name) => name !== STORE_NAME || isUnchangedFor(DAYS.goneProject, `${folder}/${name}`));
+    (!hasEntry(folder, STORE_NAME) || isUnchangedFor(DAYS.goneProject, `${folder}/${STORE_NAME}`));
   return namesIn(userStateDir()).map((name) => `${userStateDir()}/${name}`)
     .filter((folder) => isUnused(folder) && (projectIsGone(folder) ?? holdsOnlyCaches(folder)));
 }
